@@ -1,0 +1,10 @@
+//! The layers between a stored entry and its files: container, reference table and group.
+
+mod container;
+mod group;
+mod table;
+
+pub use container::Container;
+pub(crate) use container::bunzip2;
+pub use group::{split_group, split_nxt_group};
+pub use table::{GroupEntry, ReferenceTable};

@@ -1,0 +1,177 @@
+//! One NPC's definition.
+
+use super::opcodes::{Opcode, Role};
+use super::profile::{Dialect, Profile};
+use super::shape::{Payloads, Shape};
+use super::value::{Param, Transform, Value};
+use crate::Fault;
+use crate::reader::Reader;
+
+/// The levels that Old School stores from build 223. The game reads an absent one as 1.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it all")]
+pub struct Levels {
+    pub attack: Option<u16>,
+    pub defence: Option<u16>,
+    pub strength: Option<u16>,
+    pub hitpoints: Option<u16>,
+    pub ranged: Option<u16>,
+    pub magic: Option<u16>,
+}
+
+/// An NPC as its record defines it. What the record leaves out is `None`, not the game's default.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Npc {
+    id: u32,
+    dialect: Dialect,
+    /// Most fields are seldom wanted, so they are decoded from this on demand.
+    record: Vec<u8>,
+    core: Core,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct Core {
+    name: Option<String>,
+    size: Option<u8>,
+    combat_level: Option<u16>,
+    levels: [Option<u16>; 6],
+    transform: Option<Box<Transform>>,
+    /// Sorted by key.
+    params: Vec<(u32, Param)>,
+}
+
+/// Calls `read` for each opcode, with its payload next in line.
+fn walk(
+    record: &[u8],
+    dialect: Dialect,
+    mut read: impl FnMut(u8, &Opcode, &mut Payloads<'_>) -> Option<()>,
+) -> Result<(), Fault> {
+    let opcodes = dialect.profile.opcodes();
+    let mut payloads = Payloads { reader: Reader(record), dialect };
+    loop {
+        let offset = record.len() - payloads.reader.remaining();
+        let Some(opcode) = payloads.reader.u8() else { return Err(Fault::Unterminated { offset }) };
+        match (opcode, opcodes.get(opcode), payloads.reader.remaining()) {
+            (0, _, 0) => return Ok(()),
+            (0, _, count) => return Err(Fault::TrailingBytes { count, offset }),
+            (_, None, _) => return Err(Fault::UnknownOpcode { opcode, offset }),
+            (_, Some(known), _) if read(opcode, known, &mut payloads).is_some() => {}
+            _ => return Err(Fault::Overrun { opcode, offset }),
+        }
+    }
+}
+
+impl Core {
+    /// Keeps what comes before a fault. `seen` is told each opcode.
+    pub fn decode(
+        record: &[u8],
+        dialect: Dialect,
+        mut seen: impl FnMut(u8),
+    ) -> (Self, Result<(), Fault>) {
+        let mut core = Self::default();
+        let outcome = walk(record, dialect, |number, opcode, payloads| {
+            seen(number);
+            match (opcode.role, opcode.shape) {
+                (Role::Name, _) => core.name = Some(payloads.text()?),
+                (Role::Size, _) => core.size = Some(payloads.reader.u8()?),
+                (Role::CombatLevel, _) => core.combat_level = Some(payloads.reader.u16()?),
+                (Role::Level(at), _) => core.levels[at] = Some(payloads.reader.u16()?),
+                (_, Shape::Params) => payloads.params(&mut core.params)?,
+                (_, Shape::Morph { fallback, wide }) => {
+                    core.transform = Some(payloads.transform(fallback, wide)?.into());
+                }
+                (Role::Other, _) => payloads.skip(&opcode.shape)?,
+            }
+            Some(())
+        });
+        // Reversed, so that the last value of a key is the one that stays.
+        core.params.reverse();
+        core.params.sort_by_key(|(key, _)| *key);
+        core.params.dedup_by_key(|(key, _)| *key);
+        (core, outcome)
+    }
+}
+
+impl Npc {
+    pub(super) fn new(id: u32, record: Vec<u8>, dialect: Dialect, core: Core) -> Self {
+        Self { id, dialect, record, core }
+    }
+
+    /// Decodes one record, which must end with its closing opcode 0.
+    pub fn decode(id: u32, record: &[u8], profile: Profile) -> Result<Self, Fault> {
+        let (core, outcome) = Core::decode(record, profile.into(), drop);
+        outcome.map(|()| Self::new(id, record.to_vec(), profile.into(), core))
+    }
+
+    /// Its id.
+    pub fn id(&self) -> u32 {
+        self.id
+    }
+
+    /// Its name, which may hold `<col=rrggbb>` tags. Shells have none.
+    pub fn name(&self) -> Option<&str> {
+        self.core.name.as_deref()
+    }
+
+    /// The combat level that the game displays, where 0 displays none.
+    pub fn combat_level(&self) -> Option<u16> {
+        self.core.combat_level
+    }
+
+    /// Its width in tiles.
+    pub fn size(&self) -> Option<u8> {
+        self.core.size
+    }
+
+    /// Its stored levels.
+    pub fn levels(&self) -> Levels {
+        let [attack, defence, strength, hitpoints, ranged, magic] = self.core.levels;
+        Levels { attack, defence, strength, hitpoints, ranged, magic }
+    }
+
+    /// What it turns into, if it is a shell for other NPCs.
+    pub fn transform(&self) -> Option<&Transform> {
+        self.core.transform.as_deref()
+    }
+
+    /// One value of its parameter map.
+    pub fn param(&self, key: u32) -> Option<&Param> {
+        let at = self.core.params.binary_search_by_key(&key, |(key, _)| *key).ok()?;
+        self.core.params.get(at).map(|(_, value)| value)
+    }
+
+    /// Its parameter map, in key order.
+    pub fn params(&self) -> impl ExactSizeIterator<Item = (u32, &Param)> {
+        self.core.params.iter().map(|(key, value)| (*key, value))
+    }
+
+    /// Decodes every field but the params, in the order of [`Profile::field_names`].
+    pub fn fields(&self) -> impl Iterator<Item = (&'static str, Value)> + use<> {
+        let names = self.dialect.profile.field_names();
+        let mut values = vec![None; names.len()];
+        // A fault was reported when the record was first decoded.
+        let _ = walk(&self.record, self.dialect, |_, opcode, payloads| {
+            let value = payloads.value(&opcode.shape)?;
+            match (opcode.field.and_then(|at| values.get_mut(at)), opcode.shape, value) {
+                (Some(Some(Value::List(items))), Shape::Repeated(_), Value::List(more)) => {
+                    items.extend(more);
+                }
+                (Some(slot), _, value) => *slot = Some(value),
+                (None, ..) => {}
+            }
+            Some(())
+        });
+        names.iter().zip(values).filter_map(|(name, value)| Some((*name, value?)))
+    }
+
+    /// Decodes the field of this name.
+    pub fn field(&self, name: &str) -> Option<Value> {
+        self.fields().find(|(field, _)| *field == name).map(|(_, value)| value)
+    }
+
+    /// The record's bytes.
+    pub fn record(&self) -> &[u8] {
+        &self.record
+    }
+}

@@ -1,0 +1,219 @@
+//! Finding the NPC records in a store.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::jag::Jag;
+use crate::js5::{Container, GroupEntry, ReferenceTable, split_group, split_nxt_group};
+use crate::limits::MAX_NPCS;
+use crate::npc::Home;
+use crate::reader::Reader;
+use crate::store::{Layout, Location, Store, TABLE_ARCHIVE, read_file};
+use crate::{Error, Fault, Problem};
+
+/// The archive of small definitions, one kind a group.
+pub const CONFIG_ARCHIVE: u8 = 2;
+/// The NPCs' group in [`CONFIG_ARCHIVE`], in Old School and in builds 410 to 487.
+pub const NPC_GROUP: u32 = 9;
+/// The param definitions' group in [`CONFIG_ARCHIVE`].
+pub const PARAM_GROUP: u32 = 11;
+/// The NPCs' own archive, from build 488.
+pub const NPC_ARCHIVE: u8 = 18;
+/// Archive and group of the `config` jag in a legacy store.
+pub const CONFIG_JAG: (u8, u32) = (0, 2);
+
+const NPCS_PER_GROUP: u32 = 128;
+
+pub(crate) const ARCHIVES: &[u8] = &[CONFIG_JAG.0, CONFIG_ARCHIVE, NPC_ARCHIVE, TABLE_ARCHIVE];
+
+pub(crate) fn is_wanted(archive: u8, group: u32) -> bool {
+    match archive {
+        CONFIG_ARCHIVE => [NPC_GROUP, PARAM_GROUP].contains(&group),
+        TABLE_ARCHIVE => [CONFIG_ARCHIVE, NPC_ARCHIVE].map(u32::from).contains(&group),
+        _ => archive == NPC_ARCHIVE || (archive, group) == CONFIG_JAG,
+    }
+}
+
+/// Records that are not decoded yet, in id order.
+pub(crate) struct Records {
+    pub home: Home,
+    pub records: Vec<(u32, Vec<u8>)>,
+    pub problems: Vec<Problem>,
+}
+
+impl Home {
+    pub(crate) fn group_of(self, npc: u32) -> Option<(u8, u32)> {
+        match self {
+            Self::Jag => None,
+            Self::ConfigGroup { .. } => Some((CONFIG_ARCHIVE, NPC_GROUP)),
+            Self::NpcArchive => Some((NPC_ARCHIVE, npc / NPCS_PER_GROUP)),
+        }
+    }
+}
+
+/// Whether the NPCs are in archive 18. Old School keeps its world map there, in smaller groups.
+pub fn uses_npc_archive(config: Option<&ReferenceTable>, npcs: Option<&ReferenceTable>) -> bool {
+    let groups = npcs.map(|table| table.groups.as_slice()).unwrap_or_default();
+    let full = groups.iter().filter(|group| group.files.len() == NPCS_PER_GROUP as usize).count();
+    // The last group is short, so it has no vote.
+    let mostly_full = full > 0 && 2 * full >= groups.len();
+    mostly_full || !groups.is_empty() && config.and_then(|table| table.group(NPC_GROUP)).is_none()
+}
+
+pub(crate) fn read(location: &Location, store: &dyn Store) -> Result<Records, Error> {
+    let path = &location.path;
+    let unreadable = |problem| Error::Unreadable { path: path.clone(), problem };
+    let mut found = match location.layout {
+        Layout::NpcDat => {
+            let read = |file: &Path| read_file(file).map_err(Error::io(file));
+            let (data, index) = (read(path)?, read(&path.with_extension("idx"))?);
+            let split = data.and_then(|data| split_npc_dat(&data, &index?));
+            split.map_err(|fault| unreadable(Problem { npc: None, group: None, fault }))?
+        }
+        _ if store.is_legacy() => read_config_jag(store)
+            .map_err(|fault| unreadable(Problem::in_group(CONFIG_JAG.0, CONFIG_JAG.1, fault)))?,
+        _ => match read_groups(store, location.layout).map_err(unreadable)? {
+            Some(found) => found,
+            None => return Err(explain_no_npcs(location)),
+        },
+    };
+    // Editors delete an NPC by emptying its file.
+    found.records.retain(|(_, record)| !record.is_empty());
+    match found.problems.iter().find(|problem| problem.is_damage()) {
+        Some(problem) if found.records.is_empty() => Err(unreadable(problem.clone())),
+        _ => Ok(found),
+    }
+}
+
+fn explain_no_npcs(location: &Location) -> Error {
+    let tables = location.path.with_extension("idx255");
+    if location.layout == Layout::Disk && !tables.exists() {
+        return Error::MissingFile { path: tables, purpose: "indexes the reference tables" };
+    }
+    Error::NoNpcs { path: location.path.clone() }
+}
+
+fn read_groups(store: &dyn Store, layout: Layout) -> Result<Option<Records>, Problem> {
+    let table = |archive: u8| {
+        store
+            .table(archive)
+            .map_err(|fault| Problem::in_group(TABLE_ARCHIVE, archive.into(), fault))
+    };
+    let (config, npcs) = (table(CONFIG_ARCHIVE), table(NPC_ARCHIVE));
+    let (config_table, npc_table) = (listed(&config), listed(&npcs));
+    let shared_group = config_table.and_then(|table| Some((table, table.group(NPC_GROUP)?)));
+
+    let (home, archive, groups) = match (npc_table, shared_group) {
+        (Some(table), _) if uses_npc_archive(config_table, npc_table) => {
+            // Without the other table, a world map would pass for NPCs.
+            if table.groups.len() > 2 && table.groups.iter().all(|group| group.files.len() <= 64) {
+                config.as_ref().map_err(Problem::clone)?;
+            }
+            (Home::NpcArchive, NPC_ARCHIVE, table.groups.as_slice())
+        }
+        (_, Some((table, group))) => {
+            let home = Home::ConfigGroup {
+                looks_old_school: table.group(32).is_some(),
+                looks_recent: group.version >= 1493 || table.version >= 3642,
+            };
+            (home, CONFIG_ARCHIVE, std::slice::from_ref(group))
+        }
+        _ => return npcs.and(config).map(|_| None),
+    };
+
+    let actual = groups.iter().map(|group| group.files.len()).sum();
+    if actual > MAX_NPCS {
+        let fault = Fault::TooLarge { what: "NPCs", actual, limit: "2,000,000 NPCs" };
+        return Err(Problem::in_group(TABLE_ARCHIVE, archive.into(), fault));
+    }
+    let read = |group: &GroupEntry| {
+        let mut faults = Vec::new();
+        let records = npc_ids(archive, group).and_then(|ids| {
+            let files = read_files(store, layout, archive, group, &mut faults)?;
+            Ok(ids.into_iter().zip(files).collect::<Vec<_>>())
+        });
+        let records = records.unwrap_or_else(|fault| {
+            faults = vec![fault];
+            Vec::new()
+        });
+        (group.id, records, faults)
+    };
+    let mut found = Records { home, records: Vec::with_capacity(actual), problems: Vec::new() };
+    for (group, records, faults) in groups.par_iter().map(read).collect::<Vec<_>>() {
+        found.records.extend(records);
+        let problems = faults.into_iter().map(|fault| Problem::in_group(archive, group, fault));
+        found.problems.extend(problems);
+    }
+    Ok(Some(found))
+}
+
+fn listed(table: &Result<Option<ReferenceTable>, Problem>) -> Option<&ReferenceTable> {
+    table.as_ref().ok()?.as_ref()
+}
+
+fn npc_ids(archive: u8, group: &GroupEntry) -> Result<Vec<u32>, Fault> {
+    let id = |file: u32| match archive {
+        NPC_ARCHIVE if file >= NPCS_PER_GROUP => None,
+        NPC_ARCHIVE => Some(group.id.checked_mul(NPCS_PER_GROUP)? + file),
+        _ => Some(file),
+    };
+    let ids: Option<Vec<_>> = group.files.iter().map(|file| id(*file)).collect();
+    ids.filter(|ids| ids.is_sorted_by(|a, b| a < b))
+        .ok_or_else(|| Fault::corrupt("reference table", "its file ids are not those of NPCs"))
+}
+
+/// The files of one group. A fault that costs nothing goes to `warnings`.
+pub(crate) fn read_files(
+    store: &dyn Store,
+    layout: Layout,
+    archive: u8,
+    group: &GroupEntry,
+    warnings: &mut Vec<Fault>,
+) -> Result<Vec<Vec<u8>>, Fault> {
+    if group.files.is_empty() {
+        return Ok(Vec::new());
+    }
+    let stored = store.read(archive, group.id)?.ok_or(Fault::Missing)?;
+    let container = Container::parse(&stored)?;
+    let data = match container.crc() {
+        Some(actual) if actual != group.crc => {
+            warnings.push(Fault::StaleCrc { expected: group.crc, actual });
+            container.decompress_strictly()?
+        }
+        _ => container.decompress()?,
+    };
+    let split = if layout == Layout::Nxt { split_nxt_group } else { split_group };
+    split(&data, group.files.len())
+}
+
+fn read_config_jag(store: &dyn Store) -> Result<Records, Fault> {
+    let stored = store.read(CONFIG_JAG.0, CONFIG_JAG.1)?.ok_or_else(|| {
+        let detail = "there is no config jag and no reference table; the cache is only partly \
+                      downloaded";
+        Fault::corrupt("store", detail)
+    })?;
+    let jag = Jag::parse(&stored)?;
+    let entry = |name| {
+        jag.entry(name)?.ok_or_else(|| Fault::corrupt("jag archive", format!("it has no {name}")))
+    };
+    split_npc_dat(&entry("npc.dat")?, &entry("npc.idx")?)
+}
+
+/// Like the client, this takes the count from the index and ignores what lies beyond it.
+fn split_npc_dat(data: &[u8], index: &[u8]) -> Result<Records, Fault> {
+    let mut sizes = Reader(index);
+    let count = sizes.u16().ok_or_else(|| Fault::corrupt("npc.idx", "it is empty"))?;
+    let mut data = Reader(data.get(2..).unwrap_or_default());
+    let mut found = Records { home: Home::Jag, records: Vec::new(), problems: Vec::new() };
+    for id in 0..u32::from(count) {
+        let Some(record) = sizes.u16().and_then(|size| data.bytes(size.into())) else {
+            let detail = format!("it or npc.idx is truncated after {id} of {count} records");
+            let fault = Fault::corrupt("npc.dat", detail);
+            found.problems.push(Problem { npc: Some(id), group: None, fault });
+            break;
+        };
+        found.records.push((id, record.to_vec()));
+    }
+    Ok(found)
+}
