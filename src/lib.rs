@@ -1,1 +1,20 @@
-//! x
+//! NPC bonus tables and estimated combat levels from a RuneScape cache.
+//!
+//! A [`Bestiary`] reads a cache as rows of [`Stats`].
+
+mod bestiary;
+mod cli;
+mod compare;
+mod error;
+mod files;
+pub mod formulas;
+mod output;
+mod report;
+mod stats;
+
+pub use bestiary::{Bestiary, Era};
+#[doc(hidden)]
+pub use cli::run as run_command_line;
+pub use error::Error;
+pub use npcstat_decoders as decoders;
+pub use stats::{Row, Stat, Stats, Style, Tenths};

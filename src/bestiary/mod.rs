@@ -1,0 +1,160 @@
+//! A cache's NPCs as rows of stats.
+
+mod borrow;
+mod era;
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use npcstat_decoders::{Cache, Game, Levels, Npc};
+
+use crate::error::{Error, Result};
+use crate::report::Report;
+use crate::stats::{Key, Row, Stat, Stats, Unit};
+
+pub use era::Era;
+
+/// A cache, read as the combat stats of its era.
+///
+/// ```
+/// use npcstat::{Bestiary, Stat, Tenths};
+///
+/// let bestiary = Bestiary::open("sample-input/cache")?;
+/// let paladin = bestiary.get(20).unwrap();
+/// assert_eq!(paladin.stats.get(Stat::MeleeStrength), Some(Tenths::from_x1(22)));
+/// assert_eq!(paladin.stats.get(Stat::StabAttack), None);
+/// # Ok::<(), npcstat::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Bestiary {
+    cache: Cache,
+    era: Era,
+    has_bonuses: bool,
+    has_levels: bool,
+    borrowed: HashMap<u32, Stats>,
+    defaults: Option<Stats>,
+}
+
+impl From<Cache> for Bestiary {
+    fn from(cache: Cache) -> Self {
+        let era = Era::of(&cache);
+        let has_bonus =
+            |npc: &Npc| npc.params().len() > 0 && Stat::bonuses().any(|stat| era.is_in(stat, npc));
+        Self {
+            has_bonuses: era == Era::Evolution || cache.iter().any(has_bonus),
+            has_levels: cache.iter().any(|npc| npc.levels() != Levels::default()),
+            cache,
+            era,
+            borrowed: HashMap::new(),
+            defaults: None,
+        }
+    }
+}
+
+impl Bestiary {
+    /// Opens a cache as [`Cache::open`] does.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(Cache::open(path)?.into())
+    }
+
+    /// The definitions behind the rows, and what could not be read.
+    pub fn cache(&self) -> &Cache {
+        &self.cache
+    }
+
+    /// What its param keys mean.
+    pub fn era(&self) -> Era {
+        self.era
+    }
+
+    /// A row for each NPC, in id order.
+    pub fn rows(&self) -> impl Iterator<Item = Row> {
+        self.cache.iter().map(|npc| self.row(npc))
+    }
+
+    /// The row of one NPC.
+    pub fn get(&self, id: u32) -> Option<Row> {
+        self.cache.get(id).map(|npc| self.row(npc))
+    }
+
+    pub(crate) fn game(&self) -> Game {
+        self.cache.profile().game()
+    }
+
+    pub(crate) fn has_bonuses(&self) -> bool {
+        self.has_bonuses
+    }
+
+    pub(crate) fn has_levels(&self) -> bool {
+        self.has_levels
+    }
+
+    pub(crate) fn row(&self, npc: &Npc) -> Row {
+        Row { id: Some(npc.id()), name: npc.name().map(str::to_owned), stats: self.stats(npc) }
+    }
+
+    pub(crate) fn stats(&self, npc: &Npc) -> Stats {
+        let mut stats = self.era.stats(npc);
+        for fallback in [self.borrowed.get(&npc.id()), self.defaults.as_ref()].into_iter().flatten()
+        {
+            stats.fill(fallback);
+        }
+        stats
+    }
+
+    /// The stats that caches of its kind hold.
+    pub(crate) fn columns(&self) -> Vec<Stat> {
+        let is_stored_level = |stat: Stat| stat.is_level() || stat == Stat::Hitpoints;
+        let is_held = |stat: &Stat| {
+            self.era.key(*stat) != Key::No && (self.has_levels || !is_stored_level(*stat))
+        };
+        Stat::ALL.iter().copied().filter(is_held).collect()
+    }
+
+    /// Whether one of its columns holds this param.
+    pub(crate) fn shows_param(&self, key: u32) -> bool {
+        Stat::ALL.iter().any(|stat| [Key::X1(key), Key::X10(key)].contains(&self.era.key(*stat)))
+    }
+
+    /// From now on, an absent value is what the game would take it for.
+    pub(crate) fn use_defaults(&mut self, report: &mut Report) {
+        let definitions = self.cache.param_defaults().unwrap_or_else(|problem| {
+            report.warn("param definitions", format!("{problem}; the usual defaults are used"));
+            Default::default()
+        });
+        let mut defaults = self.era.defined_defaults(&definitions);
+        // Where only the server has bonuses, a 0 would be an invention.
+        if self.has_bonuses {
+            defaults.fill(&self.era.usual_defaults());
+        }
+        if self.era == Era::OldSchool {
+            // The key is defined, but the server keeps three ranged defences of its own.
+            defaults.set(Stat::RangedDefence, None);
+        }
+        for stat in self.columns() {
+            if self.era.key(stat) == Key::Opcode && stat != Stat::CombatLevel {
+                defaults.set_whole(stat, 1);
+            }
+        }
+        self.defaults = Some(defaults);
+    }
+
+    /// What a shell turns into, such as `Man (1); Woman (4)`.
+    pub(crate) fn transforms_into(&self, npc: &Npc) -> Option<String> {
+        let transform = npc.transform()?;
+        let mut ids: Vec<u32> =
+            transform.npcs.iter().chain([&transform.fallback]).flatten().copied().collect();
+        ids.sort_unstable();
+        ids.dedup();
+        let describe = |id: u32| match self.cache.get(id).and_then(Npc::name) {
+            Some(name) => format!("{name} ({id})"),
+            None => format!("({id})"),
+        };
+        (!ids.is_empty()).then(|| ids.into_iter().map(describe).collect::<Vec<_>>().join("; "))
+    }
+}
+
+/// Whether one cache can lend this stat to another.
+fn is_lent(stat: Stat) -> bool {
+    matches!(stat.unit(), Unit::Bonus | Unit::Ticks)
+}

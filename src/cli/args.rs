@@ -1,0 +1,175 @@
+//! The arguments that several commands take.
+
+use std::io::{self, IsTerminal, Write};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use npcstat_decoders::{Npc, Profile};
+
+use super::session::Session;
+use crate::bestiary::Bestiary;
+use crate::error::{Error, Result, refuse};
+use crate::files;
+use crate::output::{Format, Table};
+use crate::report::counted;
+use crate::stats::{Row, Scale, name_key};
+
+#[derive(Args)]
+#[command(next_help_heading = "Filters")]
+pub(super) struct Filter {
+    /// Only these ids, such as 20,100-200
+    #[arg(long = "id", value_name = "IDS", value_delimiter = ',', value_parser = id_range)]
+    ids: Vec<RangeInclusive<u32>>,
+    /// Only names that contain this, in any letter case
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub name: Option<String>,
+    /// Only NPCs with a combat level above 0
+    #[arg(long)]
+    combat: bool,
+}
+
+fn id_range(text: &str) -> Result<RangeInclusive<u32>, String> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.trim().parse(), last.trim().parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("expected an id or a rising range, such as 20 or 100-200".into()),
+    }
+}
+
+impl Filter {
+    fn selects(&self, id: Option<u32>, name: Option<&str>, combat_level: Option<i64>) -> bool {
+        let has_name =
+            |wanted: &String| name.is_some_and(|name| name_key(name).contains(&name_key(wanted)));
+        (self.ids.is_empty() || id.is_some_and(|id| self.ids.iter().any(|ids| ids.contains(&id))))
+            && (!self.combat || combat_level > Some(0))
+            && self.name.as_ref().is_none_or(has_name)
+    }
+
+    pub fn selects_npc(&self, npc: &Npc) -> bool {
+        self.selects(Some(npc.id()), npc.name(), npc.combat_level().map(i64::from))
+    }
+
+    pub fn selects_row(&self, row: &Row) -> bool {
+        self.selects(row.id, row.name.as_deref(), row.combat_level())
+    }
+}
+
+#[derive(Args)]
+pub(super) struct ProfileArg {
+    /// Decode with this opcode table, in place of the detected one
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = profile_names())]
+    pub profile: Option<Profile>,
+}
+
+fn profile_names() -> impl TypedValueParser<Value = Profile> {
+    PossibleValuesParser::new(Profile::ALL.iter().map(|profile| profile.name()))
+        .try_map(|name| Profile::from_name(&name).ok_or("no such profile"))
+}
+
+#[derive(Args)]
+pub(super) struct CacheArgs {
+    #[command(flatten)]
+    profile: ProfileArg,
+    /// Take the bonuses that the cache lacks from this one, of build 718 to 742
+    #[arg(long, value_name = "CACHE", requires = "cache")]
+    bonuses_from: Option<PathBuf>,
+}
+
+impl CacheArgs {
+    pub fn open(&self, path: &Path, session: &mut Session) -> Result<Bestiary> {
+        let mut bestiary = session.open_cache(path, self.profile.profile)?;
+        if let Some(lender) = &self.bonuses_from {
+            let lent =
+                bestiary.borrow_bonuses(&session.open_cache(lender, None)?, &mut session.report)?;
+            session.summarise(format!(
+                "{} took bonuses from {}",
+                counted(lent, "NPC"),
+                lender.display()
+            ));
+        } else if !bestiary.has_bonuses() {
+            let message = format!(
+                "{} holds no combat bonuses: RuneScape caches have them from about build 718, and \
+                 Old School from 226; borrow them with --bonuses-from CACHE",
+                path.display()
+            );
+            session.report.warn("no bonuses", message);
+        }
+        Ok(bestiary)
+    }
+}
+
+#[derive(Args)]
+pub(super) struct HitScaleArg {
+    /// The scale of max hits in a file that has both health columns, or neither
+    #[arg(long, value_name = "SCALE", value_parser = scales())]
+    pub hit_scale: Option<Scale>,
+}
+
+fn scales() -> impl TypedValueParser<Value = Scale> {
+    PossibleValuesParser::new(["1", "10"])
+        .map(|scale| if scale == "1" { Scale::X1 } else { Scale::X10 })
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub(super) struct Output {
+    /// The format [default: table on a terminal, else csv]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+    /// Write to this file, in the format of its extension
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Output {
+    pub fn file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| !files::is_standard_stream(path))
+    }
+
+    pub fn format(&self) -> Result<Format> {
+        let extension = self.file().map(files::extension);
+        Ok(match (self.format, extension.as_deref()) {
+            (Some(format), _) => format,
+            (None, None) if io::stdout().is_terminal() => Format::Table,
+            (None, None | Some("csv" | "")) => Format::Csv,
+            (None, Some("json")) => Format::Json,
+            (None, Some("jsonl" | "ndjson")) => Format::Jsonl,
+            (None, Some("txt")) => Format::Table,
+            (None, Some(other)) => {
+                refuse!("cannot write .{other}; use .csv, .json, .jsonl or .txt, or give --format")
+            }
+        })
+    }
+
+    /// Whether the format is for programs: it was asked for, and is not the aligned table.
+    pub fn wants_data(&self) -> bool {
+        (self.format.is_some() || self.file().is_some())
+            && self.format().is_ok_and(|format| format != Format::Table)
+    }
+
+    pub fn write(&self, table: &Table<'_>, session: &Session) -> Result<()> {
+        let format = self.format()?;
+        let to_terminal = self.file().is_none() && io::stdout().is_terminal();
+        self.write_with(session, |out| table.write(format, to_terminal, out))
+    }
+
+    pub fn write_with(
+        &self,
+        session: &Session,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        match self.file() {
+            Some(path) => {
+                session.refuse_to_replace_input(path).and_then(|()| files::replace(path, write))
+            }
+            None => print(write),
+        }
+    }
+}
+
+pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = io::stdout().lock();
+    write(&mut out).and_then(|()| out.flush()).map_err(Error::io("standard output".as_ref()))
+}

@@ -1,0 +1,101 @@
+//! The command line: arguments in, library call, print.
+
+mod args;
+mod diff;
+mod dump;
+mod info;
+mod session;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::error::{Error, Result};
+use session::{Session, tell};
+
+/// NPC bonus tables and estimated combat levels from a RuneScape cache
+#[derive(Parser)]
+#[command(
+    name = "npcstat",
+    version,
+    max_term_width = 100,
+    after_help = "Examples:
+  npcstat dump cache -o bonuses.csv
+  npcstat estimate cache --facts facts.csv -o levels.csv
+  npcstat info cache
+  npcstat diff old-cache new-cache
+  npcstat check levels.csv --against wiki --html report.html
+  npcstat export levels.csv --to darkan my-server
+  npcstat fetch wiki cache -o wiki
+  npcstat model score monsters.csv
+  npcstat duel player.toml Paladin --table levels.csv
+  npcstat completions bash
+
+Exit status:
+  0  done
+  1  done, but some input was bad, or check or diff found differences
+  2  could not run, and nothing was written"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print no warnings, progress or summary
+    #[arg(short, long, global = true, help_heading = "Messages")]
+    quiet: bool,
+    /// List every warning, in place of a count with examples
+    #[arg(short, long, global = true, help_heading = "Messages")]
+    verbose: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Dump(dump::Args),
+    Info(info::Args),
+    Diff(diff::Args),
+    /// Print a shell's completion script
+    #[command(
+        after_help = "Example:\n  npcstat completions bash > ~/.local/share/bash-completion/completions/npcstat"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+fn dispatch(command: &Command, session: &mut Session) -> Result<()> {
+    match command {
+        Command::Dump(args) => dump::run(args, session),
+        Command::Info(args) => info::run(args, session),
+        Command::Diff(args) => diff::run(args, session),
+        Command::Completions { shell } => {
+            // The generator panics on a closed pipe, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "npcstat", &mut script);
+            args::print(|out| out.write_all(&script))
+        }
+    }
+}
+
+/// Runs the command that the process was started with.
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    let mut session = Session::new(cli.quiet, cli.verbose);
+    match dispatch(&cli.command, &mut session) {
+        Ok(()) => {
+            session.print_notices();
+            session.print_summary();
+            ExitCode::from(u8::from(session.differs || session.report.has_damage()))
+        }
+        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            session.print_notices();
+            for (number, line) in error.to_string().split('\n').enumerate() {
+                tell(if number == 0 { "error: " } else { "" }, line);
+            }
+            ExitCode::from(2)
+        }
+    }
+}

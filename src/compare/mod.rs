@@ -1,0 +1,3 @@
+//! Comparing: a table with the wiki, and one cache with another.
+
+pub(crate) mod diff;

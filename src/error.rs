@@ -1,0 +1,45 @@
+//! Why a job could not be done.
+
+use std::fmt::Display;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// An error that stops a job. Its message says what is wrong, where, and what to do.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A cache could not be opened.
+    #[error(transparent)]
+    Cache(#[from] npcstat_decoders::Error),
+    /// A file could not be read or written.
+    #[error("{}: {source}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
+    /// The input cannot be used as it is.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::Io { path: path.to_owned(), source }
+    }
+
+    pub(crate) fn at(place: impl Display, what: impl Display) -> Self {
+        Self::Invalid(format!("{place}: {what}"))
+    }
+}
+
+/// Returns an [`Error::Invalid`] with a formatted message.
+macro_rules! refuse {
+    ($($message:tt)*) => {
+        return Err($crate::Error::Invalid(format!($($message)*)))
+    };
+}
+pub(crate) use refuse;

@@ -1,0 +1,39 @@
+//! The game's combat formulas and their exact inverses, in integers.
+//!
+//! An inverse gives every level of 1 or more that produces its input, and no other. The range is
+//! empty when there is none.
+//!
+//! ```
+//! use npcstat::{Tenths, formulas};
+//!
+//! // The Paladin hits 89 on the life-point scale, with a strength bonus of 22.
+//! let bonus = Tenths::from_x1(22);
+//! assert_eq!(formulas::levels_for_exact_hit(Tenths::from_x10(89), bonus), Some(54..=54));
+//! assert_eq!(formulas::combat_level(54, 57, formulas::offence(54, 54, 1, 1)), 62);
+//! ```
+
+mod accuracy;
+mod combat;
+mod hit;
+
+pub(crate) use accuracy::{hit_chance, roll};
+pub use combat::{combat_level, defences_for, distance_levels_for, offence, offences_for};
+pub(crate) use combat::{distance_offence, level_sums_for_xp_bonus};
+pub use hit::{exact_max_hit, levels_for_exact_hit, levels_for_hit, max_hit};
+
+use std::ops::RangeInclusive;
+
+// Numerators go negative in the inverses, where a truncating division would be wrong. They are
+// 128 bits wide so that no input overflows.
+
+fn floor(numerator: i128, denominator: i128) -> i64 {
+    numerator.div_euclid(denominator).clamp(i64::MIN.into(), i64::MAX.into()) as i64
+}
+
+fn ceil(numerator: i128, denominator: i128) -> i64 {
+    floor(numerator + denominator - 1, denominator)
+}
+
+fn from_one(low: i64, high: i64) -> RangeInclusive<i64> {
+    low.max(1)..=high
+}

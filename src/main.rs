@@ -1,0 +1,5 @@
+//! The `npcstat` command.
+
+fn main() -> std::process::ExitCode {
+    npcstat::run_command_line()
+}

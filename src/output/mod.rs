@@ -1,0 +1,155 @@
+//! Tables, and the formats that they are written in.
+
+mod csv;
+pub(crate) mod html;
+mod json;
+mod terminal;
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use npcstat_decoders::{Npc, Value as Field};
+use rayon::prelude::*;
+
+use crate::stats::{Tenths, Value};
+
+pub(crate) use self::csv::unguard;
+pub(crate) use terminal::printable;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    Csv,
+    Json,
+    Jsonl,
+    Table,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) enum Cell<'a> {
+    #[default]
+    Empty,
+    Number(Tenths),
+    /// A number, to so many decimal places.
+    Decimal(f64, usize),
+    Text(Cow<'a, str>),
+    Field(Field),
+    Params(&'a Npc),
+}
+
+impl Cell<'_> {
+    pub fn whole(number: impl TryInto<i64>) -> Self {
+        number.try_into().ok().map(Tenths::from_x1).into()
+    }
+
+    /// A part of a whole, from 0 to 1.
+    pub fn share(part: usize, whole: usize) -> Self {
+        if whole == 0 { Self::Empty } else { Self::Decimal(part as f64 / whole as f64, 3) }
+    }
+
+    fn as_text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Field(Field::Text(text)) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// Text as it is, nothing for an empty cell, and anything else as JSON spells it.
+    fn write_plain(&self, out: &mut Vec<u8>) -> io::Result<()> {
+        match (self, self.as_text()) {
+            (_, Some(text)) => out.write_all(text.as_bytes()),
+            (Self::Empty | Self::Field(Field::None), _) => Ok(()),
+            _ => json::write_cell(self, out, false),
+        }
+    }
+}
+
+impl<'a, T: Into<Cell<'a>>> From<Option<T>> for Cell<'a> {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Empty, Into::into)
+    }
+}
+
+impl From<Tenths> for Cell<'_> {
+    fn from(number: Tenths) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl From<u32> for Cell<'_> {
+    fn from(id: u32) -> Self {
+        Self::whole(id)
+    }
+}
+
+impl From<Value> for Cell<'_> {
+    fn from(value: Value) -> Self {
+        value.number().map_or_else(|| value.to_string().into(), Self::Number)
+    }
+}
+
+impl<'a> From<&'a str> for Cell<'a> {
+    fn from(text: &'a str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<String> for Cell<'_> {
+    fn from(text: String) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+type RowMaker<'a> = Box<dyn Fn(usize) -> Vec<Cell<'a>> + Sync + 'a>;
+
+/// Rows are made as they are written, so that a table is never in memory as a whole.
+pub(crate) struct Table<'a> {
+    columns: Vec<String>,
+    len: usize,
+    row: RowMaker<'a>,
+}
+
+impl<'a> Table<'a> {
+    pub fn new<T: Sync>(
+        columns: impl IntoIterator<Item = impl ToString>,
+        items: &'a [T],
+        row: impl Fn(&'a T) -> Vec<Cell<'a>> + Sync + 'a,
+    ) -> Self {
+        let columns = columns.into_iter().map(|column| column.to_string()).collect();
+        Self { columns, len: items.len(), row: Box::new(move |at| row(&items[at])) }
+    }
+
+    /// For a terminal, `escape_controls` keeps text from acting as commands.
+    pub fn write(
+        &self,
+        format: Format,
+        escape_controls: bool,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        match format {
+            Format::Csv => csv::write(self, escape_controls, out),
+            Format::Json => json::write(self, false, escape_controls, out),
+            Format::Jsonl => json::write(self, true, escape_controls, out),
+            Format::Table => terminal::write(self, out),
+        }
+    }
+
+    /// Renders runs of rows on every thread, and writes them in order.
+    fn write_rows(
+        &self,
+        out: &mut dyn Write,
+        render: impl Fn(std::ops::Range<usize>, &mut Vec<u8>) -> io::Result<()> + Sync,
+    ) -> io::Result<()> {
+        const RUN: usize = 128;
+        let mut buffers = vec![Vec::new(); 8 * rayon::current_num_threads().min(8)];
+        for first in (0..self.len).step_by(RUN * buffers.len()) {
+            buffers.par_iter_mut().enumerate().try_for_each(|(run, buffer)| {
+                let start = self.len.min(first + run * RUN);
+                buffer.clear();
+                render(start..self.len.min(start + RUN), buffer)
+            })?;
+            buffers.iter().try_for_each(|buffer| out.write_all(buffer))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,196 @@
+//! One monster's values.
+
+use std::fmt;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Stat, Style, Styles, Tenths};
+
+/// The value of any stat.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Value {
+    Number(Tenths),
+    Styles(Styles),
+}
+
+impl Value {
+    pub fn number(self) -> Option<Tenths> {
+        match self {
+            Self::Number(number) => Some(number),
+            Self::Styles(_) => None,
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Styles(styles) => styles.fmt(f),
+        }
+    }
+}
+
+/// A value for some of the stats. Absent is not zero.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Stats {
+    numbers: [Tenths; Stat::ALL.len()],
+    /// One bit for each stat that has a number.
+    present: u64,
+    pub(crate) styles: Option<Styles>,
+}
+
+const _: () = assert!(Stat::ALL.len() <= u64::BITS as usize);
+
+impl Default for Stats {
+    fn default() -> Self {
+        Self { numbers: [Tenths::default(); Stat::ALL.len()], present: 0, styles: None }
+    }
+}
+
+impl Stats {
+    /// The value of a stat. [`Stat::Style`] is no number: see [`Stats::style`].
+    pub fn get(&self, stat: Stat) -> Option<Tenths> {
+        (self.present >> stat as u32 & 1 == 1).then_some(self.numbers[stat as usize])
+    }
+
+    /// Sets a stat, or with `None` makes it absent.
+    pub fn set(&mut self, stat: Stat, value: impl Into<Option<Tenths>>) {
+        let value = value.into();
+        self.numbers[stat as usize] = value.unwrap_or_default();
+        self.present &= !(1 << stat as u32);
+        self.present |= u64::from(value.is_some()) << stat as u32;
+    }
+
+    /// The main attack style.
+    pub fn style(&self) -> Option<Style> {
+        self.styles.map(|styles| styles.main)
+    }
+
+    /// Sets the one attack style.
+    pub fn set_style(&mut self, style: Style) {
+        self.styles = Some(style.into());
+    }
+
+    /// The value in whole units, rounded down.
+    pub(crate) fn whole(&self, stat: Stat) -> Option<i64> {
+        self.get(stat).map(Tenths::x1)
+    }
+
+    pub(crate) fn set_whole(&mut self, stat: Stat, value: impl Into<Option<i64>>) {
+        self.set(stat, value.into().map(Tenths::from_x1));
+    }
+
+    pub(crate) fn value(&self, stat: Stat) -> Option<Value> {
+        match stat {
+            Stat::Style => self.styles.map(Value::Styles),
+            _ => self.get(stat).map(Value::Number),
+        }
+    }
+
+    pub(crate) fn has(&self, stat: Stat) -> bool {
+        self.value(stat).is_some()
+    }
+
+    pub(crate) fn set_value(&mut self, stat: Stat, value: impl Into<Option<Value>>) {
+        match (stat, value.into()) {
+            (_, Some(Value::Styles(styles))) => self.styles = Some(styles),
+            (Stat::Style, _) => self.styles = None,
+            (_, value) => self.set(stat, value.and_then(Value::number)),
+        }
+    }
+
+    pub(crate) fn values(&self) -> impl Iterator<Item = (Stat, Value)> {
+        Stat::ALL.iter().filter_map(|stat| Some((*stat, self.value(*stat)?)))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.present == 0 && self.styles.is_none()
+    }
+
+    pub(crate) fn has_bonuses(&self) -> bool {
+        Stat::bonuses().any(|stat| self.has(stat))
+    }
+
+    /// Takes every value that `newer` has.
+    pub(crate) fn overlay(&mut self, newer: &Self) {
+        newer.values().for_each(|(stat, value)| self.set_value(stat, value));
+    }
+
+    /// Takes the values of `other` that this lacks.
+    pub(crate) fn fill(&mut self, other: &Self) {
+        for (stat, value) in other.values() {
+            self.set_value(stat, self.value(stat).or(Some(value)));
+        }
+    }
+
+    pub(crate) fn retain(&mut self, keep: impl Fn(Stat) -> bool) {
+        Stat::ALL.iter().filter(|stat| !keep(**stat)).for_each(|stat| self.set_value(*stat, None));
+    }
+
+    /// The hit of one style, for a monster whose main style is `main`.
+    pub(crate) fn hit(&self, style: Style, main: Style) -> Option<Tenths> {
+        let plain = self.get(Stat::MaxHit).filter(|_| style == main);
+        self.get(style.max_hit()).or(plain)
+    }
+
+    /// The attack bonus of a style. Caches split the melee one three ways.
+    pub(crate) fn attack_bonus(&self, style: Style) -> Option<Tenths> {
+        let split =
+            [Stat::StabAttack, Stat::SlashAttack, Stat::CrushAttack].map(|stat| self.get(stat));
+        let best = split.into_iter().flatten().max().filter(|_| style == Style::Melee);
+        self.get(style.attack_bonus()).or(best)
+    }
+}
+
+impl fmt::Debug for Stats {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.values().map(|(stat, value)| (stat, value.to_string()))).finish()
+    }
+}
+
+/// One monster of a table.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Row {
+    /// Its id.
+    pub id: Option<u32>,
+    /// Its name.
+    pub name: Option<String>,
+    /// Its values.
+    pub stats: Stats,
+}
+
+impl Row {
+    pub(crate) fn combat_level(&self) -> Option<i64> {
+        self.stats.whole(Stat::CombatLevel)
+    }
+
+    pub(crate) fn name_key(&self) -> Option<String> {
+        self.name.as_deref().map(name_key).filter(|key| !key.is_empty())
+    }
+}
+
+impl fmt::Display for Row {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.name, self.id) {
+            (Some(name), Some(id)) => write!(f, "{name} (NPC {id})"),
+            (Some(name), None) => f.write_str(name),
+            (None, Some(id)) => write!(f, "NPC {id}"),
+            (None, None) => f.write_str("the monster"),
+        }
+    }
+}
+
+/// A name without its letter case, spacing or colour tags.
+pub(crate) fn name_key(name: &str) -> String {
+    let mut name = name.to_lowercase().replace("</col>", "").replace('’', "'");
+    if !name.is_ascii() {
+        name = name.nfkc().collect();
+    }
+    let mut parts = name.split("<col=");
+    let first = parts.next().unwrap_or_default();
+    let rest = parts.map(|part| part.split_once('>').map_or(part, |(_, text)| text));
+    let letters = std::iter::once(first).chain(rest).flat_map(str::chars);
+    letters.filter(|c| !c.is_whitespace() && !c.is_control() && *c != '_').collect()
+}
