@@ -6,10 +6,12 @@ mod bestiary;
 mod cli;
 mod compare;
 mod error;
+mod facts;
 mod files;
 pub mod formulas;
 mod output;
 mod report;
+mod servers;
 mod stats;
 
 pub use bestiary::{Bestiary, Era};

@@ -114,6 +114,10 @@ impl Stats {
 
     /// Takes every value that `newer` has.
     pub(crate) fn overlay(&mut self, newer: &Self) {
+        // The plain max hit belongs to the main style, so it changes with it.
+        if let Some(hit) = newer.style().and_then(|style| self.get(style.max_hit())) {
+            self.set(Stat::MaxHit, hit);
+        }
         newer.values().for_each(|(stat, value)| self.set_value(stat, value));
     }
 
@@ -131,7 +135,7 @@ impl Stats {
     /// The hit of one style, for a monster whose main style is `main`.
     pub(crate) fn hit(&self, style: Style, main: Style) -> Option<Tenths> {
         let plain = self.get(Stat::MaxHit).filter(|_| style == main);
-        self.get(style.max_hit()).or(plain)
+        plain.or(self.get(style.max_hit()))
     }
 
     /// The attack bonus of a style. Caches split the melee one three ways.

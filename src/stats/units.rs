@@ -171,6 +171,6 @@ impl From<Style> for Styles {
 
 impl fmt::Display for Styles {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.iter().map(Style::name).collect::<Vec<_>>().join(" "))
+        f.write_str(&self.iter().map(Style::name).collect::<Vec<_>>().join(", "))
     }
 }

@@ -1,0 +1,151 @@
+//! Choosing a reader for a file, by its name and its shape.
+
+use std::path::{Path, PathBuf};
+
+use super::{Fact, Place, table, wiki};
+use crate::error::{Error, Result, refuse};
+use crate::files;
+use crate::report::Report;
+use crate::servers::{self, SourceFile};
+use crate::stats::Scale;
+
+/// In a folder, files with other extensions are passed over.
+const EXTENSIONS: &[&str] = &[
+    "csv",
+    "tsv",
+    "txt",
+    "json",
+    "jsonl",
+    "ndjson",
+    "xlsx",
+    "xlsm",
+    "wiki",
+    "wikitext",
+    "mediawiki",
+    "xml",
+];
+
+/// Why a file gave no facts.
+pub(super) enum Unread {
+    /// It holds something else.
+    NotFacts(String),
+    Broken(Error),
+    /// Reading on would risk values ten times too large or small.
+    AmbiguousScale(String),
+}
+
+impl From<Error> for Unread {
+    fn from(error: Error) -> Self {
+        Self::Broken(error)
+    }
+}
+
+/// What one file or one folder says. Within it, no fact overrides another.
+#[derive(Debug, Default)]
+pub(crate) struct Facts {
+    pub source: String,
+    pub facts: Vec<Fact>,
+}
+
+pub(crate) struct Loader<'a> {
+    pub hit_scale: Option<Scale>,
+    pub report: &'a mut Report,
+    /// Gets the path of every file that is read.
+    pub inputs: &'a mut Vec<PathBuf>,
+}
+
+/// What has been read so far. A server's records can refer to those of its other files.
+#[derive(Default)]
+struct Found {
+    facts: Vec<Fact>,
+    records: [Vec<servers::Record>; servers::ALL.len()],
+    context: servers::Context,
+}
+
+impl Loader<'_> {
+    /// Reads a file, standard input for `-`, or a folder with all that is below it.
+    pub fn load(&mut self, path: &Path) -> Result<Facts> {
+        let is_folder = path.is_dir();
+        let is_readable = |file: &PathBuf| {
+            EXTENSIONS.contains(&files::extension(file).as_str())
+                && !files::name(file).starts_with("~$")
+                || servers::ALL.iter().any(|server| server.is_named_like_its_file(file))
+        };
+        let paths = if is_folder { files::below(path)? } else { vec![path.to_owned()] };
+        let mut found = Found::default();
+        for file in paths.into_iter().filter(|file| !is_folder || is_readable(file)) {
+            match self.read(&file, &mut found) {
+                Ok(()) => self.inputs.push(file),
+                Err(Unread::NotFacts(why)) if is_folder => {
+                    self.report.warn("a file without facts", why)
+                }
+                Err(Unread::Broken(error)) if is_folder => {
+                    self.report.damage("a file that cannot be read", error.to_string())
+                }
+                Err(Unread::Broken(error)) => return Err(error),
+                Err(Unread::NotFacts(why) | Unread::AmbiguousScale(why)) => refuse!("{why}"),
+            }
+        }
+        let mut facts = found.facts;
+        for records in &found.records {
+            facts.extend(servers::facts(records));
+        }
+        if is_folder && facts.is_empty() {
+            refuse!("{} holds no table, wiki page or server file with facts", path.display());
+        }
+        Ok(Facts { source: path.display().to_string(), facts })
+    }
+
+    fn read(&mut self, path: &Path, found: &mut Found) -> Result<(), Unread> {
+        let bytes = files::read(path)?;
+        let place = Place::file(
+            if files::is_standard_stream(path) { "standard input".as_ref() } else { path }
+                .display(),
+        );
+        let mut tables = table::Reader { hit_scale: self.hit_scale, report: self.report };
+        if bytes.starts_with(b"PK\x03\x04") {
+            found.facts.extend(tables.xlsx(&place, &bytes)?);
+            return Ok(());
+        }
+        if bytes.starts_with(b"\xD0\xCF\x11\xE0") {
+            return Err(Error::at(
+                place,
+                "this is an old or an encrypted workbook; save it as .xlsx or CSV",
+            )
+            .into());
+        }
+        let text = files::decode(path, &bytes)?;
+        drop(bytes);
+        let file = SourceFile { path, text: &text, place };
+        if let Some(at) = servers::ALL.iter().position(|server| server.recognises(&file)) {
+            let parsed = servers::ALL[at].read(&file, &mut found.context)?;
+            parsed
+                .problems
+                .into_iter()
+                .for_each(|problem| self.report.damage(super::BAD_CELL, problem));
+            found.records[at].extend(parsed.records);
+            return Ok(());
+        }
+
+        let (place, start) = (&file.place, text.trim_start());
+        let is_table = ["csv", "tsv"].contains(&files::extension(path).as_str());
+        let is_json =
+            start.starts_with(['[', '{']) && !start.starts_with("{{") && !start.starts_with("[[");
+        let facts = match () {
+            () if start.is_empty() => Err(Unread::NotFacts(format!("{place} is empty"))),
+            () if start.starts_with("<mediawiki") || start.starts_with("<?xml") => {
+                wiki::read_export(place, &text, self.report)
+            }
+            () if is_json && !is_table => tables.json(place, &text),
+            () if files::extension(path).contains("wiki")
+                || !is_table && wiki::has_monster_infobox(&text) =>
+            {
+                wiki::read_page(place, &text, self.report)
+            }
+            () if files::extension(path).starts_with("json") => tables.json(place, &text),
+            () => tables.delimited(place, &text),
+        }?;
+        found.facts.extend(facts);
+        Ok(())
+    }
+}

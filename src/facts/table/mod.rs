@@ -1,0 +1,185 @@
+//! Tables as people save them. Each format gives rows of cells, and one reader gives them meaning.
+
+mod columns;
+mod delimited;
+mod json;
+mod xlsx;
+
+use npcstat_decoders::Game;
+
+use super::load::Unread;
+use super::number::{self, Raw};
+use super::{BAD_CELL, Fact, Guesses, Place};
+use crate::output::unguard;
+use crate::report::{Report, listed};
+use crate::stats::{Scale, Stat, header_key};
+use columns::Column;
+
+/// How many rows of titles may stand above the header.
+const HEADER_SEARCH_ROWS: usize = 50;
+
+/// The cells of a row that are not empty, each with the index of its column.
+struct Line {
+    number: usize,
+    cells: Vec<(usize, Raw)>,
+}
+
+pub(super) struct Reader<'a> {
+    pub hit_scale: Option<Scale>,
+    pub report: &'a mut Report,
+}
+
+/// The line that names the most columns, and how many it names.
+fn find_header(lines: &[Line]) -> Option<(usize, usize)> {
+    let known = |line: &Line| {
+        line.cells
+            .iter()
+            .filter(|(_, raw)| Column::of(&raw.to_string()).is_some_and(Column::is_read))
+            .count()
+    };
+    let scores = lines.iter().take(HEADER_SEARCH_ROWS).map(known).enumerate();
+    scores.rev().max_by_key(|(_, score)| *score).filter(|(_, score)| *score > 0)
+}
+
+fn no_header(place: &Place) -> Unread {
+    Unread::NotFacts(format!(
+        "{place} has no header row that is understood; name its columns, such as id, name, \
+         combat_level, lifepoints, max_hit and style"
+    ))
+}
+
+struct Header<'a> {
+    names: Vec<String>,
+    columns: Vec<Option<Column>>,
+    place: &'a Place,
+    game: Option<Game>,
+}
+
+impl<'a> Header<'a> {
+    fn new(place: &'a Place, line: &Line) -> Self {
+        let mut names =
+            vec![String::new(); line.cells.iter().map(|(at, _)| at + 1).max().unwrap_or(0)];
+        line.cells.iter().for_each(|(at, raw)| names[*at] = raw.to_string());
+        Self {
+            columns: names.iter().map(|name| Column::of(name)).collect(),
+            names,
+            place,
+            game: None,
+        }
+    }
+
+    fn column(&self, at: usize) -> Option<Column> {
+        *self.columns.get(at)?
+    }
+
+    /// A max hit is on the scale of the health column beside it.
+    fn hit_scale(&self) -> Option<Scale> {
+        let has = |stat, scale| self.columns.contains(&Some(Column::Stat(stat, Some(scale))));
+        match (has(Stat::Hitpoints, Scale::X1), has(Stat::Hitpoints, Scale::X10)) {
+            (true, false) => Some(Scale::X1),
+            (false, true) => Some(Scale::X10),
+            // Only `dump` writes this column, and it writes x1.
+            _ => has(Stat::StrongClassAffinity, Scale::X1).then_some(Scale::X1),
+        }
+    }
+}
+
+impl Reader<'_> {
+    fn read_lines(&mut self, header: &Header<'_>, lines: &mut [Line]) -> Result<Vec<Fact>, Unread> {
+        let place = header.place;
+        let is_unknown =
+            |(name, column): &(&String, &Option<Column>)| column.is_none() && !name.is_empty();
+        let unknown: Vec<_> = header
+            .names
+            .iter()
+            .zip(&header.columns)
+            .filter(is_unknown)
+            .map(|(name, _)| format!("\"{name}\""))
+            .collect();
+        if !unknown.is_empty() {
+            let message =
+                format!("{place}: not understood as a column, and ignored: {}", listed(unknown));
+            self.report.warn("columns that are not understood", message);
+        }
+        let hit_scale = header.hit_scale().or(self.hit_scale);
+        let mut facts = Vec::with_capacity(lines.len());
+        for line in lines.iter_mut().filter(|line| !line.cells.is_empty()) {
+            let repeats = |(at, raw): &(usize, Raw)| matches!(raw, Raw::Text(text) if header.names.get(*at) == Some(text));
+            let starts_with =
+                |test: fn(&str) -> bool| matches!(&line.cells[0].1, Raw::Text(text) if test(text));
+            if line.cells.iter().all(repeats) || starts_with(|text| text.starts_with("```")) {
+                continue;
+            }
+            if starts_with(|text| {
+                text.len() < 16
+                    && ["total", "totals", "grandtotal", "sum", "average"]
+                        .contains(&header_key(text).as_str())
+            }) {
+                self.report.warn(
+                    "a row of totals",
+                    format!("{}: a row of totals, ignored", place.line(line.number)),
+                );
+                continue;
+            }
+            line.cells.sort_by_key(|(at, _)| header.column(*at).map(Column::reading_order));
+            facts.extend(self.read_line(header, line, hit_scale)?);
+        }
+        Ok(facts)
+    }
+
+    fn read_line(
+        &mut self,
+        header: &Header<'_>,
+        line: &Line,
+        hit_scale: Option<Scale>,
+    ) -> Result<Option<Fact>, Unread> {
+        let mut fact = Fact { game: header.game, ..Fact::new(header.place.line(line.number)) };
+        let bad_cells = self.report.count(BAD_CELL);
+        for (at, raw) in &line.cells {
+            let Some(column) = header.column(*at) else { continue };
+            let outcome = match column {
+                Column::Id => number::ids(raw).map(|ids| fact.ids = ids).map_err(str::to_owned),
+                Column::Stat(stat, scale) => {
+                    let ambiguous = || {
+                        Unread::AmbiguousScale(format!(
+                            "{}: {} takes its scale from a hitpoints (x1) or a lifepoints (x10) column, and \
+                             there are both or neither; give --hit-scale 1 or --hit-scale 10",
+                            header.place, header.names[*at]
+                        ))
+                    };
+                    fact.try_read(stat, scale.or(hit_scale).ok_or_else(ambiguous)?, raw)
+                }
+                Column::OtherStyles => fact.try_read(Stat::Style, Scale::X1, raw),
+                Column::Bound { stat, is_high } => {
+                    number::quantity(stat, Scale::X1, raw).map(|bound| {
+                        let Guesses { low, high, .. } = &mut **fact.guesses.get_or_insert_default();
+                        if is_high { high } else { low }.set(stat, bound);
+                    })
+                }
+                _ => {
+                    note_text(column, raw.to_string(), &mut fact);
+                    Ok(())
+                }
+            };
+            if let Err(why) = outcome {
+                self.report.damage(BAD_CELL, fact.place.bad_cell(&header.names[*at], raw, &why));
+            }
+        }
+        // Such as a footnote, or a row of units under the header.
+        let is_no_monster = fact.ids.is_empty()
+            && fact.stats.is_empty()
+            && (fact.names.is_empty() || self.report.count(BAD_CELL) > bad_cells);
+        Ok((!is_no_monster).then_some(fact))
+    }
+}
+
+fn note_text(column: Column, text: String, fact: &mut Fact) {
+    match column {
+        Column::Name => fact.names.push(unguard(&text).to_owned()),
+        Column::Family => fact.family = Some(text),
+        Column::Source if text == "estimated" => {
+            fact.guesses.get_or_insert_default().is_estimated = true
+        }
+        _ => {}
+    }
+}

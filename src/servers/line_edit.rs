@@ -1,0 +1,63 @@
+//! Editing files of `key=value` lines, where a comment line marks an estimate.
+
+use std::ops::Range;
+
+use super::{SourceFile, Splice};
+
+/// How a comment of ours starts, so that it goes when its value does.
+pub(super) const MARK: &str = "npcstat estimate";
+
+/// Each line without its end, and its offset.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split_inclusive('\n').scan(0, |next, line| {
+        let start = std::mem::replace(next, *next + line.len());
+        Some((start, line.trim_end_matches(['\r', '\n'])))
+    })
+}
+
+pub(super) struct LineEditor<'a> {
+    pub file: &'a SourceFile<'a>,
+    /// What starts a comment.
+    pub comment: &'static str,
+}
+
+impl LineEditor<'_> {
+    fn line_start(&self, at: usize) -> usize {
+        self.file.text[..at].rfind('\n').map_or(0, |end| end + 1)
+    }
+
+    fn indent(&self, at: usize) -> &str {
+        let line = &self.file.text[self.line_start(at)..at];
+        &line[..line.len() - line.trim_start().len()]
+    }
+
+    /// Puts the remark above the line of `at`, in place of an earlier one.
+    pub fn mark(&self, at: usize, remark: Option<&str>) -> Splice {
+        let start = self.line_start(at);
+        let above = self.line_start(start.saturating_sub(1));
+        let is_marked = self.file.text[above..start]
+            .trim_start()
+            .starts_with(&format!("{} {MARK}", self.comment));
+        let line =
+            |remark| format!("{}{} {remark}{}", self.indent(at), self.comment, self.file.newline());
+        (if is_marked { above } else { start }..start, remark.map(line).unwrap_or_default())
+    }
+
+    pub fn replace(&self, value: Range<usize>, text: String, remark: Option<&str>) -> [Splice; 2] {
+        [self.mark(value.start, remark), (value, text)]
+    }
+
+    /// Adds a line after the one of `at`.
+    pub fn add_after(&self, at: usize, line: &str, remark: Option<&str>) -> Splice {
+        let end =
+            self.file.text[at..].find(['\r', '\n']).map_or(self.file.text.len(), |end| at + end);
+        let lines = remark
+            .map(|remark| format!("{} {remark}", self.comment))
+            .into_iter()
+            .chain([line.to_owned()]);
+        (
+            end..end,
+            lines.map(|line| format!("{}{}{line}", self.file.newline(), self.indent(at))).collect(),
+        )
+    }
+}
