@@ -11,6 +11,7 @@ use npcstat_decoders::{Npc, Profile};
 use super::session::Session;
 use crate::bestiary::Bestiary;
 use crate::error::{Error, Result, refuse};
+use crate::facts::{Facts, Loader};
 use crate::files;
 use crate::output::{Format, Table};
 use crate::report::counted;
@@ -107,6 +108,17 @@ pub(super) struct HitScaleArg {
     pub hit_scale: Option<Scale>,
 }
 
+impl HitScaleArg {
+    pub fn load(&self, path: &Path, session: &mut Session) -> Result<Facts> {
+        let (report, inputs) = (&mut session.report, &mut session.inputs);
+        Loader { hit_scale: self.hit_scale, report, inputs }.load(path)
+    }
+
+    pub fn load_all(&self, paths: &[PathBuf], session: &mut Session) -> Result<Vec<Facts>> {
+        paths.iter().map(|path| self.load(path, session)).collect()
+    }
+}
+
 fn scales() -> impl TypedValueParser<Value = Scale> {
     PossibleValuesParser::new(["1", "10"])
         .map(|scale| if scale == "1" { Scale::X1 } else { Scale::X10 })
@@ -160,12 +172,21 @@ impl Output {
         session: &Session,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
-        match self.file() {
-            Some(path) => {
-                session.refuse_to_replace_input(path).and_then(|()| files::replace(path, write))
-            }
-            None => print(write),
+        write_to(self.file(), session, write)
+    }
+}
+
+/// To a file that is no input, or else to standard output.
+pub(super) fn write_to(
+    file: Option<&Path>,
+    session: &Session,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    match file.filter(|path| !files::is_standard_stream(path)) {
+        Some(path) => {
+            session.refuse_to_replace_input(path).and_then(|()| files::replace(path, write))
         }
+        None => print(write),
     }
 }
 

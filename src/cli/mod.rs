@@ -3,7 +3,9 @@
 mod args;
 mod diff;
 mod dump;
+mod estimate;
 mod info;
+mod model;
 mod session;
 
 use std::io::ErrorKind;
@@ -51,8 +53,10 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Dump(dump::Args),
+    Estimate(Box<estimate::Args>),
     Info(info::Args),
     Diff(diff::Args),
+    Model(model::Args),
     /// Print a shell's completion script
     #[command(
         after_help = "Example:\n  npcstat completions bash > ~/.local/share/bash-completion/completions/npcstat"
@@ -66,6 +70,8 @@ enum Command {
 fn dispatch(command: &Command, session: &mut Session) -> Result<()> {
     match command {
         Command::Dump(args) => dump::run(args, session),
+        Command::Estimate(args) => estimate::run(args, session),
+        Command::Model(args) => model::run(args, session),
         Command::Info(args) => info::run(args, session),
         Command::Diff(args) => diff::run(args, session),
         Command::Completions { shell } => {

@@ -1,0 +1,94 @@
+//! What is known about one monster, in the terms of the formulas.
+
+use std::ops::RangeInclusive;
+
+use crate::formulas;
+use crate::stats::{Stat, Stats, Style, Tenths};
+
+/// No level is estimated above this. The highest published one is 1,000.
+pub(super) const MAX_LEVEL: i64 = 4000;
+
+/// How likely the hitpoints and the hit are to be wrong.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Doubt {
+    #[default]
+    Little,
+    /// The game is gone, so they were remembered or copied from an old page.
+    Secondhand,
+    /// A namesake of another combat level has the very same ones.
+    Copied,
+}
+
+/// Monsters with equal evidence get equal estimates.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Evidence {
+    /// Any level in here is trusted.
+    pub stats: Stats,
+    /// The style that its name suggests.
+    pub name_suggests: Option<Style>,
+    pub doubt: Doubt,
+    /// Its table keeps the tenths of its hits, so that a whole one was not rounded.
+    pub whole_hit_is_exact: bool,
+}
+
+/// A max hit, and the levels behind it.
+#[derive(Debug, Clone)]
+pub(super) struct Hit {
+    pub value: Tenths,
+    pub bonus: Tenths,
+    pub is_exact: bool,
+    /// Whether `levels` give this very hit, and are not merely the nearest.
+    pub is_solved: bool,
+    /// Never empty.
+    pub levels: RangeInclusive<i64>,
+}
+
+impl Hit {
+    pub fn middle(&self) -> f32 {
+        (*self.levels.start() as f32 + *self.levels.end() as f32) / 2.0
+    }
+
+    pub fn follows_from(&self, level: i64) -> bool {
+        self.is_solved && self.levels.contains(&level)
+    }
+}
+
+impl Evidence {
+    pub(super) fn combat_level(&self) -> Option<i64> {
+        self.stats.whole(Stat::CombatLevel).filter(|level| *level > 0)
+    }
+
+    /// A trusted level, or the hitpoints. Under 10 life points still count as one hitpoint.
+    pub(super) fn level(&self, stat: Stat) -> Option<i64> {
+        let value = self.stats.get(stat)?;
+        match stat {
+            Stat::Hitpoints => (value.x10() > 0).then_some(value.x1().max(1)),
+            _ => Some(value.x1().max(0)),
+        }
+    }
+
+    pub(super) fn hitpoints(&self) -> Option<i64> {
+        self.level(Stat::Hitpoints)
+    }
+
+    pub(super) fn uses(&self, style: Style) -> bool {
+        self.stats.styles.is_some_and(|styles| styles.contains(style))
+            || self.stats.has(style.max_hit())
+    }
+
+    /// The hit of `style`, unless it says nothing about a level.
+    pub(super) fn hit(&self, style: Style, main: Style) -> Option<Hit> {
+        let value = self.stats.hit(style, main)?;
+        let bonus = self.stats.get(style.strength_bonus()).unwrap_or_default();
+        let rounded = formulas::levels_for_hit(value.x1(), bonus)?;
+        let exact = formulas::levels_for_exact_hit(value, bonus)?;
+        let is_exact = !value.is_whole() || self.whole_hit_is_exact && !exact.is_empty();
+        let solutions = if is_exact { exact } else { rounded };
+        let (first, last) = (*solutions.start(), *solutions.end());
+        let is_solved = first <= last;
+        // The ends of an empty range are the levels on either side of the hit.
+        let levels = first.min(last).max(1)..=first.max(last);
+        let is_usable = (is_solved || value.x10() > 0) && *levels.end() <= MAX_LEVEL;
+        is_usable.then_some(Hit { value, bonus, is_exact, is_solved, levels })
+    }
+}

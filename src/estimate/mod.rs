@@ -1,0 +1,151 @@
+//! Estimating the levels that a cache leaves out.
+
+mod direct;
+mod evidence;
+pub(crate) mod explain;
+pub(crate) mod gather;
+pub(crate) mod model;
+mod notes;
+mod posterior;
+mod run;
+mod style;
+pub(crate) mod table;
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::error::Error;
+use crate::stats::{Row, Stat, Stats, Style};
+use evidence::Evidence;
+use model::Model;
+
+/// What an estimate gives a value for.
+const ESTIMATED: [Stat; 6] =
+    [Stat::Attack, Stat::Strength, Stat::Defence, Stat::Ranged, Stat::Magic, Stat::Hitpoints];
+
+fn slot(stat: Stat) -> Option<usize> {
+    ESTIMATED.iter().position(|other| *other == stat)
+}
+
+/// A level, and the interval that probably holds the true one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Level {
+    /// The value to use.
+    pub value: i64,
+    /// At most `value`.
+    pub low: i64,
+    /// At least `value`.
+    pub high: i64,
+}
+
+impl Level {
+    fn new(value: i64, low: i64, high: i64) -> Self {
+        Self { value, low: low.min(value), high: high.max(value) }
+    }
+}
+
+/// One monster's levels.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Estimate {
+    levels: [Option<Level>; ESTIMATED.len()],
+    /// The main style, given or inferred.
+    pub style: Option<Style>,
+    /// The chance that the combat level does not follow from the true levels.
+    pub hand_set_chance: Option<f64>,
+    /// What was inferred, and what cannot be right, in words.
+    pub notes: Vec<String>,
+}
+
+impl Estimate {
+    /// One of [`Stat::LEVELS`], or [`Stat::Hitpoints`].
+    pub fn level(&self, stat: Stat) -> Option<Level> {
+        self.levels[slot(stat)?]
+    }
+
+    fn of_known(evidence: &Evidence, style: Option<Style>) -> Self {
+        let known = |stat| evidence.level(stat).map(|value| Level::new(value, value, value));
+        Self {
+            levels: ESTIMATED.map(known),
+            style,
+            hand_set_chance: None,
+            notes: notes::about_facts(evidence, style.unwrap_or(Style::Melee)),
+        }
+    }
+
+    /// A known level stays as it is.
+    fn fill(&mut self, stat: Stat, level: Level) {
+        if let Some(at) = slot(stat) {
+            self.levels[at].get_or_insert(level);
+        }
+    }
+}
+
+/// A way to estimate levels. The default is the posterior, with the built-in weights.
+///
+/// ```
+/// use npcstat::{Bestiary, Estimator, Stat, Stats, Tenths};
+///
+/// let mut paladin = Bestiary::open("sample-input/cache")?.get(20).unwrap();
+/// paladin.stats.set(Stat::Hitpoints, Tenths::from_x10(570));
+/// paladin.stats.set(Stat::MaxHit, Tenths::from_x10(89));
+///
+/// let estimate = Estimator::default().estimate(&paladin, &Stats::default());
+/// assert_eq!(estimate.level(Stat::Strength).unwrap().value, 54);
+/// # Ok::<(), npcstat::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Estimator {
+    /// Direct inversion has none.
+    model: Option<Model>,
+}
+
+impl Default for Estimator {
+    fn default() -> Self {
+        Self { model: Some(Model::built_in()) }
+    }
+}
+
+impl Estimator {
+    /// Direct inversion.
+    pub fn direct() -> Self {
+        Self { model: None }
+    }
+
+    /// The posterior, with the weights that `npcstat model fit` wrote to this file.
+    pub fn from_model_file(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(Self { model: Some(Model::read(path.as_ref())?) })
+    }
+
+    /// Levels in `facts` are ignored. Those in `known` are used as they are.
+    pub fn estimate(&self, facts: &Row, known: &Stats) -> Estimate {
+        self.weigh(&run::evidence_of(facts, known))
+    }
+
+    fn weigh(&self, evidence: &Evidence) -> Estimate {
+        match &self.model {
+            Some(model) => posterior::estimate(model, evidence),
+            None => direct::estimate(evidence),
+        }
+    }
+
+    /// Works once for each distinct piece of evidence, and calls `done` as each is finished.
+    pub(crate) fn weigh_all(
+        &self,
+        monsters: &[&Evidence],
+        done: &(impl Fn(u64) + Sync),
+    ) -> Vec<Estimate> {
+        let mut copies: HashMap<&Evidence, u64> = HashMap::new();
+        monsters.iter().for_each(|evidence| *copies.entry(evidence).or_default() += 1);
+        let weigh = |(evidence, count)| {
+            let estimate = self.weigh(evidence);
+            done(count);
+            (evidence, estimate)
+        };
+        let estimates: HashMap<&Evidence, Estimate> = copies.into_par_iter().map(weigh).collect();
+        monsters.iter().map(|evidence| estimates[evidence].clone()).collect()
+    }
+}

@@ -1,0 +1,164 @@
+//! Fitting the weights to monsters whose levels are known.
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus as Random;
+use rayon::prelude::*;
+
+use super::descent::{climb, spread};
+use super::lines::Line;
+use super::variations::{VARIATIONS, vary};
+use super::{Model, PRIORS, Table, prior_of, scores, values};
+use crate::estimate::ESTIMATED;
+use crate::estimate::evidence::Evidence;
+use crate::estimate::posterior::features::{Regime, View, style_features};
+use crate::estimate::posterior::joint::{JOINT_FEATURES, Solutions};
+use crate::estimate::posterior::prior::{Prior, softmax};
+use crate::stats::{Stat, Style};
+
+/// How many times a fit reports progress.
+pub(crate) const STAGES: u64 = PRIORS.len() as u64 + 4;
+
+pub(crate) fn knob(name: &str, usual: f32) -> f32 {
+    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(usual)
+}
+/// How many solutions stand in for all the others, against each true line.
+const RIVALS: usize = 96;
+/// Where the weights of lines start: each level's own chance counts, and equal levels are likelier.
+const FIRST_JOINT_WEIGHTS: [f32; 9] = [0.7, 0.9, 0.7, 0.0, 0.0, 1.5, 1.0, 1.0, 0.5];
+
+/// A line as it might be given, and the truth.
+struct Case<'a> {
+    view: View<'a>,
+    line: &'a Line,
+}
+
+/// The same lines in the same order give the same weights.
+pub(crate) fn fit(lines: &[Line], done: &(impl Fn(u64) + Sync)) -> Model {
+    let mut random = Random::seed_from_u64(0);
+    let varied: Vec<(Evidence, &Line)> = (lines.iter())
+        .flat_map(|line| (0..VARIATIONS).map(move |number| (line, number)))
+        .map(|(line, number)| (vary(line, lines, number, &mut random), line))
+        .collect();
+    let cases: Vec<Case<'_>> = (varied.iter())
+        .filter_map(|(evidence, line)| Some(Case { view: View::new(evidence, line.style)?, line }))
+        .collect();
+
+    let mut model = Model { lines: lines.len(), ..Model::unfitted() };
+    let styles = varied
+        .iter()
+        .map(|(evidence, line)| (values(&style_features(evidence)), line.style as usize));
+    fit_choice(&mut model.style, &styles.collect::<Vec<_>>(), knob("RS", 40.0));
+    done(1);
+    let regimes = cases
+        .iter()
+        .filter_map(|case| Some((values(&case.view.features(None)), case.regime()? as usize)));
+    fit_choice(&mut model.regime, &regimes.collect::<Vec<_>>(), knob("RG", 100.0));
+    done(1);
+    model.priors.par_iter_mut().enumerate().for_each(|(which, table)| {
+        fit_prior(table, which, &cases);
+        done(1);
+    });
+    for table in &mut model.joint {
+        table.weights[..FIRST_JOINT_WEIGHTS.len()].copy_from_slice(&FIRST_JOINT_WEIGHTS);
+    }
+    for (at, is_melee) in [true, false].into_iter().enumerate() {
+        let of_kind = cases.par_iter().filter(|case| (case.line.style == Style::Melee) == is_melee);
+        let contests: Vec<_> = of_kind.filter_map(|case| contest(&model, case)).collect();
+        fit_joint(&mut model.joint[at], &contests);
+        done(1);
+    }
+    model
+}
+
+impl Case<'_> {
+    fn regime(&self) -> Option<Regime> {
+        self.line.regime().filter(|_| self.view.evidence.combat_level().is_some())
+    }
+}
+
+fn fit_choice<const F: usize>(table: &mut Table, samples: &[([f32; F], usize)], ridge: f32) {
+    climb(table, samples, &[ridge; 3], |weights, (inputs, chosen), slopes| {
+        let mut by_score = softmax::<3>(scores(weights, inputs)).map(|chance| -chance);
+        by_score[*chosen] += 1.0;
+        spread(&by_score, inputs, slopes);
+    });
+}
+
+fn fit_prior(table: &mut Table, which: usize, cases: &[Case<'_>]) {
+    let mut samples = Vec::new();
+    for case @ Case { view, line } in cases {
+        let is_wanted = |stat: &Stat| {
+            prior_of(*stat, line.style) == which && view.evidence.level(*stat).is_none()
+        };
+        for stat in ESTIMATED.into_iter().filter(is_wanted) {
+            samples.push((
+                values(&view.features(case.regime())),
+                view.anchors(stat),
+                line.truth(stat) as usize,
+            ));
+        }
+    }
+    let (c, w, s, l) =
+        (knob("RC", 3000.0), knob("RW", 3000.0), knob("RP", 600.0), knob("RL", 100.0));
+    climb(
+        table,
+        &samples,
+        &[c, w, s, s, l, l, l, l, l, l],
+        |weights, (inputs, anchors, truth), slopes| {
+            spread(&Prior::new(scores(weights, inputs), anchors).chance(*truth).1, inputs, slopes);
+        },
+    );
+}
+
+/// The features of the true line, and then of rivals drawn evenly by their present weights.
+fn contest(model: &Model, case: &Case<'_>) -> Option<Vec<[f32; JOINT_FEATURES]>> {
+    let Case { view, line } = case;
+    let evidence = view.evidence;
+    let is_plain = evidence.doubt == Default::default()
+        && !Stat::LEVELS.iter().any(|stat| evidence.stats.has(*stat));
+    case.regime().filter(|regime| is_plain && *regime == Regime::MainStyle)?;
+    let (combat_level, hitpoints) = (evidence.combat_level()?, evidence.hitpoints()?);
+    let features = view.features(case.regime());
+    let is_melee = line.style == Style::Melee;
+    let stats = [
+        if is_melee { Stat::Attack } else { line.style.power() },
+        line.style.power(),
+        Stat::Defence,
+    ];
+    let [attack, power, defence] = stats.map(|stat| model.prior(view, &features, stat));
+    let solutions = Solutions {
+        combat_level,
+        hitpoints,
+        attack: is_melee.then_some(&attack),
+        power: &power,
+        defence: &defence,
+    };
+
+    let weights = model.joint_weights(line.style);
+    let mut total = 0.0;
+    solutions.each(weights, |_, _, weight| total += f64::from(weight));
+    let mut lines = vec![values(&solutions.features(stats.map(|stat| line.truth(stat) as usize)))];
+    let mut due = -0.5;
+    solutions.each(weights, |rival, _, weight| {
+        due += f64::from(weight) * RIVALS as f64 / total;
+        while due > 0.0 && lines.len() <= RIVALS {
+            lines.push(values(&solutions.features(rival)));
+            due -= 1.0;
+        }
+    });
+    Some(lines)
+}
+
+/// As the rivals were drawn by the first weights, only the change from those scores them.
+fn fit_joint(table: &mut Table, contests: &[Vec<[f32; JOINT_FEATURES]>]) {
+    let first = table.weights.clone();
+    climb(table, contests, &[knob("RJ", 10.0)], |weights, lines, slopes| {
+        let change: [f32; JOINT_FEATURES] = std::array::from_fn(|at| weights[at] - first[at]);
+        let score =
+            |at: usize| lines.get(at).map_or(f32::MIN, |line| scores::<_, 1>(&change, line)[0]);
+        let chances = softmax::<{ RIVALS + 1 }>(std::array::from_fn(score));
+        for (at, (line, chance)) in lines.iter().zip(chances).enumerate() {
+            spread(&[f32::from(at == 0) - chance], line, slopes);
+        }
+    });
+}

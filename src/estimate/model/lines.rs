@@ -1,0 +1,75 @@
+//! The stat lines that weights are fitted and scored on.
+
+use std::collections::HashSet;
+
+use crate::error::{Result, refuse};
+use crate::estimate::ESTIMATED;
+use crate::estimate::evidence::{Evidence, MAX_LEVEL};
+use crate::estimate::posterior::features::Regime;
+use crate::estimate::run::evidence_of;
+use crate::facts::Facts;
+use crate::formulas;
+use crate::stats::{Row, Stat, Stats, Style};
+
+/// With fewer, the weights would hardly leave their starting values.
+const FEWEST_LINES: usize = 50;
+
+/// A monster whose true levels are known.
+#[derive(Debug, Clone)]
+pub(crate) struct Line {
+    pub row: Row,
+    pub family: String,
+    pub style: Style,
+}
+
+impl Line {
+    /// A level outside the main style that is 0 or absent counts as 1.
+    pub fn truth(&self, stat: Stat) -> i64 {
+        self.row.stats.whole(stat).unwrap_or(1).clamp(1, MAX_LEVEL)
+    }
+
+    pub fn evidence(&self) -> Evidence {
+        evidence_of(&self.row, &Stats::default())
+    }
+
+    pub fn regime(&self) -> Option<Regime> {
+        let [a, s, d, r, m, h] = ESTIMATED.map(|stat| self.truth(stat));
+        let own = match self.style {
+            Style::Melee => a + s,
+            other => formulas::distance_offence(self.truth(other.power())),
+        };
+        let shown = self.row.combat_level().filter(|level| *level > 0)?;
+        Some(match formulas::offence(a, s, r, m) {
+            offence if formulas::combat_level(d, h, offence) != shown => Regime::HandSet,
+            offence if offence == own => Regime::MainStyle,
+            _ => Regime::OtherStyle,
+        })
+    }
+}
+
+/// One for each distinct combat level, hitpoints and five levels. A row needs a style, hitpoints,
+/// a max hit, and that style's levels above 0.
+pub(crate) fn distinct(facts: &Facts) -> Result<Vec<Line>> {
+    let mut seen = HashSet::new();
+    let mut lines = Vec::new();
+    for (at, fact) in facts.facts.iter().enumerate() {
+        let (row, stats) = (fact.row(), &fact.stats);
+        let Some(style) = stats.style() else { continue };
+        let mut needed = style.main_levels().iter().chain(&[Stat::Hitpoints]);
+        let is_whole = needed.all(|stat| stats.whole(*stat) > Some(0) && !fact.is_guess(*stat));
+        let key = (row.combat_level(), ESTIMATED.map(|stat| stats.get(stat)));
+        if is_whole && stats.hit(style, style).is_some() && seen.insert(key) {
+            let family = fact.family.clone().or(row.name_key()).unwrap_or_else(|| at.to_string());
+            lines.push(Line { row, family, style });
+        }
+    }
+    if lines.len() < FEWEST_LINES {
+        refuse!(
+            "{} has {} distinct stat lines, and a model needs {FEWEST_LINES}; each takes \
+             combat_level, hitpoints, max_hit, style, defence and the true levels of that style",
+            facts.source,
+            lines.len()
+        );
+    }
+    Ok(lines)
+}

@@ -1,0 +1,137 @@
+//! The posterior's weights: what they mean, their file, fitting them and scoring them.
+
+mod descent;
+mod file;
+pub(crate) mod fit;
+pub(crate) mod lines;
+pub(crate) mod score;
+mod variations;
+
+use super::evidence::Evidence;
+use super::posterior::features::{Feature, View, style_features};
+use super::posterior::prior::{Prior, SHAPE, softmax};
+use super::posterior::{Distribution, joint};
+use crate::stats::{Stat, Style, Tenths};
+
+/// Weights that turn features into a few scores.
+#[derive(Debug, Clone, PartialEq)]
+struct Table {
+    name: &'static str,
+    features: Vec<Feature>,
+    scores: &'static [&'static str],
+    /// For each score, a weight for each feature.
+    weights: Vec<f32>,
+}
+
+impl Table {
+    fn new(name: &'static str, features: &[Feature], scores: &'static [&'static str]) -> Self {
+        let weights = vec![0.0; features.len() * scores.len()];
+        Self { name, features: features.to_vec(), scores, weights }
+    }
+
+    fn apply<const F: usize, const N: usize>(&self, features: &[Feature; F]) -> [f32; N] {
+        scores(&self.weights, &values(features))
+    }
+}
+
+fn values<const F: usize>(features: &[Feature; F]) -> [f32; F] {
+    features.map(|(_, value, _)| value)
+}
+
+/// `F` is a multiple of 8. Summing in that many lanes lets the compiler use vector instructions.
+fn scores<const F: usize, const N: usize>(weights: &[f32], inputs: &[f32; F]) -> [f32; N] {
+    std::array::from_fn(|score| {
+        let mut lanes = [0.0; 8];
+        let weights = weights[score * F..][..F].as_chunks::<8>().0;
+        for (weights, inputs) in weights.iter().zip(inputs.as_chunks::<8>().0) {
+            (0..8).for_each(|lane| lanes[lane] += weights[lane] * inputs[lane]);
+        }
+        lanes.iter().sum()
+    })
+}
+
+const PRIORS: [&str; 8] = [
+    "attack",
+    "strength",
+    "ranged_or_magic",
+    "defence",
+    "hitpoints",
+    "side_melee",
+    "side_ranged",
+    "side_magic",
+];
+
+/// Which of [`PRIORS`] serves a level. A side level is one outside the main style.
+fn prior_of(stat: Stat, style: Style) -> usize {
+    match (stat, style.main_levels().contains(&stat)) {
+        (Stat::Attack, true) => 0,
+        (Stat::Strength, true) => 1,
+        (Stat::Ranged | Stat::Magic, true) => 2,
+        (Stat::Defence, _) => 3,
+        (Stat::Hitpoints, _) => 4,
+        (Stat::Ranged, false) => 6,
+        (Stat::Magic, false) => 7,
+        _ => 5,
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Model {
+    /// How many stat lines it was fitted on.
+    lines: usize,
+    style: Table,
+    regime: Table,
+    /// For melee, and for the other styles.
+    joint: [Table; 2],
+    priors: [Table; PRIORS.len()],
+}
+
+impl Model {
+    fn unfitted() -> Self {
+        let mut evidence = Evidence::default();
+        evidence.stats.set(Stat::CombatLevel, Tenths::from_x1(1));
+        let features = View::new(&evidence, Style::Melee).map(|view| view.features(None));
+        let features = features.as_ref().map_or(&[][..], |features| features);
+        Self {
+            lines: 0,
+            style: Table::new("style", &style_features(&evidence), &["melee", "ranged", "magic"]),
+            regime: Table::new(
+                "combat_level",
+                features,
+                &["main_style", "other_style", "hand_set"],
+            ),
+            joint: ["melee_lines", "other_lines"]
+                .map(|name| Table::new(name, &joint::feature_names(), &["weight"])),
+            priors: PRIORS.map(|name| Table::new(name, features, &SHAPE)),
+        }
+    }
+
+    fn tables(&mut self) -> impl Iterator<Item = &mut Table> {
+        [&mut self.style, &mut self.regime]
+            .into_iter()
+            .chain(&mut self.joint)
+            .chain(&mut self.priors)
+    }
+
+    pub(super) fn style_chances(&self, evidence: &Evidence) -> [f32; 3] {
+        softmax(self.style.apply(&style_features(evidence)))
+    }
+
+    pub(super) fn regime_chances(&self, view: &View<'_>) -> [f32; 3] {
+        softmax(self.regime.apply(&view.features(None)))
+    }
+
+    pub(super) fn prior<const F: usize>(
+        &self,
+        view: &View<'_>,
+        features: &[Feature; F],
+        stat: Stat,
+    ) -> Distribution {
+        let shape = self.priors[prior_of(stat, view.style)].apply(features);
+        Prior::new(shape, &view.anchors(stat)).distribution(view.top(stat))
+    }
+
+    pub(super) fn joint_weights(&self, style: Style) -> &[f32] {
+        &self.joint[usize::from(style != Style::Melee)].weights
+    }
+}

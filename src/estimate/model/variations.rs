@@ -1,0 +1,114 @@
+//! A stat line as users may come with it: with facts missing, exact, or wrong.
+//!
+//! Fitting on these teaches one set of weights how far to widen in each case.
+
+use rand::RngExt;
+use rand::rngs::Xoshiro256PlusPlus as Random;
+
+use super::lines::Line;
+use crate::estimate::evidence::{Doubt, Evidence};
+use crate::formulas;
+use crate::stats::{Stat, Tenths, Unit};
+
+/// What a cache and a wiki page of 2012 give: no melee attack bonus, and only the main style.
+pub(super) fn as_from_a_cache(line: &Line) -> Evidence {
+    let mut evidence = line.evidence();
+    let hit = evidence.stats.hit(line.style, line.style);
+    evidence
+        .stats
+        .retain(|stat| !stat.is_hit() && ![Stat::MeleeAttack, Stat::XpBonus].contains(&stat));
+    evidence.stats.set(Stat::MaxHit, hit);
+    evidence.stats.set_style(line.style);
+    evidence
+}
+
+/// Adds the tenths that the true level gives, if it gives this hit at all.
+pub(super) fn make_hit_exact(line: &Line, evidence: &mut Evidence) -> bool {
+    let bonus = line.row.stats.get(line.style.strength_bonus()).unwrap_or_default();
+    let exact = formulas::exact_max_hit(line.truth(line.style.power()), bonus);
+    let follows = evidence.stats.whole(Stat::MaxHit) == Some(exact.x1());
+    if follows {
+        evidence.stats.set(Stat::MaxHit, exact);
+    }
+    follows
+}
+
+/// How often each fact is dropped, made exact or spoiled. The rates of error are those of tables
+/// from 2012, where a fifth of life points and a third of hits disagree with Old School's.
+pub(super) fn vary(line: &Line, all: &[Line], number: usize, random: &mut Random) -> Evidence {
+    let mut evidence = as_from_a_cache(line);
+    let missing: &[Stat] = match number {
+        0..=6 => &[],
+        7 | 8 => &[Stat::MaxHit],
+        9 | 10 => &[Stat::MaxHit, Stat::Hitpoints],
+        11 => &[Stat::Hitpoints],
+        _ => [
+            &[Stat::CombatLevel][..],
+            &[Stat::CombatLevel, Stat::MaxHit],
+            &[Stat::CombatLevel, Stat::Hitpoints],
+        ][random.random_range(0..3)],
+    };
+    if random.random_bool(0.4) {
+        evidence.stats.styles = line.row.stats.styles;
+    }
+    if random.random_bool(0.3) {
+        evidence.stats.set(Stat::MeleeAttack, line.row.stats.get(Stat::MeleeAttack));
+    }
+    if random.random_bool(0.3) {
+        if !make_hit_exact(line, &mut evidence) {
+            let tenths =
+                evidence.stats.whole(Stat::MaxHit).unwrap_or(0) * 10 + random.random_range(0..10);
+            evidence.stats.set(Stat::MaxHit, Tenths::from_x10(tenths));
+        }
+        evidence.whole_hit_is_exact = true;
+    }
+    match random.random_range(0..10) {
+        0 => evidence
+            .stats
+            .retain(|stat| !matches!(stat.unit(), Unit::Bonus | Unit::Ticks | Unit::Tiles)),
+        1 => evidence.stats.retain(|stat| {
+            !matches!(stat.unit(), Unit::Bonus | Unit::Ticks | Unit::Tiles)
+                || stat == line.style.strength_bonus()
+        }),
+        _ => {}
+    }
+    if matches!(number, 4 | 5) || number > 6 && random.random_bool(0.4) {
+        spoil(all, &mut evidence, random);
+    }
+    if number == 6 || number > 6 && random.random_bool(0.15) {
+        for &stat in line.style.main_levels().iter().filter(|_| random.random_bool(0.4)) {
+            evidence.stats.set_whole(stat, line.truth(stat));
+        }
+    }
+    evidence.stats.retain(|stat| !missing.contains(&stat));
+    evidence
+}
+
+pub(super) const VARIATIONS: usize = 13;
+
+fn spoil(all: &[Line], evidence: &mut Evidence, random: &mut Random) {
+    let is_copied = random.random_bool(0.25);
+    evidence.doubt = if is_copied { Doubt::Copied } else { Doubt::Secondhand };
+    let stranger = &all[random.random_range(0..all.len())];
+    // A copy comes from a relative, which is stronger or weaker in every way.
+    let factor = random.random_range(-0.7f64..0.7).exp();
+    let takes_copy = is_copied && random.random_bool(0.6);
+    for (stat, near_miss, filler) in [(Stat::MaxHit, 0.2, 0.1), (Stat::Hitpoints, 0.12, 0.05)] {
+        let Some(value) = evidence.stats.get(stat) else { continue };
+        let scaled = |factor: f64| {
+            let scaled = Tenths::from_x10((value.x10() as f64 * factor).round() as i64);
+            if value.is_whole() {
+                Tenths::from_x1(scaled.to_f64().round().max(1.0) as i64)
+            } else {
+                scaled
+            }
+        };
+        let wrong = match random.random::<f64>() {
+            _ if takes_copy => scaled(factor),
+            draw if draw < near_miss => scaled(random.random_range(-0.3f64..0.3).exp()),
+            draw if draw < near_miss + filler => stranger.row.stats.get(stat).unwrap_or(value),
+            _ => value,
+        };
+        evidence.stats.set(stat, wrong);
+    }
+}

@@ -1,0 +1,188 @@
+//! The exact solutions of the combat-level formula, weighed by how levels go together.
+
+use super::Distribution;
+use super::features::Feature;
+use super::prior::log_level;
+use crate::formulas;
+
+pub(crate) const JOINT_FEATURES: usize = 16;
+/// A level whose own weight is below this share of the best one's is not tried.
+const NEGLIGIBLE: f32 = 2e-4;
+
+/// Attack, the level behind the hit, and defence. Outside melee, attack repeats the second.
+pub(crate) type Line = [usize; 3];
+
+/// Which levels of a line are equal or near, and which are round.
+#[derive(Clone, Copy)]
+struct Pattern {
+    gaps: [usize; 3],
+    round: [bool; 3],
+}
+
+fn gap(a: usize, b: usize) -> usize {
+    usize::from(a != b) + usize::from(a.abs_diff(b) > 2)
+}
+
+impl Pattern {
+    const COUNT: usize = 27 * 8;
+
+    fn of([a, p, d]: Line) -> Self {
+        Self {
+            gaps: [gap(a, p), gap(a, d), gap(p, d)],
+            round: [a, p, d].map(|level| level % 5 == 0),
+        }
+    }
+
+    fn index(self) -> usize {
+        let [a, p, d] = self.round.map(usize::from);
+        (self.gaps[0] * 9 + self.gaps[1] * 3 + self.gaps[2]) * 8 + a * 4 + p * 2 + d
+    }
+
+    fn from_index(index: usize) -> Self {
+        Self {
+            gaps: [72, 24, 8].map(|size| index / size % 3),
+            round: [4, 2, 1].map(|bit| index & bit != 0),
+        }
+    }
+}
+
+/// `priors` are the logarithms of each level's own chance, and `ratios` those of attack to power
+/// and of defence to their mean. The constants make weights of zero a sound start for fitting.
+fn features(priors: [f32; 3], ratios: [f32; 2], pattern: Pattern) -> [Feature; JOINT_FEATURES] {
+    let Pattern { gaps, round } = pattern;
+    let flag = f32::from;
+    let rounds = round.into_iter().filter(|is_round| *is_round).count();
+    [
+        ("attack_prior", priors[0], 1.0),
+        ("power_prior", priors[1], 1.0),
+        ("defence_prior", priors[2], 1.0),
+        ("attack_ratio", ratios[0], 1.0),
+        ("defence_ratio", ratios[1], 1.0),
+        ("attack_is_power", flag(gaps[0] == 0), 1.0),
+        ("attack_is_defence", flag(gaps[1] == 0), 1.0),
+        ("power_is_defence", flag(gaps[2] == 0), 1.0),
+        ("all_equal", flag(gaps == [0; 3]), 1.0),
+        ("attack_near_power", flag(gaps[0] == 1), 1.0),
+        ("attack_near_defence", flag(gaps[1] == 1), 1.0),
+        ("power_near_defence", flag(gaps[2] == 1), 1.0),
+        ("each_round", rounds as f32, 1.0),
+        ("all_round", flag(rounds == 3), 1.0),
+        ("offence_round", flag(round[0] && round[1]), 1.0),
+        ("round_and_equal", flag(rounds > 1 && gaps.contains(&0)), 1.0),
+    ]
+}
+
+pub(crate) fn feature_names() -> [Feature; JOINT_FEATURES] {
+    features([0.0; 3], [0.0; 2], Pattern::from_index(0))
+}
+
+/// The lines that give one combat level with known hitpoints.
+pub(crate) struct Solutions<'a> {
+    pub combat_level: i64,
+    pub hitpoints: i64,
+    /// `None` outside melee.
+    pub attack: Option<&'a Distribution>,
+    pub power: &'a Distribution,
+    pub defence: &'a Distribution,
+}
+
+impl Solutions<'_> {
+    pub fn features(&self, line @ [a, p, d]: Line) -> [Feature; JOINT_FEATURES] {
+        let chances =
+            [self.attack.map_or(1.0, |attack| attack.at(a)), self.power.at(p), self.defence.at(d)];
+        let ratio = |x: usize, y: usize| (log_level(x as f32) - log_level(y as f32)).abs();
+        let ratios = [ratio(a, p), ratio(d, (a + p) / 2)];
+        features(chances.map(|chance| chance.max(1e-9).ln()), ratios, Pattern::of(line))
+    }
+
+    /// Calls `visit` with each line, its offensive term, and `exp(weights · features)`.
+    pub fn each(&self, weights: &[f32], mut visit: impl FnMut(Line, usize, f32)) {
+        let score = |pattern| {
+            let features = features([0.0; 3], [0.0; 2], pattern);
+            features.iter().zip(weights).map(|((_, value, _), weight)| value * weight).sum::<f32>()
+        };
+        let patterns: [f32; Pattern::COUNT] =
+            std::array::from_fn(|index| score(Pattern::from_index(index)).clamp(-20.0, 20.0).exp());
+        let likely = |prior: &Distribution, exponent: f32| -> Vec<(usize, f32)> {
+            let floor = NEGLIGIBLE * prior.0.iter().copied().fold(0.0, f32::max);
+            let kept = prior.0.iter().enumerate().filter(|(_, chance)| **chance > floor);
+            kept.map(|(level, chance)| (level, chance.powf(exponent.clamp(0.0, 2.0)))).collect()
+        };
+        let attacks = self.attack.map(|attack| likely(attack, weights[0]));
+        let powers = likely(self.power, weights[1]);
+        let ratio = |x: usize, y: usize, weight: f32| {
+            ((x.max(y) + 3) as f32 / (x.min(y) + 3) as f32).powf(weight.clamp(-8.0, 8.0))
+        };
+        let top = powers.iter().chain(attacks.iter().flatten()).map(|(level, _)| *level).max();
+        let top = top.unwrap_or(0);
+        let from_zero: Vec<f32> = (0..=top).map(|level| ratio(level, 0, weights[3])).collect();
+
+        // Defence depends on the other two only through their sum.
+        let defences_for_sum = |sum: usize| {
+            let offence = match self.attack {
+                Some(_) => sum as i64,
+                None => formulas::distance_offence(sum as i64 / 2),
+            };
+            let highest = *formulas::defences_for(self.combat_level, self.hitpoints, offence).end();
+            let weigh = |defence: usize| match self.defence.at(defence) {
+                0.0 => 0.0,
+                chance => {
+                    chance.powf(weights[2].clamp(0.0, 2.0)) * ratio(defence, sum / 2, weights[4])
+                }
+            };
+            let lowest = (highest - 3).max(0);
+            let defences = std::array::from_fn::<_, 4, _>(|step| {
+                let defence = lowest + step as i64;
+                (defence as usize, if defence <= highest { weigh(defence as usize) } else { 0.0 })
+            });
+            (highest >= 0).then_some((offence as usize, defences))
+        };
+        let by_sum: Vec<_> = (0..=2 * top).map_while(defences_for_sum).collect();
+
+        for &(p, power_weight) in &powers {
+            let alone = [(p, 1.0)];
+            for &(a, attack_weight) in attacks.as_deref().unwrap_or(&alone) {
+                let Some(&(offence, defences)) = by_sum.get(a + p) else { break };
+                let pair = power_weight * attack_weight * from_zero[a.max(p)] / from_zero[a.min(p)];
+                for (d, defence_weight) in defences {
+                    let weight = pair * defence_weight * patterns[Pattern::of([a, p, d]).index()];
+                    if weight > 0.0 {
+                        visit([a, p, d], offence, weight);
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_solution_is_visited_once_with_the_weight_of_its_features() {
+        let mut prior = Distribution(
+            (0..=60).map(|level| (level % 7 * level.min(1)) as f32 + level.min(1) as f32).collect(),
+        );
+        prior.normalise();
+        let weights: Vec<f32> = (0..JOINT_FEATURES).map(|at| 0.9 - at as f32 * 0.11).collect();
+        let solutions = Solutions {
+            combat_level: 30,
+            hitpoints: 25,
+            attack: Some(&prior),
+            power: &prior,
+            defence: &prior,
+        };
+        let mut visited = Vec::new();
+        solutions.each(&weights, |line, _, weight| {
+            let score: f32 =
+                solutions.features(line).iter().zip(&weights).map(|(f, w)| f.1 * w).sum();
+            assert!((weight.ln() - score).abs() < 1e-3, "{line:?}");
+            visited.push(line);
+        });
+        let all =
+            (1..=60).flat_map(|p| (1..=60).flat_map(move |a| (1..=60).map(move |d| [a, p, d])));
+        let solves = |[a, p, d]: &Line| formulas::combat_level(*d as i64, 25, (a + p) as i64) == 30;
+        assert_eq!(visited, all.filter(solves).collect::<Vec<_>>());
+    }
+}
