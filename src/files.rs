@@ -97,6 +97,27 @@ pub(crate) fn replace(
     replace().map_err(Error::io(path))
 }
 
+/// Replaces each file by itself, and returns the failures. Many threads share the wait for the disk.
+pub(crate) fn replace_all(contents: &[(&Path, &[u8])]) -> Vec<Error> {
+    let replace_each = |share: &[(&Path, &[u8])]| -> Vec<Error> {
+        share
+            .iter()
+            .filter_map(|(path, bytes)| replace(path, |out| out.write_all(bytes)).err())
+            .collect()
+    };
+    std::thread::scope(|scope| {
+        let shares = contents.chunks(contents.len().div_ceil(16).max(1));
+        let threads: Vec<_> =
+            shares.map(|share| scope.spawn(move || replace_each(share))).collect();
+        threads
+            .into_iter()
+            .flat_map(|thread| {
+                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
+            .collect()
+    })
+}
+
 /// Turns byte offsets into line numbers.
 pub(crate) struct Lines(Vec<usize>);
 

@@ -5,9 +5,12 @@
 mod bestiary;
 mod cli;
 mod compare;
+mod duel;
 mod error;
 mod estimate;
 mod facts;
+#[cfg(feature = "fetch")]
+mod fetch;
 mod files;
 pub mod formulas;
 mod output;

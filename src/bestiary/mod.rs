@@ -85,10 +85,6 @@ impl Bestiary {
         self.has_bonuses
     }
 
-    pub(crate) fn has_levels(&self) -> bool {
-        self.has_levels
-    }
-
     pub(crate) fn row(&self, npc: &Npc) -> Row {
         Row { id: Some(npc.id()), name: npc.name().map(str::to_owned), stats: self.stats(npc) }
     }

@@ -48,6 +48,11 @@ impl Filter {
             && self.name.as_ref().is_none_or(has_name)
     }
 
+    #[cfg(feature = "fetch")]
+    pub fn has_ids(&self) -> bool {
+        !self.ids.is_empty()
+    }
+
     pub fn selects_npc(&self, npc: &Npc) -> bool {
         self.selects(Some(npc.id()), npc.name(), npc.combat_level().map(i64::from))
     }
@@ -136,6 +141,11 @@ pub(super) struct Output {
 }
 
 impl Output {
+    #[cfg(feature = "fetch")]
+    pub fn standard(format: Option<Format>) -> Self {
+        Self { format, output: None }
+    }
+
     pub fn file(&self) -> Option<&Path> {
         self.output.as_deref().filter(|path| !files::is_standard_stream(path))
     }

@@ -143,7 +143,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let overrides = args.monster.stats(args.scale.hit_scale)?;
     let has_overrides = !overrides.is_empty();
     plausibility::check(
-        &Place::file("the flags"),
+        &Fact::new(Place::file("the flags")),
         &overrides,
         overrides.whole(Stat::CombatLevel),
         &mut session.report,

@@ -1,9 +1,14 @@
 //! The command line: arguments in, library call, print.
 
 mod args;
+mod check;
 mod diff;
+mod duel;
 mod dump;
 mod estimate;
+mod export;
+#[cfg(feature = "fetch")]
+mod fetch;
 mod info;
 mod model;
 mod session;
@@ -56,7 +61,12 @@ enum Command {
     Estimate(Box<estimate::Args>),
     Info(info::Args),
     Diff(diff::Args),
+    Check(check::Args),
+    Export(export::Args),
+    #[cfg(feature = "fetch")]
+    Fetch(fetch::Args),
     Model(model::Args),
+    Duel(duel::Args),
     /// Print a shell's completion script
     #[command(
         after_help = "Example:\n  npcstat completions bash > ~/.local/share/bash-completion/completions/npcstat"
@@ -74,6 +84,11 @@ fn dispatch(command: &Command, session: &mut Session) -> Result<()> {
         Command::Model(args) => model::run(args, session),
         Command::Info(args) => info::run(args, session),
         Command::Diff(args) => diff::run(args, session),
+        Command::Check(args) => check::run(args, session),
+        Command::Export(args) => export::run(args, session),
+        #[cfg(feature = "fetch")]
+        Command::Fetch(args) => fetch::run(args, session),
+        Command::Duel(args) => duel::run(args, session),
         Command::Completions { shell } => {
             // The generator panics on a closed pipe, so it writes to memory.
             let mut script = Vec::new();

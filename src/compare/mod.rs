@@ -1,3 +1,5 @@
-//! Comparing: a table with the wiki, and one cache with another.
+//! Comparing two caches, or a table with the wiki.
 
+pub(crate) mod check;
 pub(crate) mod diff;
+pub(crate) mod page;

@@ -80,7 +80,7 @@ impl Inputs<'_> {
                 self.apply(file, &mut rows, &mut is_named, report)
             };
             for fact in new {
-                plausibility::check(&fact.place, &fact.stats, fact.row().combat_level(), report);
+                plausibility::check(fact, &fact.stats, fact.row().combat_level(), report);
                 rows.push(fact.row());
                 is_named.push(true);
             }
@@ -121,12 +121,7 @@ impl Inputs<'_> {
             row.stats.overlay(&matched.stats);
             *is_named |= matched.by == By::Id;
             if checked.insert(std::ptr::from_ref(matched.fact)) {
-                plausibility::check(
-                    &matched.fact.place,
-                    &matched.stats,
-                    row.combat_level(),
-                    report,
-                );
+                plausibility::check(matched.fact, &matched.stats, row.combat_level(), report);
             }
         }
         let missed = matches.missed.into_iter().map(|(fact, _)| fact);

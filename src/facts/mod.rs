@@ -13,7 +13,6 @@ use std::sync::Arc;
 
 use npcstat_decoders::Game;
 
-use crate::report::Report;
 use crate::stats::{Row, Scale, Stat, Stats};
 
 pub(crate) use attacks::styles;
@@ -103,13 +102,6 @@ impl Fact {
         let is_estimated = self.guesses.as_ref().is_some_and(|guesses| guesses.is_estimated);
         stat.is_level() && is_estimated
             || self.interval(stat).is_some_and(|(low, high)| low != high)
-    }
-
-    /// Reads a cell of any stat. A bad one costs only its own value.
-    pub fn read(&mut self, stat: Stat, scale: Scale, column: &str, raw: &Raw, report: &mut Report) {
-        if let Err(why) = self.try_read(stat, scale, raw) {
-            report.damage(BAD_CELL, self.place.bad_cell(column, raw, &why));
-        }
     }
 
     /// A list of hits needs the style, so that is read first.

@@ -83,7 +83,13 @@ fn parse(text: &str) -> Result<Option<f64>, &'static str> {
     if is_blank(text) {
         return Ok(None);
     }
-    let text = text.nfkc().collect::<String>().to_lowercase().replace(['−', '–'], "-");
+    // MediaWiki leaves a pair of DEL characters where a footnote was.
+    let text = text
+        .nfkc()
+        .filter(|c| *c != '\x7f')
+        .collect::<String>()
+        .to_lowercase()
+        .replace(['−', '–'], "-");
     let text = without_hedges(text.trim());
     // No stat has three decimals, so the last separator is the decimal one unless three digits follow.
     let (whole, fraction) = match text.rsplit_once([',', '.']) {

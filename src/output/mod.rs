@@ -1,7 +1,6 @@
 //! Tables, and the formats that they are written in.
 
 mod csv;
-pub(crate) mod html;
 mod json;
 mod terminal;
 

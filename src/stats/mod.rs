@@ -6,6 +6,8 @@ mod units;
 
 pub use declaration::Stat;
 pub(crate) use declaration::{Key, Unit, header_key};
+#[cfg(feature = "fetch")]
+pub(crate) use row::without_colour;
 pub use row::{Row, Stats};
 pub(crate) use row::{Value, name_key};
 pub(crate) use units::{Scale, Styles};

@@ -186,15 +186,29 @@ impl fmt::Display for Row {
     }
 }
 
+pub(crate) fn without_colour(name: &str) -> String {
+    let mut parts = name.split('<');
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let is_colour = |tag: &str| {
+            ["col=", "/col"]
+                .iter()
+                .any(|start| tag.get(..4).is_some_and(|own| own.eq_ignore_ascii_case(start)))
+        };
+        match part.split_once('>').filter(|(tag, _)| is_colour(tag)) {
+            Some((_, text)) => plain.push_str(text),
+            None => plain.extend(["<", part]),
+        }
+    }
+    plain
+}
+
 /// A name without its letter case, spacing or colour tags.
 pub(crate) fn name_key(name: &str) -> String {
-    let mut name = name.to_lowercase().replace("</col>", "").replace('’', "'");
+    let mut name = without_colour(name).to_lowercase();
     if !name.is_ascii() {
-        name = name.nfkc().collect();
+        name = name.replace('’', "'").nfkc().collect();
     }
-    let mut parts = name.split("<col=");
-    let first = parts.next().unwrap_or_default();
-    let rest = parts.map(|part| part.split_once('>').map_or(part, |(_, text)| text));
-    let letters = std::iter::once(first).chain(rest).flat_map(str::chars);
-    letters.filter(|c| !c.is_whitespace() && !c.is_control() && *c != '_').collect()
+    name.retain(|c| !c.is_whitespace() && !c.is_control() && c != '_');
+    name
 }

@@ -12,15 +12,20 @@ use crate::estimate::ESTIMATED;
 use crate::estimate::evidence::Evidence;
 use crate::estimate::posterior::features::{Regime, View, style_features};
 use crate::estimate::posterior::joint::{JOINT_FEATURES, Solutions};
-use crate::estimate::posterior::prior::{Prior, softmax};
+use crate::estimate::posterior::prior::{Prior, SHAPE, softmax};
 use crate::stats::{Stat, Style};
 
 /// How many times a fit reports progress.
 pub(crate) const STAGES: u64 = PRIORS.len() as u64 + 4;
 
-pub(crate) fn knob(name: &str, usual: f32) -> f32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(usual)
-}
+// The penalties on weights, chosen by `model score`. They are large because each line counts once
+// for each of its variations.
+const STYLE_RIDGE: f32 = 40.0;
+const REGIME_RIDGE: f32 = 50.0;
+const JOINT_RIDGE: f32 = 30.0;
+const SHAPE_RIDGES: [f32; SHAPE.len()] =
+    [800.0, 800.0, 1500.0, 1500.0, 70.0, 70.0, 70.0, 70.0, 70.0, 70.0];
+
 /// How many solutions stand in for all the others, against each true line.
 const RIVALS: usize = 96;
 /// Where the weights of lines start: each level's own chance counts, and equal levels are likelier.
@@ -47,12 +52,12 @@ pub(crate) fn fit(lines: &[Line], done: &(impl Fn(u64) + Sync)) -> Model {
     let styles = varied
         .iter()
         .map(|(evidence, line)| (values(&style_features(evidence)), line.style as usize));
-    fit_choice(&mut model.style, &styles.collect::<Vec<_>>(), knob("RS", 40.0));
+    fit_choice(&mut model.style, &styles.collect::<Vec<_>>(), STYLE_RIDGE);
     done(1);
     let regimes = cases
         .iter()
         .filter_map(|case| Some((values(&case.view.features(None)), case.regime()? as usize)));
-    fit_choice(&mut model.regime, &regimes.collect::<Vec<_>>(), knob("RG", 100.0));
+    fit_choice(&mut model.regime, &regimes.collect::<Vec<_>>(), REGIME_RIDGE);
     done(1);
     model.priors.par_iter_mut().enumerate().for_each(|(which, table)| {
         fit_prior(table, which, &cases);
@@ -98,16 +103,9 @@ fn fit_prior(table: &mut Table, which: usize, cases: &[Case<'_>]) {
             ));
         }
     }
-    let (c, w, s, l) =
-        (knob("RC", 3000.0), knob("RW", 3000.0), knob("RP", 600.0), knob("RL", 100.0));
-    climb(
-        table,
-        &samples,
-        &[c, w, s, s, l, l, l, l, l, l],
-        |weights, (inputs, anchors, truth), slopes| {
-            spread(&Prior::new(scores(weights, inputs), anchors).chance(*truth).1, inputs, slopes);
-        },
-    );
+    climb(table, &samples, &SHAPE_RIDGES, |weights, (inputs, anchors, truth), slopes| {
+        spread(&Prior::new(scores(weights, inputs), anchors).chance(*truth).1, inputs, slopes);
+    });
 }
 
 /// The features of the true line, and then of rivals drawn evenly by their present weights.
@@ -152,7 +150,7 @@ fn contest(model: &Model, case: &Case<'_>) -> Option<Vec<[f32; JOINT_FEATURES]>>
 /// As the rivals were drawn by the first weights, only the change from those scores them.
 fn fit_joint(table: &mut Table, contests: &[Vec<[f32; JOINT_FEATURES]>]) {
     let first = table.weights.clone();
-    climb(table, contests, &[knob("RJ", 10.0)], |weights, lines, slopes| {
+    climb(table, contests, &[JOINT_RIDGE], |weights, lines, slopes| {
         let change: [f32; JOINT_FEATURES] = std::array::from_fn(|at| weights[at] - first[at]);
         let score =
             |at: usize| lines.get(at).map_or(f32::MIN, |line| scores::<_, 1>(&change, line)[0]);

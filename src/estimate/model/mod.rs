@@ -50,28 +50,20 @@ fn scores<const F: usize, const N: usize>(weights: &[f32], inputs: &[f32; F]) ->
     })
 }
 
-const PRIORS: [&str; 8] = [
-    "attack",
-    "strength",
-    "ranged_or_magic",
-    "defence",
-    "hitpoints",
-    "side_melee",
-    "side_ranged",
-    "side_magic",
-];
+/// The three styles share `power`, as there are too few rangers and casters to fit on alone.
+const PRIORS: [&str; 7] =
+    ["attack", "power", "defence", "hitpoints", "side_melee", "side_ranged", "side_magic"];
 
 /// Which of [`PRIORS`] serves a level. A side level is one outside the main style.
 fn prior_of(stat: Stat, style: Style) -> usize {
-    match (stat, style.main_levels().contains(&stat)) {
-        (Stat::Attack, true) => 0,
-        (Stat::Strength, true) => 1,
-        (Stat::Ranged | Stat::Magic, true) => 2,
-        (Stat::Defence, _) => 3,
-        (Stat::Hitpoints, _) => 4,
-        (Stat::Ranged, false) => 6,
-        (Stat::Magic, false) => 7,
-        _ => 5,
+    match stat {
+        Stat::Attack if style == Style::Melee => 0,
+        _ if stat == style.power() => 1,
+        Stat::Defence => 2,
+        Stat::Hitpoints => 3,
+        Stat::Ranged => 5,
+        Stat::Magic => 6,
+        _ => 4,
     }
 }
 

@@ -56,78 +56,83 @@ impl Belief {
     /// The belief in one regime, and the likelihood of the facts that the regime's chance ignores.
     fn under(model: &Model, view: &View<'_>, regime: Option<Regime>) -> (Self, f32) {
         let evidence = view.evidence;
-        let inputs = view.features(regime);
-        let has_side_hit =
-            |style: Style| style != view.style && evidence.hit(style, view.style).is_some();
-        let prior = |stat: Stat| {
-            if let Some(level) = evidence.level(stat) {
-                return Distribution::certain(level.min(4 * MAX_LEVEL) as usize);
-            }
-            // A second style with a hit of its own is judged as a main style would be.
-            let style = if stat == Stat::Attack { Stat::Strength } else { stat };
-            let style =
-                Style::ALL.into_iter().find(|side| side.power() == style && has_side_hit(*side));
-            match style.map(|style| view.of_side(style)) {
-                Some(side) => model.prior(&side, &side.features(Some(Regime::HandSet)), stat),
-                None => model.prior(view, &inputs, stat),
-            }
-        };
-        let hand_set = f32::from(regime == Some(Regime::HandSet));
-        let mut belief = Self { levels: ESTIMATED.map(prior), hand_set };
+        let mut belief = Self::prior(model, view, regime);
         let hitpoints = evidence.hitpoints();
         let likely_hitpoints = belief.level(Stat::Hitpoints).quantile(0.5) as i64;
         let mut sum = LevelSum::of(evidence, hitpoints.unwrap_or(likely_hitpoints));
 
-        let mut likelihood = 1.0;
-        if let (Some(level), 0.0) = (evidence.combat_level(), hand_set) {
-            let offences = match hitpoints.filter(|_| regime == Some(Regime::MainStyle)) {
-                Some(hitpoints) => {
-                    let sum = sum.take_if(|_| view.style == Style::Melee);
-                    belief.solve(model, view.style, (level, hitpoints), sum, &mut likelihood)
-                }
-                None => {
-                    let defence = evidence.level(Stat::Defence).unwrap_or(1);
-                    let most =
-                        *formulas::offences_for(level, hitpoints.unwrap_or(1), defence).end();
-                    likelihood *= f32::from(most >= 2);
-                    Distribution::certain(most.clamp(0, 8 * MAX_LEVEL) as usize)
-                }
-            };
-            let at_most = offences.cumulative();
-            for stat in [Stat::Attack, Stat::Strength, Stat::Ranged, Stat::Magic] {
-                let is_melee = matches!(stat, Stat::Attack | Stat::Strength);
-                let was_solved = regime == Some(Regime::MainStyle) && hitpoints.is_some();
-                if was_solved && view.style.main_levels().contains(&stat) {
-                    continue;
-                }
-                let fits = belief.level_mut(stat).update(|level| {
-                    let term = if is_melee { level + 1 } else { 3 * level / 2 };
-                    let below =
-                        term.checked_sub(1).map_or(0.0, |t| at_most.get(t).map_or(1.0, |b| *b));
-                    (1.0 - below).max(0.0)
-                });
-                let has_hit =
-                    Style::ALL.iter().any(|style| style.power() == stat && has_side_hit(*style));
-                if has_hit || evidence.level(stat).is_some() {
-                    likelihood *= fits;
-                }
+        let mut likelihood = match (regime, evidence.combat_level(), hitpoints) {
+            (Some(Regime::MainStyle), Some(level), Some(hitpoints)) => {
+                let sum = sum.take_if(|_| view.style == Style::Melee);
+                belief.solve(model, view, level, hitpoints, sum).map_or(
+                    0.0,
+                    |(offences, likelihood)| {
+                        likelihood * belief.bound(view, &offences, view.style.main_levels())
+                    },
+                )
             }
-        }
+            (Some(Regime::MainStyle | Regime::OtherStyle), Some(level), _) => {
+                let defence = evidence.level(Stat::Defence).unwrap_or(1);
+                let most = *formulas::offences_for(level, hitpoints.unwrap_or(1), defence).end();
+                let offences = Distribution::certain(most.clamp(0, 8 * MAX_LEVEL) as usize);
+                f32::from(most >= 2) * belief.bound(view, &offences, &[])
+            }
+            _ => 1.0,
+        };
         if let Some(sum) = sum {
             likelihood *= sum.update(&mut belief.levels[..3]);
         }
         (belief, likelihood)
     }
 
-    /// Keeps only what gives the combat level. Returns the distribution of the offensive term.
+    fn prior(model: &Model, view: &View<'_>, regime: Option<Regime>) -> Self {
+        let features = view.features(regime);
+        let prior = |stat: Stat| {
+            if let Some(level) = view.evidence.level(stat) {
+                return Distribution::certain(level.min(4 * MAX_LEVEL) as usize);
+            }
+            // A second style with a hit of its own is judged as a main style would be.
+            match view.side_with_hit(if stat == Stat::Attack { Stat::Strength } else { stat }) {
+                Some(side) => model.prior(&side, &side.features(Some(Regime::HandSet)), stat),
+                None => model.prior(view, &features, stat),
+            }
+        };
+        Self { levels: ESTIMATED.map(prior), hand_set: f32::from(regime == Some(Regime::HandSet)) }
+    }
+
+    /// No style exceeds the offensive term. Returns the likelihood of the levels that facts pin.
+    fn bound(&mut self, view: &View<'_>, offences: &Distribution, solved: &[Stat]) -> f32 {
+        let at_most = offences.cumulative();
+        let reaches = |term: usize| match term.checked_sub(1) {
+            Some(below) => at_most.get(below).map_or(0.0, |chance| (1.0 - chance).max(0.0)),
+            None => 1.0,
+        };
+        let mut likelihood = 1.0;
+        for stat in
+            Stat::LEVELS.into_iter().filter(|stat| *stat != Stat::Defence && !solved.contains(stat))
+        {
+            let is_melee = matches!(stat, Stat::Attack | Stat::Strength);
+            let fits = self
+                .level_mut(stat)
+                .update(|level| reaches(if is_melee { level + 1 } else { 3 * level / 2 }));
+            if view.evidence.level(stat).is_some() || view.side_with_hit(stat).is_some() {
+                likelihood *= fits;
+            }
+        }
+        likelihood
+    }
+
+    /// Keeps only the main levels that give the combat level. Returns the distribution of the
+    /// offensive term and a likelihood, or `None` if there are no such levels.
     fn solve(
         &mut self,
         model: &Model,
-        style: Style,
-        (combat_level, hitpoints): (i64, i64),
+        view: &View<'_>,
+        combat_level: i64,
+        hitpoints: i64,
         sum: Option<LevelSum>,
-        likelihood: &mut f32,
-    ) -> Distribution {
+    ) -> Option<(Distribution, f32)> {
+        let style = view.style;
         let solutions = Solutions {
             combat_level,
             hitpoints,
@@ -135,7 +140,7 @@ impl Belief {
             power: self.level(style.power()),
             defence: self.level(Stat::Defence),
         };
-        let top = self.levels[..5].iter().map(|level| level.0.len()).max().unwrap_or(0);
+        let top = self.levels[..5].iter().map(|level| level.0.len()).max()?;
         let [mut attack, mut power, mut defence] = [top; 3].map(Distribution::zero);
         let (mut offences, mut total) = (Distribution::zero(2 * top), 0.0);
         solutions.each(model.joint_weights(style), |[a, p, d], offence, mut weight| {
@@ -148,19 +153,18 @@ impl Belief {
             defence.0[d] += weight;
             offences.0[offence] += weight;
         });
-        let kept = offences.normalise();
-        if kept <= f32::MIN_POSITIVE || !kept.is_finite() {
-            *likelihood = 0.0;
-            return Distribution::certain(0);
-        }
-        if sum.is_some() {
-            *likelihood *= kept / total as f32;
-        }
+        let kept = Some(offences.normalise()).filter(|kept| kept.is_normal())?;
+        let mut likelihood = if sum.is_some() { kept / total as f32 } else { 1.0 };
+
+        let hit_was_off = 1.0 - view.chance_of_hit(self.level(style.power()));
         let solved = [(Stat::Attack, attack), (style.power(), power), (Stat::Defence, defence)];
         for (stat, mut level) in solved.into_iter().skip(usize::from(style != Style::Melee)) {
             level.normalise();
             *self.level_mut(stat) = level;
         }
-        offences
+        // Solutions that must give up the hit are as unlikely as the hit was to be wrong.
+        let hit_is_off = 1.0 - view.chance_of_hit(self.level(style.power()));
+        likelihood *= (hit_was_off / hit_is_off.max(1e-4)).clamp(1e-3, 1.0);
+        Some((offences, likelihood))
     }
 }

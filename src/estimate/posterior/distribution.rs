@@ -2,7 +2,7 @@
 
 /// What the printed value minimises: its mean error, less these many levels for being exact and
 /// for being within 5.
-const WORTH_OF_EXACT: f32 = 16.0;
+const WORTH_OF_EXACT: f32 = 30.0;
 const WORTH_OF_NEAR: f32 = 12.0;
 const NEAR: usize = 5;
 

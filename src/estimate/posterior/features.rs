@@ -1,5 +1,6 @@
 //! The numbers through which the weights see a monster.
 
+use super::Distribution;
 use super::prior::{Anchors, log_level};
 use crate::estimate::evidence::{Doubt, Evidence, Hit, MAX_LEVEL};
 use crate::estimate::style;
@@ -19,7 +20,7 @@ pub(crate) const REGIMES: [Regime; 3] = [Regime::MainStyle, Regime::OtherStyle, 
 
 /// A name, a value, and how far fitting may move its weights, relative to the others.
 pub(crate) type Feature = (&'static str, f32, f32);
-pub(crate) const LEVEL_FEATURES: usize = 48;
+pub(crate) const LEVEL_FEATURES: usize = 56;
 pub(crate) const STYLE_FEATURES: usize = 16;
 
 /// A monster under the assumption of one main style.
@@ -50,9 +51,19 @@ impl<'a> View<'a> {
         Some(Self { evidence, style, hit, scale: scale.min(MAX_LEVEL as f32 / 2.0) })
     }
 
-    /// The same monster, seen through a second style and the hit of that style.
-    pub fn of_side(&self, style: Style) -> Self {
-        Self { style, hit: self.evidence.hit(style, self.style), ..*self }
+    /// The same monster seen through a second style, if that has this power and a hit of its own.
+    pub fn side_with_hit(&self, power: Stat) -> Option<Self> {
+        let style =
+            Style::ALL.into_iter().find(|style| style.power() == power && *style != self.style)?;
+        Some(Self { style, hit: Some(self.evidence.hit(style, self.style)?), ..*self })
+    }
+
+    pub fn chance_of_hit(&self, power: &Distribution) -> f32 {
+        self.hit
+            .iter()
+            .flat_map(|hit| hit.levels.clone())
+            .map(|level| power.at(level as usize))
+            .sum()
     }
 
     /// The highest value that is considered.
@@ -62,18 +73,16 @@ impl<'a> View<'a> {
         by_scale.max(by_hit).min(MAX_LEVEL) as usize
     }
 
+    /// Any level may lie among those that give the hit, as designers often repeat one.
     pub fn anchors(&self, stat: Stat) -> Anchors {
-        let hit = self.hit.as_ref().filter(|_| stat == self.style.power());
+        let hit = self.hit.as_ref();
         let others = self.style.main_levels().iter().chain(&[Stat::Hitpoints]);
         let copies = others.filter(|other| **other != stat);
         let copies = copies.filter_map(|other| self.evidence.level(*other));
-        let exact = self.hit.as_ref().filter(|other| other.is_exact && hit.is_none());
         Anchors {
             base: log_level(self.scale) - 0.2,
             hit: hit.map(|hit| *hit.levels.start() as usize..=*hit.levels.end() as usize),
-            copies: (copies.chain(exact.map(|hit| *hit.levels.start())))
-                .map(|level| level as usize)
-                .collect(),
+            copies: copies.map(|level| level as usize).collect(),
         }
     }
 
@@ -147,6 +156,21 @@ impl<'a> View<'a> {
             ("ranged", flag(self.style == Style::Ranged), 2.0),
             ("magic", is_magic, 2.0),
             ("magic_power", is_magic * power, 2.0),
+            ("magic_hit_high", is_magic * power.max(0.0), 4.0),
+            ("hit_near", flag(hit.is_some()) * (-8.0 * hit_gap.abs()).exp(), 2.0),
+            (
+                "hit_round",
+                flag(hit.is_some_and(|hit| hit.levels.clone().any(|level| level % 50 == 0))),
+                2.0,
+            ),
+            (
+                "hitpoints_are_level",
+                flag(hitpoints.is_some() && hitpoints == evidence.combat_level()),
+                2.0,
+            ),
+            ("hitpoints_near", flag(hitpoints.is_some()) * (-6.0 * health.abs()).exp(), 2.0),
+            ("magic_bonus", is_magic * flag(stats.whole(Stat::MagicStrength) > Some(0)), 4.0),
+            ("secondhand_hit_unusual", is_secondhand * hit_gap.abs().sqrt(), 6.0),
             ("also_melee", also(Style::Melee), 2.0),
             ("also_ranged", also(Style::Ranged), 2.0),
             ("also_magic", also(Style::Magic), 2.0),
@@ -186,6 +210,7 @@ impl<'a> View<'a> {
             ("hand_set_hitpoints", hand_set * health, 2.0),
             ("hand_set_power", hand_set * power, 2.0),
             ("hand_set_left_over", hand_set * left, 2.0),
+            ("hand_set_hit_unusual", hand_set * hit_gap.abs().sqrt(), 4.0),
         ]
     }
 }

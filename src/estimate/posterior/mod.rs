@@ -17,12 +17,19 @@ use belief::Belief;
 pub(super) use distribution::Distribution;
 use features::View;
 
-/// A little over 80%, as weights are surer of new monsters than they should be.
-const INTERVAL_MASS: f32 = 0.82;
 /// A less likely style does not widen the intervals.
 const UNLIKELY_STYLE: f32 = 0.08;
 /// A hit that is less likely than this to follow from the level is doubted.
 const DOUBTED_HIT: f32 = 0.25;
+
+/// An 80% interval. Weights are surer of new monsters than they should be, so a wide one takes in
+/// more than that. A narrow one overshoots by itself, as each level in it holds so much.
+fn interval(level: &Distribution, value: usize) -> (usize, usize) {
+    match level.interval(value, 0.8) {
+        (low, high) if high - low < 10 => (low, high),
+        _ => level.interval(value, 0.87),
+    }
+}
 
 /// Each style worth considering with its chance, the likeliest first.
 fn styles(model: &Model, evidence: &Evidence, notes: &mut Vec<String>) -> Vec<(Style, f32)> {
@@ -67,7 +74,7 @@ pub(super) fn estimate(model: &Model, evidence: &Evidence) -> Estimate {
         }
     }
     for ((stat, value), level) in ESTIMATED.into_iter().zip(values).zip(&any_style.levels) {
-        let (low, mut high) = level.interval(value, INTERVAL_MASS);
+        let (low, mut high) = interval(level, value);
         // Equal ends are how a table tells hitpoints that were given.
         high += usize::from(stat == Stat::Hitpoints && low == high);
         estimate.fill(stat, Level::new(value as i64, low as i64, high as i64));

@@ -1,0 +1,161 @@
+//! `npcstat fetch cache` and `npcstat fetch wiki`.
+
+use std::path::PathBuf;
+
+use clap::ArgGroup;
+use npcstat_decoders::Game;
+
+use super::args::{Filter, Output, ProfileArg};
+use super::session::{Session, advancing};
+use crate::error::{Result, refuse};
+use crate::fetch::catalogue::{self, Entry, OPENRS2};
+use crate::fetch::http::Client;
+use crate::fetch::wiki::{LAST_CLASSIC_DAY, NOT_FOUND, Wiki};
+use crate::fetch::{Tally, cache};
+use crate::output::{Format, Table};
+use crate::report::counted;
+
+const GAMES: [&str; 2] = ["runescape", "oldschool"];
+
+/// Download a build's NPCs, or monsters' wiki pages as they were
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  npcstat fetch cache --build 727 -o cache-727
+  npcstat fetch wiki cache-727 -o wiki")]
+pub(super) struct Args {
+    #[command(subcommand)]
+    what: What,
+}
+
+#[derive(clap::Subcommand)]
+enum What {
+    Cache(CacheArgs),
+    Wiki(WikiArgs),
+}
+
+/// Download the NPCs of one cache from the OpenRS2 Archive
+#[derive(clap::Args)]
+#[command(
+    group = ArgGroup::new("which").required(true).multiple(true).args(["build", "id", "list"]),
+    after_help = "Examples:
+  npcstat fetch cache --build 727 -o cache-727
+  npcstat fetch cache --game oldschool --build 230 --list"
+)]
+struct CacheArgs {
+    /// Take the most complete live English cache of this build
+    #[arg(long, value_name = "N", conflicts_with = "id")]
+    build: Option<u32>,
+    /// The game that the build is of
+    #[arg(long, default_value = GAMES[0], value_parser = GAMES, ignore_case = true)]
+    game: String,
+    /// Take the cache with this id in the archive
+    #[arg(long, value_name = "N")]
+    id: Option<u32>,
+    /// Show the candidates, the best first, and download nothing
+    #[arg(long)]
+    list: bool,
+    /// The format of the list [default: table on a terminal, else csv]
+    #[arg(long, requires = "list", ignore_case = true)]
+    format: Option<Format>,
+    /// The folder to write the store to
+    #[arg(short, long, value_name = "DIR", required_unless_present = "list")]
+    output: Option<PathBuf>,
+    /// The archive's address
+    #[arg(long, value_name = "URL", default_value = OPENRS2)]
+    base_url: String,
+}
+
+/// Download the wiki page of each monster in a cache
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  npcstat fetch wiki cache --at 2011-06-01 --name dragon -o wiki"
+)]
+struct WikiArgs {
+    /// The cache whose monsters are wanted
+    cache: PathBuf,
+    /// Take each page as it stood at the end of this day [default: 2012-11-19 on the runescape
+    /// wiki, and the latest on oldschool]
+    #[arg(long, value_name = "YYYY-MM-DD", value_parser = end_of_day)]
+    at: Option<String>,
+    /// Which wiki [default: that of the cache's game]
+    #[arg(long, value_parser = GAMES, ignore_case = true)]
+    wiki: Option<String>,
+    /// Ask again for the names that an earlier run did not find
+    #[arg(long)]
+    retry_missing: bool,
+    /// The folder to write the pages to
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// The wiki's address, with or without api.php
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
+    #[command(flatten)]
+    profile: ProfileArg,
+    #[command(flatten)]
+    filter: Filter,
+}
+
+/// TOML's parser knows the calendar.
+fn end_of_day(text: &str) -> Result<String, &'static str> {
+    match text.trim().parse() {
+        Ok(toml_edit::Datetime { date: Some(date), time: None, .. }) => {
+            Ok(format!("{date}T23:59:59Z"))
+        }
+        _ => Err("expected a date as year-month-day, such as 2012-11-19"),
+    }
+}
+
+fn summary(Tally { fetched, kept, missing }: Tally, noun: &str) -> String {
+    format!("{} fetched, {kept} already there, {missing} missing", counted(fetched, noun))
+}
+
+fn fetch_cache(args: &CacheArgs, session: &mut Session) -> Result<()> {
+    let client = Client::new(&args.base_url)?;
+    let candidates =
+        catalogue::candidates(&client, &args.game.to_lowercase(), args.build, args.id)?;
+    let Some(folder) = args.output.as_ref().filter(|_| !args.list) else {
+        return Output::standard(args.format)
+            .write(&Table::new(Entry::COLUMNS, &candidates, Entry::cells), session);
+    };
+    let entry = catalogue::best(&candidates, args.id.is_some())?;
+    let bar = session.progress("fetching", "{pos}/{len}");
+    let tally = cache::download(&client, entry, folder, &advancing(&bar), &mut session.report)?;
+    session.summarise(format!("{}: {}", entry.describe(), summary(tally, "file")));
+    Ok(())
+}
+
+fn fetch_wiki(args: &WikiArgs, session: &mut Session) -> Result<()> {
+    let bestiary = session.open_cache(&args.cache, args.profile.profile)?;
+    let is_old_school = match &args.wiki {
+        Some(name) => name.eq_ignore_ascii_case(GAMES[1]),
+        None => bestiary.game() == Game::OldSchool,
+    };
+    let public =
+        if is_old_school { "https://oldschool.runescape.wiki" } else { "https://runescape.wiki" };
+    let wiki = Wiki {
+        client: &Client::new(args.base_url.as_deref().unwrap_or(public))?,
+        name: GAMES[usize::from(is_old_school)],
+        at: args.at.as_deref().or((!is_old_school).then_some(LAST_CLASSIC_DAY)),
+        retries_missing: args.retry_missing,
+    };
+    let monsters =
+        bestiary.cache().iter().filter(|npc| npc.combat_level() > Some(0) || args.filter.has_ids());
+    let mut names =
+        monsters.filter(|npc| args.filter.selects_npc(npc)).filter_map(|npc| npc.name()).peekable();
+    if names.peek().is_none() {
+        refuse!("{} has no named monster that passes the filters", args.cache.display());
+    }
+    let bar = session.progress("fetching", "{pos}/{len}");
+    let tally = wiki.download(names, &args.output, &advancing(&bar), &mut session.report)?;
+    let list = (tally.missing > 0)
+        .then(|| format!(" (listed in {})", args.output.join(NOT_FOUND).display()));
+    session.summarise(summary(tally, "page") + &list.unwrap_or_default());
+    Ok(())
+}
+
+pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
+    match &args.what {
+        What::Cache(args) => fetch_cache(args, session),
+        What::Wiki(args) => fetch_wiki(args, session),
+    }
+}

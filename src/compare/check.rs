@@ -1,0 +1,219 @@
+//! A table of ours against what the wiki says.
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::error::{Result, refuse};
+use crate::facts::matching::Index;
+use crate::facts::{Fact, Facts};
+use crate::formulas;
+use crate::output::Cell;
+use crate::report::{Report, listed};
+use crate::stats::{Row, Stat, Stats, Style, Tenths, Value};
+
+/// One value that both sides have.
+pub(crate) struct Comparison {
+    /// An index into [`Check::rows`].
+    pub row: usize,
+    pub stat: Stat,
+    pub ours: Value,
+    pub theirs: Value,
+    /// Ours less theirs. Styles that differ have none.
+    pub difference: Option<Tenths>,
+    pub interval: Option<(i64, i64)>,
+    pub is_within_tolerance: bool,
+}
+
+impl Comparison {
+    pub fn is_in_interval(&self) -> Option<bool> {
+        let (low, high) = self.interval?;
+        Some((low..=high).contains(&self.theirs.number()?.x1()))
+    }
+}
+
+pub(crate) struct FieldSummary {
+    pub stat: Stat,
+    compared: usize,
+    exact: usize,
+    within_tolerance: usize,
+    in_interval: Option<usize>,
+    median_error: Option<f64>,
+}
+
+impl FieldSummary {
+    pub const COLUMNS: [&str; 6] =
+        ["field", "compared", "exact", "within_tolerance", "in_interval", "median_error"];
+
+    fn of(stat: Stat, comparisons: &[&Comparison]) -> Self {
+        let count =
+            |test: fn(&Comparison) -> bool| comparisons.iter().filter(|one| test(one)).count();
+        let differences = comparisons.iter().filter_map(|one| one.difference);
+        let mut errors: Vec<f64> = differences.map(|by| by.to_f64().abs()).collect();
+        errors.sort_by(f64::total_cmp);
+        let has_median = stat != Stat::Style && !errors.is_empty();
+        Self {
+            stat,
+            compared: comparisons.len(),
+            exact: count(|one| one.difference == Some(Tenths::default())),
+            within_tolerance: count(|one| one.is_within_tolerance),
+            in_interval: (count(|one| one.interval.is_some()) > 0)
+                .then(|| count(|one| one.is_in_interval() == Some(true))),
+            median_error: has_median
+                .then(|| (errors[(errors.len() - 1) / 2] + errors[errors.len() / 2]) / 2.0),
+        }
+    }
+
+    pub fn cells(&self) -> Vec<Cell<'_>> {
+        let mut cells = vec![self.stat.column().into()];
+        cells.extend([self.compared, self.exact, self.within_tolerance].map(Cell::whole));
+        cells.push(self.in_interval.map(Cell::whole).into());
+        cells.push(self.median_error.map(|error| Cell::Decimal(error, 1)).into());
+        cells
+    }
+}
+
+pub(crate) struct Check {
+    pub rows: Vec<Row>,
+    pub matched: usize,
+    pub tolerance: Tenths,
+    pub comparisons: Vec<Comparison>,
+    /// Where their levels do not give their own combat level or max hit.
+    pub contradictions: Vec<String>,
+}
+
+/// Their value of a stat. Their plain max hit may belong to another style than ours does.
+fn counterpart(stat: Stat, ours: &Stats, theirs: &Stats) -> Option<Value> {
+    let same_style = ours.style().zip(theirs.style()).and_then(|(own, main)| theirs.hit(own, main));
+    same_style.filter(|_| stat == Stat::MaxHit).map(Value::Number).or(theirs.value(stat))
+}
+
+fn difference(stat: Stat, ours: Value, theirs: Value) -> Option<Tenths> {
+    match (ours, theirs) {
+        (Value::Styles(ours), Value::Styles(theirs)) => {
+            (theirs.contains(ours.main) || ours.contains(theirs.main)).then_some(Tenths::default())
+        }
+        _ => {
+            let (ours, theirs) = ours.number().zip(theirs.number())?;
+            // An Old School hit of 8 stands for anything from 8.0 to 8.9.
+            let is_rounding =
+                stat.is_hit() && ours.x1() == theirs.x1() && (ours.is_whole() || theirs.is_whole());
+            Some(Tenths::from_x10(if is_rounding { 0 } else { ours.x10() - theirs.x10() }))
+        }
+    }
+}
+
+fn contradiction(theirs: &Stats) -> Option<String> {
+    let mut faults = Vec::new();
+    let [a, s, d, r, m] = Stat::LEVELS.map(|stat| theirs.whole(stat));
+    let offence = formulas::offence(a.unwrap_or(0), s.unwrap_or(0), r.unwrap_or(0), m.unwrap_or(0));
+    let has_main_levels =
+        theirs.style().unwrap_or(Style::Melee).main_levels().iter().all(|stat| theirs.has(*stat));
+    if let (Some(shown @ 1..), Some(hitpoints), Some(defence), true) = (
+        theirs.whole(Stat::CombatLevel),
+        theirs.whole(Stat::Hitpoints),
+        d,
+        has_main_levels && offence > 0,
+    ) {
+        let given = formulas::combat_level(defence, hitpoints, offence);
+        faults.extend((given != shown).then(|| format!("combat level {given}, not {shown}")));
+    }
+    // A spell's hit need not follow from the magic level.
+    for style in [Style::Melee, Style::Ranged] {
+        let Some(hit) = theirs.style().and_then(|main| theirs.hit(style, main)) else { continue };
+        let Some(level @ 1..) = theirs.whole(style.power()) else { continue };
+        let Some(bonus) = theirs.get(style.strength_bonus()) else { continue };
+        let given = formulas::exact_max_hit(level, bonus);
+        let given = if hit.is_whole() { Tenths::from_x1(given.x1()) } else { given };
+        faults.extend((given != hit).then(|| format!("a {style} max hit of {given}, not {hit}")));
+    }
+    (!faults.is_empty()).then(|| format!("its levels give {}", faults.join(", and ")))
+}
+
+impl Check {
+    pub const COLUMNS: [&str; 6] = ["id", "name", "field", "ours", "theirs", "difference"];
+
+    /// A later file of `against` overrides an earlier one.
+    pub fn new(
+        table: &Facts,
+        against: &[Facts],
+        tolerance: Tenths,
+        selects: impl Fn(&Row) -> bool,
+        report: &mut Report,
+    ) -> Result<Self> {
+        let mut ours: Vec<&Fact> = table.facts.iter().collect();
+        ours.sort_by_key(|fact| (fact.ids.is_empty(), fact.ids.first().copied()));
+        let rows: Vec<Row> = ours.iter().map(|fact| fact.row()).collect();
+        let index = Index::new(&rows, ours.first().and_then(|fact| fact.game));
+        let mut theirs: Vec<Option<(Stats, &Fact)>> = vec![None; rows.len()];
+        for file in against {
+            let matches = index.match_facts(file, report);
+            index.report_missed(&matches.missed, report);
+            for (theirs, matched) in theirs.iter_mut().zip(matches.rows) {
+                let Some(matched) = matched else { continue };
+                let (stats, fact) = theirs.get_or_insert((Stats::default(), matched.fact));
+                stats.overlay(&matched.stats);
+                *fact = matched.fact;
+            }
+        }
+
+        let (mut comparisons, mut contradictions, mut matched) = (Vec::new(), Vec::new(), 0);
+        let mut seen = HashSet::new();
+        for (at, (row, theirs)) in rows.iter().zip(theirs).enumerate() {
+            let Some((theirs, fact)) = theirs.filter(|_| selects(row)) else { continue };
+            matched += 1;
+            for (stat, own) in row.stats.values() {
+                let Some(other) = counterpart(stat, &row.stats, &theirs) else { continue };
+                let difference = difference(stat, own, other);
+                comparisons.push(Comparison {
+                    row: at,
+                    stat,
+                    ours: own,
+                    theirs: other,
+                    difference,
+                    interval: ours[at].interval(stat).filter(|_| ours[at].is_guess(stat)),
+                    is_within_tolerance: difference
+                        .is_some_and(|by| by.x10().abs() <= tolerance.x10()),
+                });
+            }
+            if let Some(fault) =
+                contradiction(&theirs).filter(|_| seen.insert(std::ptr::from_ref(fact)))
+            {
+                contradictions.push(format!(
+                    "{}: {} contradicts itself: {fault}",
+                    fact.place,
+                    fact.row()
+                ));
+            }
+        }
+        let sources = listed(against.iter().map(|file| &file.source));
+        match (matched, comparisons.len()) {
+            (0, _) => refuse!(
+                "no row of {} matches a monster in {sources}, so nothing was checked; rows match by \
+                 id, or by name and combat level",
+                table.source
+            ),
+            (_, 0) => refuse!(
+                "{} and {sources} have no field in common, so nothing was checked",
+                table.source
+            ),
+            _ => Ok(Self { rows, matched, tolerance, comparisons, contradictions }),
+        }
+    }
+
+    pub fn cells(&self, comparison: &Comparison) -> Vec<Cell<'_>> {
+        let row = &self.rows[comparison.row];
+        vec![
+            row.id.into(),
+            row.name.as_deref().into(),
+            comparison.stat.column().into(),
+            comparison.ours.into(),
+            comparison.theirs.into(),
+            comparison.difference.into(),
+        ]
+    }
+
+    pub fn summary(&self) -> Vec<FieldSummary> {
+        let mut by_stat: BTreeMap<Stat, Vec<&Comparison>> = BTreeMap::new();
+        self.comparisons.iter().for_each(|one| by_stat.entry(one.stat).or_default().push(one));
+        by_stat.iter().map(|(stat, comparisons)| FieldSummary::of(*stat, comparisons)).collect()
+    }
+}

@@ -1,0 +1,159 @@
+//! A scratch folder to run the binary in, and the writers of its input.
+
+pub mod layouts;
+pub mod records;
+#[cfg(feature = "fetch")]
+pub mod server;
+pub mod store;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub type Row = BTreeMap<String, String>;
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn copy(from: &Path, to: &Path) {
+    for entry in walkdir::WalkDir::new(from).into_iter().map(Result::unwrap) {
+        if entry.file_type().is_file() {
+            let target: PathBuf =
+                to.join(entry.path().strip_prefix(from).unwrap()).components().collect();
+            layouts::write(&target, &fs::read(entry.path()).unwrap());
+        }
+    }
+}
+
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    /// It starts with a copy of `sample-input`.
+    pub fn new() -> Self {
+        let scratch = Self(tempfile::tempdir().unwrap());
+        copy(&repository().join("sample-input"), &scratch.path("sample-input"));
+        scratch
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        layouts::write(&self.path(name), content.as_ref());
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Arguments are split at spaces outside double quotes. `$DATA` is the folder of real data.
+    pub fn command(&self, line: &str) -> assert_cmd::Command {
+        let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_npcstat"));
+        for (at, part) in line.split('"').enumerate() {
+            let words = if at % 2 == 1 { vec![part] } else { part.split_whitespace().collect() };
+            command.args(words.into_iter().map(|word| match word.strip_prefix("$DATA/") {
+                Some(rest) => data(rest),
+                None => word.into(),
+            }));
+        }
+        command.current_dir(self.0.path()).env("NO_PROXY", "*");
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Run {
+        Run::of(&mut self.command(line))
+    }
+
+    /// The rows of a run that must succeed.
+    #[track_caller]
+    pub fn rows(&self, line: &str) -> Vec<Row> {
+        self.run(line).exits(0).rows()
+    }
+
+    #[track_caller]
+    pub fn row(&self, line: &str) -> Row {
+        let [row] = self.rows(line).try_into().expect("one row");
+        row
+    }
+}
+
+/// A file of the real data, which the ignored tests need.
+pub fn data(name: &str) -> PathBuf {
+    let root =
+        std::env::var_os("NPCSTAT_DATA").expect("set NPCSTAT_DATA to the folder of real data");
+    repository()
+        .join(root)
+        .join(name)
+        .canonicalize()
+        .unwrap_or_else(|_| panic!("NPCSTAT_DATA lacks {name}"))
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Run {
+    pub fn of(command: &mut assert_cmd::Command) -> Self {
+        let output = command.output().unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code().unwrap(), out, err }
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "{}", self.err);
+        self
+    }
+
+    /// Checks standard error.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.err.contains(text), "no \"{text}\" in:\n{}", self.err);
+        self
+    }
+
+    /// Checks standard output.
+    #[track_caller]
+    pub fn prints(self, text: &str) -> Self {
+        assert!(self.out.contains(text), "no \"{text}\" in:\n{}", self.out);
+        self
+    }
+
+    pub fn rows(&self) -> Vec<Row> {
+        parse_csv(&self.out)
+    }
+}
+
+pub fn parse_csv(text: &str) -> Vec<Row> {
+    csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
+}
+
+/// The cells of some columns, joined by spaces. An empty one is `_`.
+#[track_caller]
+pub fn cells(row: &Row, columns: &str) -> String {
+    let cell = |column| Some(row[column].as_str()).filter(|text| !text.is_empty()).unwrap_or("_");
+    columns.split(' ').map(cell).collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+pub fn number(row: &Row, column: &str) -> f64 {
+    row[column].parse().unwrap_or_else(|_| panic!("{column} is no number in {row:?}"))
+}
+
+/// Property tests are the same on every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
