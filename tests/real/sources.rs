@@ -25,7 +25,7 @@ fn the_wikis_infoboxes_are_read_but_for_a_few_ambiguous_fields() {
             "max_hit melee_max_hit ranged_max_hit magic_max_hit",
         )
     };
-    assert!(hits("Kree'arra").contains("71") && hits("Black dragon").starts_with("21 "));
+    assert_eq!([hits("Kree'arra"), hits("Black dragon")], ["69 26 69 21", "21 _ _ _"]);
 }
 
 #[test]
