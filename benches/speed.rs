@@ -22,7 +22,9 @@ struct Bench(Scratch);
 impl Bench {
     fn command(&self, program: &str, line: &str) -> Command {
         let mut command = Command::new(program);
-        command.args(line.split(' ').map(|word| word.strip_prefix("$DATA/").map_or(word.into(), data)));
+        command.args(
+            line.split(' ').map(|word| word.strip_prefix("$DATA/").map_or(word.into(), data)),
+        );
         command.current_dir(self.0.path("")).stdout(Stdio::null()).stderr(Stdio::null());
         command
     }
@@ -35,7 +37,8 @@ impl Bench {
 
     /// The median seconds of each command. They take turns, so that all meet the same load.
     fn medians<const N: usize>(&self, runs: usize, commands: [(&str, &str); N]) -> [f64; N] {
-        let rounds: Vec<[f64; N]> = (0..runs).map(|_| commands.map(|(program, line)| self.once(program, line))).collect();
+        let rounds: Vec<[f64; N]> =
+            (0..runs).map(|_| commands.map(|(program, line)| self.once(program, line))).collect();
         std::array::from_fn(|at| {
             let mut seconds: Vec<f64> = rounds.iter().map(|round| round[at]).collect();
             seconds.sort_by(f64::total_cmp);
@@ -63,36 +66,62 @@ fn dumps(bench: &Bench) {
     let length = u32::from_be_bytes(stored[1..5].try_into().unwrap()) as usize;
     bench.0.write("npcs.bz2", [b"BZh1", &stored[9..9 + length]].concat());
 
-    let (table, full) = ("dump $DATA/osrs208/cache", "dump $DATA/osrs208/cache --full --format json");
+    let (table, full) =
+        ("dump $DATA/osrs208/cache", "dump $DATA/osrs208/cache --full --format json");
     let estimate = "estimate $DATA/rs727/cache --facts $DATA/levels/rs727-facts.csv";
-    let [unit, of_table, of_full] = bench.medians(41, [("bzip2", "-dc npcs.bz2"), (NPCSTAT, table), (NPCSTAT, full)]);
+    let [unit, of_table, of_full] =
+        bench.medians(41, [("bzip2", "-dc npcs.bz2"), (NPCSTAT, table), (NPCSTAT, full)]);
     show("`bzip2 -dc` of the NPC group of Old School 208", unit, "1 unit".into(), "");
     for (job, line, seconds, target) in [
         ("`dump` of Old School 208", table, of_table, "1.3 units, 40 MiB"),
         ("the same with `--full`, as JSON", full, of_full, "1.8 units, 40 MiB"),
         ("`estimate` of 727 with facts", estimate, bench.seconds(5, estimate), "40 units, 200 MiB"),
     ] {
-        show(job, seconds, format!("{:.2} units, {:.0} MiB", seconds / unit, bench.mebibytes(line)), target);
+        show(
+            job,
+            seconds,
+            format!("{:.2} units, {:.0} MiB", seconds / unit, bench.mebibytes(line)),
+            target,
+        );
     }
 }
 
 fn growth(bench: &Bench) {
     let cache = Cache::open(data("rs727/cache")).unwrap();
     for (name, copies) in [("once", 1), ("tenfold", 10)] {
-        let npcs = (0..).zip((0..copies).flat_map(|_| cache.iter().map(|npc| npc.record().to_vec())));
-        Store::new(&npcs.collect(), Packing { compression: Compression::Bzip2, ..PLAIN }).write_disk(&bench.0.path(name));
+        let npcs =
+            (0..).zip((0..copies).flat_map(|_| cache.iter().map(|npc| npc.record().to_vec())));
+        Store::new(&npcs.collect(), Packing { compression: Compression::Bzip2, ..PLAIN })
+            .write_disk(&bench.0.path(name));
     }
     let [once, tenfold] = bench.medians(11, [(NPCSTAT, "dump once"), (NPCSTAT, "dump tenfold")]);
-    let figure = format!("{:.1} times one, {:.0} MiB", tenfold / once, bench.mebibytes("dump tenfold"));
+    let figure =
+        format!("{:.1} times one, {:.0} MiB", tenfold / once, bench.mebibytes("dump tenfold"));
     show("`dump` of ten copies of 727", tenfold, figure, "11 times, 300 MiB");
 
     for rows in [10_000, 100_000] {
-        let row = |id: u32| format!("{id},Monster {id},{},{},{},melee\n", 20 + id % 200, 300 + id % 997, 30 + id % 101);
-        bench.0.write(&format!("{rows}.csv"), format!("id,name,level,lp,max hit,style\n{}", (0..rows).map(row).collect::<String>()));
+        let row = |id: u32| {
+            format!(
+                "{id},Monster {id},{},{},{},melee\n",
+                20 + id % 200,
+                300 + id % 997,
+                30 + id % 101
+            )
+        };
+        bench.0.write(
+            &format!("{rows}.csv"),
+            format!("id,name,level,lp,max hit,style\n{}", (0..rows).map(row).collect::<String>()),
+        );
     }
-    let [few, many] = ["10000", "100000"].map(|rows| format!("estimate --method direct --facts {rows}.csv"));
+    let [few, many] =
+        ["10000", "100000"].map(|rows| format!("estimate --method direct --facts {rows}.csv"));
     let [few, many] = bench.medians(5, [(NPCSTAT, &few), (NPCSTAT, &many)]);
-    show("100,000 rows of facts, `--method direct`", many, format!("{:.1} times 10,000", many / few), "about 10 times");
+    show(
+        "100,000 rows of facts, `--method direct`",
+        many,
+        format!("{:.1} times 10,000", many / few),
+        "about 10 times",
+    );
 }
 
 fn export(bench: &Bench) {
@@ -105,7 +134,11 @@ fn export(bench: &Bench) {
             bench.once(NPCSTAT, "export levels.csv --to darkan server --write")
         })
         .collect();
-    assert!(fs::read_to_string(bench.0.path("server/combatdefs/29/2999.json")).unwrap().contains("DEFENSE"));
+    assert!(
+        fs::read_to_string(bench.0.path("server/combatdefs/29/2999.json"))
+            .unwrap()
+            .contains("DEFENSE")
+    );
     seconds.sort_by(f64::total_cmp);
     show("`export --write` to 3,000 files", seconds[2], String::new(), "2 s");
 }
@@ -117,7 +150,12 @@ fn main() {
     growth(&bench);
     let wiki = "estimate --method direct --facts $DATA/wiki/osrs-2020-infoboxes.xml";
     show("780 wiki pages, `--method direct`", bench.seconds(5, wiki), String::new(), "0.5 s");
-    show("`model fit`", bench.seconds(1, "model fit $DATA/levels/osrs-monsters.csv"), String::new(), "60 s");
+    show(
+        "`model fit`",
+        bench.seconds(1, "model fit $DATA/levels/osrs-monsters.csv"),
+        String::new(),
+        "60 s",
+    );
     bench.once(NPCSTAT, "estimate --method direct --facts 10000.csv -o levels.csv");
     export(&bench);
     for (rules, a, b) in [
@@ -127,7 +165,14 @@ fn main() {
         ("stormguard", "stormguard/guard", "stormguard/witch"),
         ("battlebytes", "battlebytes/captain", "battlebytes/musketeers"),
     ] {
-        let duel = format!("duel sample-input/sheets/{a}.toml sample-input/sheets/{b}.toml --rules {rules} --simulate --trials 100000");
-        show(&format!("`duel --trials 100000`, {rules}"), bench.seconds(5, &duel), String::new(), "1 s");
+        let duel = format!(
+            "duel sample-input/sheets/{a}.toml sample-input/sheets/{b}.toml --rules {rules} --simulate --trials 100000"
+        );
+        show(
+            &format!("`duel --trials 100000`, {rules}"),
+            bench.seconds(5, &duel),
+            String::new(),
+            "1 s",
+        );
     }
 }

@@ -58,12 +58,15 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         row.extend(stats.iter().map(|stat| Cell::from(values.value(*stat))));
         row.extend(has_shells.then(|| bestiary.transforms_into(npc).into()));
         if args.full {
-            let mut fields = npc.fields().peekable();
-            for (name, added) in names.iter().zip(&is_added) {
-                let field = fields.next_if(|(field, _)| field == name);
-                row.extend(
-                    added.then(|| field.map_or(Cell::Empty, |(_, value)| Cell::Field(value))),
-                );
+            let first = row.len();
+            row.resize_with(columns.len() - 1, Cell::default);
+            let mut fields = npc.field_values();
+            let added = fields.iter_mut().zip(&is_added).filter(|(_, added)| **added);
+            for (cell, (field, _)) in row[first..].iter_mut().zip(added) {
+                // Most are absent, and moving those too would be a tenth of the run.
+                if field.is_some() {
+                    *cell = field.take().map_or(Cell::Empty, Cell::Field);
+                }
             }
             row.push(Cell::Params(npc));
         }

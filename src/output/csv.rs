@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Table, printable};
+use super::{Cell, Table, printable};
 
 /// Whether a spreadsheet would run this as a formula, or it could be taken for a guarded one.
 fn needs_guard(text: &str) -> bool {
@@ -26,6 +26,10 @@ pub(super) fn write(
         for at in rows {
             record.clear();
             for cell in &(table.row)(at) {
+                if let Cell::Empty = cell {
+                    record.push_field(b"");
+                    continue;
+                }
                 field.clear();
                 if cell.as_text().is_some_and(needs_guard) {
                     field.push(b'\'');

@@ -6,6 +6,8 @@ use serde::Serializer;
 
 use super::{Cell, Table};
 
+const NULL: &[u8] = b"null";
+
 pub(super) fn write_cell(
     cell: &Cell<'_>,
     out: &mut Vec<u8>,
@@ -13,13 +15,13 @@ pub(super) fn write_cell(
 ) -> io::Result<()> {
     let start = out.len();
     match cell {
-        Cell::Empty => out.extend_from_slice(b"null"),
+        Cell::Empty => out.extend_from_slice(NULL),
         Cell::Number(number) if number.is_whole() => {
             out.extend_from_slice(itoa::Buffer::new().format(number.x1()).as_bytes());
         }
         Cell::Number(number) => write!(out, "{number}")?,
         Cell::Decimal(number, places) if number.is_finite() => write!(out, "{number:.places$}")?,
-        Cell::Decimal(..) => out.extend_from_slice(b"null"),
+        Cell::Decimal(..) => out.extend_from_slice(NULL),
         Cell::Text(text) => serde_json::to_writer(&mut *out, text)?,
         Cell::Field(field) => serde_json::to_writer(&mut *out, field)?,
         Cell::Params(npc) => serde_json::Serializer::new(&mut *out).collect_map(npc.params())?,
@@ -43,16 +45,26 @@ pub(super) fn write(
     escape_controls: bool,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let key = |(at, column)| format!("{}\"{column}\":", if at == 0 { '{' } else { ',' });
-    let keys: Vec<String> = table.columns.iter().enumerate().map(key).collect();
+    // Most cells are empty, so each run of them is copied at once from a row of nulls.
+    let (mut nulls, mut value_starts) = (Vec::new(), Vec::new());
+    for column in &table.columns {
+        write!(nulls, "{}\"{column}\":", if value_starts.is_empty() { '{' } else { ',' })?;
+        value_starts.push(nulls.len());
+        nulls.extend_from_slice(NULL);
+    }
     let (opening, closing) = if as_lines { ("", "") } else { ("[\n", "]\n") };
     out.write_all(opening.as_bytes())?;
     table.write_rows(out, |rows, buffer| {
         for at in rows {
-            for (key, cell) in keys.iter().zip(&(table.row)(at)) {
-                buffer.extend_from_slice(key.as_bytes());
+            let (row, mut copied) = ((table.row)(at), 0);
+            for (cell, start) in
+                row.iter().zip(&value_starts).filter(|(cell, _)| !matches!(cell, Cell::Empty))
+            {
+                buffer.extend_from_slice(&nulls[copied..*start]);
                 write_cell(cell, buffer, escape_controls)?;
+                copied = start + NULL.len();
             }
+            buffer.extend_from_slice(&nulls[copied..]);
             let is_last = at + 1 == table.len;
             buffer.extend_from_slice(if as_lines || is_last { b"}\n" } else { b"},\n" });
         }

@@ -133,21 +133,29 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Renders runs of rows on every thread, and writes them in order.
+    /// Renders runs of rows on every thread, while the runs before them are written in order.
     fn write_rows(
         &self,
         out: &mut dyn Write,
         render: impl Fn(std::ops::Range<usize>, &mut Vec<u8>) -> io::Result<()> + Sync,
     ) -> io::Result<()> {
-        const RUN: usize = 128;
-        let mut buffers = vec![Vec::new(); 8 * rayon::current_num_threads().min(8)];
-        for first in (0..self.len).step_by(RUN * buffers.len()) {
-            buffers.par_iter_mut().enumerate().try_for_each(|(run, buffer)| {
+        const RUN: usize = 64;
+        let runs = 8 * rayon::current_num_threads().min(8);
+        let (mut ready, mut next) = (vec![Vec::new(); runs], vec![Vec::new(); runs]);
+        for first in (0..self.len + RUN * runs).step_by(RUN * runs) {
+            let render_run = |(run, buffer): (usize, &mut Vec<u8>)| {
                 let start = self.len.min(first + run * RUN);
                 buffer.clear();
                 render(start..self.len.min(start + RUN), buffer)
+            };
+            let mut rendered = Ok(());
+            rayon::in_place_scope(|scope| {
+                scope
+                    .spawn(|_| rendered = next.par_iter_mut().enumerate().try_for_each(render_run));
+                ready.iter().try_for_each(|buffer| out.write_all(buffer))
             })?;
-            buffers.iter().try_for_each(|buffer| out.write_all(buffer))?;
+            rendered?;
+            std::mem::swap(&mut ready, &mut next);
         }
         Ok(())
     }

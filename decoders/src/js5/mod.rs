@@ -1,5 +1,6 @@
 //! The layers between a stored entry and its files: container, reference table and group.
 
+mod bzip2_blocks;
 mod container;
 mod group;
 mod table;

@@ -149,7 +149,12 @@ impl Npc {
     /// Decodes every field but the params, in the order of [`Profile::field_names`].
     pub fn fields(&self) -> impl Iterator<Item = (&'static str, Value)> + use<> {
         let names = self.dialect.profile.field_names();
-        let mut values = vec![None; names.len()];
+        names.iter().zip(self.field_values()).filter_map(|(name, value)| Some((*name, value?)))
+    }
+
+    /// One for each of [`Profile::field_names`], with `None` for a field that the record lacks.
+    pub fn field_values(&self) -> Vec<Option<Value>> {
+        let mut values: Vec<_> = self.dialect.profile.field_names().iter().map(|_| None).collect();
         // A fault was reported when the record was first decoded.
         let _ = walk(&self.record, self.dialect, |_, opcode, payloads| {
             let value = payloads.value(&opcode.shape)?;
@@ -162,7 +167,7 @@ impl Npc {
             }
             Some(())
         });
-        names.iter().zip(values).filter_map(|(name, value)| Some((*name, value?)))
+        values
     }
 
     /// Decodes the field of this name.
