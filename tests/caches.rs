@@ -18,7 +18,8 @@ fn every_layout_and_compression_gives_the_same_table() {
     for compression in [Compression::None, Compression::Bzip2, Compression::Gzip, Compression::Lzma]
     {
         let store = Store::new(&sample(), Packing { compression, ..PLAIN });
-        let writers: [(&str, fn(&Store, &std::path::Path)); 6] = [
+        type Writer = fn(&Store, &std::path::Path);
+        let writers: [(&str, Writer); 6] = [
             ("disk", Store::write_disk),
             ("flat", Store::write_flat),
             ("disk.zip", Store::write_zip),

@@ -160,6 +160,9 @@ fn old_school_has_levels_and_unscaled_strength() {
         cells(&row, &format!("{columns} source defence_low")),
         "150 97 67 135 1 22 cache 135"
     );
+    // Such a cache leaves out every level that is 1.
+    Store::old_school(&vec![(0, record("Man", 2, &[77, 0, 7]))]).write_disk(&scratch.path("man"));
+    assert_eq!(cells(&scratch.row("estimate man"), "hitpoints attack source"), "7 1 cache");
 }
 
 #[test]

@@ -58,6 +58,8 @@ fn flags_describe_one_monster_on_either_scale() {
         .exits(2)
         .says("--combat-level: \"lots\" is not a number");
     scratch.run("estimate sample-input/cache --lifepoints 570").exits(2).says("--id");
+    let nex = scratch.row(&format!("{SAMPLE} --id 13447 --strength-bonus 30"));
+    assert_eq!(cells(&nex, "melee_strength ranged_strength"), "16 30");
 }
 
 #[test]

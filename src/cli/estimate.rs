@@ -9,13 +9,13 @@ use super::args::{CacheArgs, Filter, HitScaleArg, Output};
 use super::session::Session;
 use crate::error::{Result, refuse};
 use crate::estimate::explain::explain;
-use crate::estimate::gather::{Inputs, Monster, Source};
+use crate::estimate::gather::{Flags, Inputs, Monster, Source};
 use crate::estimate::table::table;
 use crate::estimate::{Estimate, Estimator};
-use crate::facts::{Fact, Place, Raw, plausibility};
+use crate::facts::{Fact, Place, plausibility};
 use crate::output::{Format, printable};
 use crate::report::counted;
-use crate::stats::{Scale, Stat, Stats, Style};
+use crate::stats::{Row, Scale, Stat, Stats, Tenths};
 
 /// Estimate the levels that a cache leaves out
 #[derive(clap::Args)]
@@ -90,36 +90,35 @@ struct OneMonster {
 }
 
 impl OneMonster {
-    fn stats(&self, hit_scale: Option<Scale>) -> Result<Stats> {
-        let of_health = self
-            .hitpoints
-            .as_ref()
-            .map(|_| Scale::X1)
-            .or(self.lifepoints.as_ref().map(|_| Scale::X10));
-        let hit_scale = of_health.or(hit_scale);
-        if self.max_hit.is_some() && hit_scale.is_none() {
-            refuse!(
+    /// Its stats, and apart from them its strength bonus.
+    fn read(&self, hit_scale: Option<Scale>) -> Result<(Stats, Option<Tenths>)> {
+        let hit_scale = match (&self.hitpoints, &self.lifepoints, hit_scale) {
+            (Some(_), ..) => Scale::X1,
+            (_, Some(_), _) => Scale::X10,
+            (.., None) if self.max_hit.is_some() => refuse!(
                 "--max-hit takes its scale from --hitpoints (x1) or --lifepoints (x10); give one of \
                  them, or --hit-scale 1 or --hit-scale 10"
-            );
-        }
+            ),
+            (.., scale) => scale.unwrap_or(Scale::X1),
+        };
         let mut fact = Fact::default();
-        let mut read =
-            |flag: &str, stat: Stat, scale: Scale, text: &Option<String>| -> Result<Stats> {
-                if let Some(text) = text
-                    && let Err(why) = fact.try_read(stat, scale, &Raw::Text(text.clone()))
-                {
-                    refuse!("--{flag}: \"{text}\" {why}");
-                }
-                Ok(fact.stats.clone())
-            };
-        read("combat-level", Stat::CombatLevel, Scale::X1, &self.combat_level)?;
-        read("hitpoints", Stat::Hitpoints, Scale::X1, &self.hitpoints)?;
-        read("lifepoints", Stat::Hitpoints, Scale::X10, &self.lifepoints)?;
-        read("style", Stat::Style, Scale::X1, &self.style)?;
-        let stats = read("max-hit", Stat::MaxHit, hit_scale.unwrap_or(Scale::X1), &self.max_hit)?;
-        let bonus = stats.style().unwrap_or(Style::Melee).strength_bonus();
-        read("strength-bonus", bonus, Scale::X1, &self.strength_bonus)
+        for (flag, text, stat, scale) in [
+            ("combat-level", &self.combat_level, Stat::CombatLevel, Scale::X1),
+            ("hitpoints", &self.hitpoints, Stat::Hitpoints, Scale::X1),
+            ("lifepoints", &self.lifepoints, Stat::Hitpoints, Scale::X10),
+            ("style", &self.style, Stat::Style, Scale::X1),
+            ("max-hit", &self.max_hit, Stat::MaxHit, hit_scale),
+            ("strength-bonus", &self.strength_bonus, Stat::MeleeStrength, Scale::X1),
+        ] {
+            if let Some(text) = text
+                && let Err(why) = fact.try_read(stat, scale, &text.as_str().into())
+            {
+                refuse!("--{flag}: \"{text}\" {why}");
+            }
+        }
+        let strength_bonus = fact.stats.get(Stat::MeleeStrength);
+        fact.stats.set(Stat::MeleeStrength, None);
+        Ok((fact.stats, strength_bonus))
     }
 }
 
@@ -137,32 +136,45 @@ impl Args {
     }
 }
 
+fn gather(args: &Args, session: &mut Session) -> Result<Vec<Monster>> {
+    let (stats, strength_bonus) = args.monster.read(args.scale.hit_scale)?;
+    let source = Fact::new(Place::file("the flags"));
+    plausibility::check(&source, &stats, stats.whole(Stat::CombatLevel), &mut session.report);
+    let selects = |row: &Row| args.filter.selects_row(row);
+    let is_given = !stats.is_empty() || strength_bonus.is_some();
+    let name = args.filter.name.as_deref();
+    let bestiary = args.cache.as_ref().map(|path| args.source.open(path, session)).transpose()?;
+    let inputs = Inputs {
+        bestiary: bestiary.as_ref(),
+        facts: args.scale.load_all(&args.facts, session)?,
+        known: args.scale.load_all(&args.known, session)?,
+        flags: is_given.then_some(Flags { name, selects: &selects, stats, strength_bonus }),
+    };
+    // Filtering comes last, so that a monster's estimate does not depend on it.
+    let mut monsters = inputs.gather(&mut session.report)?;
+    monsters.retain(|monster| selects(&monster.row));
+    Ok(monsters)
+}
+
+fn summary(monsters: &[Monster]) -> String {
+    let count = |test: &dyn Fn(&Monster) -> bool| monsters.iter().filter(|one| test(one)).count();
+    let sources = [
+        (Source::Estimated, "estimated"),
+        (Source::Known, "known"),
+        (Source::Cache, "from the cache"),
+    ];
+    let sources =
+        sources.map(|(source, label)| (count(&|monster| monster.source == source), label));
+    let sources = sources.iter().filter(|(count, _)| *count > 0);
+    let sources: String = sources.map(|(count, label)| format!("{count} {label}, ")).collect();
+    let with_hit = count(&|monster| monster.row.stats.values().any(|(stat, _)| stat.is_hit()));
+    format!("{}: {sources}{with_hit} with a max hit", counted(monsters.len(), "monster"))
+}
+
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let for_people = args.output.format()? == Format::Table;
     let estimator = args.estimator(session)?;
-    let overrides = args.monster.stats(args.scale.hit_scale)?;
-    let has_overrides = !overrides.is_empty();
-    plausibility::check(
-        &Fact::new(Place::file("the flags")),
-        &overrides,
-        overrides.whole(Stat::CombatLevel),
-        &mut session.report,
-    );
-    let bestiary = args.cache.as_ref().map(|path| args.source.open(path, session)).transpose()?;
-    let facts = args.scale.load_all(&args.facts, session)?;
-    let known = args.scale.load_all(&args.known, session)?;
-    let mut monsters = Inputs { bestiary: bestiary.as_ref(), facts, overrides, known }
-        .gather(&mut session.report)?;
-    if bestiary.is_none() && args.facts.is_empty() {
-        monsters.iter_mut().for_each(|monster| monster.row.name.clone_from(&args.filter.name));
-    }
-    monsters.retain(|monster| args.filter.selects_row(&monster.row));
-    if has_overrides && monsters.len() > 1 {
-        refuse!(
-            "the flags describe one monster, and {} are chosen; pick one with --id",
-            monsters.len()
-        );
-    }
+    let monsters = gather(args, session)?;
 
     let bar = session.progress("estimating", "{pos}/{len}");
     bar.set_length(monsters.len() as u64);
@@ -179,19 +191,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
             let _ = write_explanations(&estimator, &rows, &mut io::stderr());
         }
     }
-    let sources = [Source::Estimated, Source::Known, Source::Cache]
-        .map(|source| (monsters.iter().filter(|monster| monster.source == source).count(), source));
-    let mut parts: Vec<String> = (sources.iter().filter(|(count, _)| *count > 0))
-        .map(|(count, source)| {
-            format!(
-                "{count} {}",
-                if *source == Source::Cache { "from the cache" } else { source.name() }
-            )
-        })
-        .collect();
-    let with_hit = |monster: &&Monster| monster.row.stats.values().any(|(stat, _)| stat.is_hit());
-    parts.push(format!("{} with a max hit", monsters.iter().filter(with_hit).count()));
-    session.summarise(format!("{}: {}", counted(monsters.len(), "monster"), parts.join(", ")));
+    session.summarise(summary(&monsters));
     Ok(())
 }
 

@@ -169,7 +169,7 @@ impl Check {
                     ours: own,
                     theirs: other,
                     difference,
-                    interval: ours[at].interval(stat).filter(|_| ours[at].is_guess(stat)),
+                    interval: ours[at].interval(stat),
                     is_within_tolerance: difference
                         .is_some_and(|by| by.x10().abs() <= tolerance.x10()),
                 });

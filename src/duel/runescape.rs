@@ -51,9 +51,7 @@ fn read_stats(sheet: &mut Sheet) -> Stats {
             stat.column()
         };
         let value = match stat.unit() {
-            Unit::Health => sheet
-                .optional_number(name, i64::from(stat == Stat::Hitpoints)..=MOST)
-                .map(|number| scale.read(number)),
+            Unit::Health => sheet.optional_number(name, 0..=MOST).map(|number| scale.read(number)),
             Unit::Level | Unit::Tiles => sheet.optional_whole(name, 0..=MOST).map(Tenths::from_x1),
             Unit::Ticks => sheet.optional_whole(name, 1..=MOST).map(Tenths::from_x1),
             _ => sheet.optional_number(name, -MOST..=MOST).map(|number| Scale::X1.read(number)),
@@ -61,6 +59,9 @@ fn read_stats(sheet: &mut Sheet) -> Stats {
         stats.set(stat, value);
         if stat == Stat::Hitpoints {
             sheet.require(name);
+            if value == Some(Tenths::default()) {
+                sheet.reject(name, "must be above 0");
+            }
         }
         if stat == Stat::Hitpoints || stat.is_level() {
             ["low", "high"].into_iter().for_each(|end| sheet.ignore(&format!("{stat}_{end}")));

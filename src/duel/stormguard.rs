@@ -279,7 +279,7 @@ impl Fighter {
             }
             self.is_flanked = false;
         }
-        let is_slowed = self.is(Crippled) && fight.round % 2 == 0;
+        let is_slowed = self.is(Crippled) && fight.round.is_multiple_of(2);
         if self.is(Knockdown) || is_slowed || self.cannot_shoot() {
             fight.say(side, format_args!("cannot attack"));
         } else if fight.attacks(side) && self.health > 0.0 {

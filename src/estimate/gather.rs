@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use npcstat_decoders::Game;
+use npcstat_decoders::{Game, Levels};
 
 use super::evidence::{Doubt, Evidence};
 use super::run;
@@ -11,7 +11,7 @@ use crate::error::{Result, refuse};
 use crate::facts::matching::{By, Index};
 use crate::facts::{Fact, Facts, plausibility};
 use crate::report::Report;
-use crate::stats::{Row, Stat, Stats};
+use crate::stats::{Row, Stat, Stats, Style, Tenths};
 
 /// Where a row's levels come from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,9 +37,36 @@ pub(crate) struct Monster {
 pub(crate) struct Inputs<'a> {
     pub bestiary: Option<&'a Bestiary>,
     pub facts: Vec<Facts>,
-    /// What flags say, which overrides every file.
-    pub overrides: Stats,
     pub known: Vec<Facts>,
+    pub flags: Option<Flags<'a>>,
+}
+
+/// What flags say of one monster, which overrides every file.
+pub(crate) struct Flags<'a> {
+    /// For a monster that nothing else describes.
+    pub name: Option<&'a str>,
+    pub selects: &'a dyn Fn(&Row) -> bool,
+    pub stats: Stats,
+    /// Of whichever style the monster turns out to have.
+    pub strength_bonus: Option<Tenths>,
+}
+
+impl Flags<'_> {
+    fn apply(&self, rows: &mut [Row], is_named: &mut [bool]) -> Result<()> {
+        let mut chosen: Vec<_> =
+            rows.iter_mut().zip(is_named).filter(|(row, _)| (self.selects)(row)).collect();
+        let [(row, is_named)] = &mut chosen[..] else {
+            refuse!(
+                "the flags describe one monster, and {} are chosen; pick one with --id",
+                chosen.len()
+            );
+        };
+        **is_named = true;
+        row.stats.overlay(&self.stats);
+        let bonus = row.stats.style().unwrap_or(Style::Melee).strength_bonus();
+        row.stats.set(bonus, self.strength_bonus.or(row.stats.get(bonus)));
+        Ok(())
+    }
 }
 
 /// Takes out what an earlier estimate guessed, and the levels of a file that is not trusted.
@@ -86,9 +113,15 @@ impl Inputs<'_> {
             }
         }
         if self.bestiary.is_none() && self.facts.is_empty() {
-            (rows, is_named) = (vec![Row::default()], vec![true]);
+            let flags = self.flags.as_ref();
+            let (name, stats) = flags
+                .map(|flags| (flags.name.map(str::to_owned), flags.stats.clone()))
+                .unwrap_or_default();
+            (rows, is_named) = (vec![Row { id: None, name, stats }], vec![true]);
         }
-        rows.iter_mut().for_each(|row| row.stats.overlay(&self.overrides));
+        if let Some(flags) = &self.flags {
+            flags.apply(&mut rows, &mut is_named)?;
+        }
         let known = self.known_levels(&rows, game, report);
 
         let wanted = rows.into_iter().zip(known).zip(is_named);
@@ -156,10 +189,14 @@ impl Inputs<'_> {
 
     fn monster(&self, mut row: Row, known: &Stats) -> Monster {
         let mut levels = known.clone();
-        let stores_levels = Stat::LEVELS.iter().any(|stat| row.stats.has(*stat));
+        let npc = self.bestiary.zip(row.id).and_then(|(bestiary, id)| bestiary.cache().get(id));
+        let stores_levels = npc.is_some_and(|npc| npc.levels() != Levels::default());
         // Such a cache leaves out a level of 1.
         for stat in Stat::LEVELS.into_iter().filter(|stat| stores_levels && !known.has(*stat)) {
             levels.set_whole(stat, row.stats.whole(stat).unwrap_or(1));
+        }
+        if stores_levels && !row.stats.has(Stat::Hitpoints) {
+            row.stats.set_whole(Stat::Hitpoints, 1);
         }
         let count = Stat::LEVELS.iter().filter(|stat| known.has(**stat)).count();
         let source = match count {

@@ -93,6 +93,10 @@ impl Loader<'_> {
         if is_folder && facts.is_empty() {
             refuse!("{} holds no table, wiki page or server file with facts", path.display());
         }
+        if facts.is_empty() {
+            self.report
+                .warn("a file without facts", format!("{} describes no monster", path.display()));
+        }
         Ok(Facts { source: path.display().to_string(), facts })
     }
 

@@ -159,7 +159,7 @@ impl Wiki<'_> {
             .map(|(name, why)| (name.to_owned(), why))
             .collect();
 
-        let mut tally = Tally::default();
+        let (mut tally, mut has_saved) = (Tally::default(), false);
         for (done, (key, names)) in spellings.iter().enumerate() {
             progress(done as u64, spellings.len() as u64);
             let (file, name) = (file_name(key), printable(&names[0]).into_owned());
@@ -176,7 +176,7 @@ impl Wiki<'_> {
                         misses.remove(&name);
                     }
                     Ok(Err(why)) => drop(misses.insert(name.clone(), why)),
-                    Err(failure) if tally.fetched + tally.missing == 0 => {
+                    Err(failure) if !has_saved => {
                         return Err(failure.into());
                     }
                     Err(failure) => {
@@ -184,6 +184,7 @@ impl Wiki<'_> {
                         break;
                     }
                 }
+                has_saved = true;
             }
             if misses.get(&name).copied() != earlier {
                 let lines: String =

@@ -122,7 +122,7 @@ fn old_school_208_decodes_to_the_last_byte_and_agrees_with_another_decoder() {
                 _ => part.to_owned(),
             };
             let values = theirs.entry(key.into()).or_default();
-            values.retain(|_| ["param", "multinpc", "walkanim"].contains(&key));
+            values.retain(|_| ["param", "multinpc"].contains(&key));
             values.push(value.split(',').map(untyped).collect::<Vec<_>>().join(","));
         }
         let mut ours = as_dump_lines(npc);

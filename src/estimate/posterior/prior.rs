@@ -71,7 +71,7 @@ impl Bell {
         let edge = |halves: usize| self.below(HALF_LOGS[halves]);
         match level {
             1 => edge(step.max(3)),
-            _ if level % step != 0 => [0.0; 3],
+            _ if !level.is_multiple_of(step) => [0.0; 3],
             _ => {
                 let (high, low) = (edge(2 * level + step), edge(2 * level - step));
                 [(high[0] - low[0]).max(0.0), high[1] - low[1], high[2] - low[2]]
@@ -118,7 +118,7 @@ impl<'a> Prior<'a> {
         };
         match hit.end() / step - (hit.start() - 1) / step {
             0 => 1.0 / (hit.end() - hit.start() + 1) as f32,
-            multiples => f32::from(level % step == 0) / multiples as f32,
+            multiples => f32::from(level.is_multiple_of(step)) / multiples as f32,
         }
     }
 
