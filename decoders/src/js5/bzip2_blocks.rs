@@ -1,93 +1,72 @@
-//! Cutting a bzip2 stream between its blocks, so that several threads can share it.
+//! Sharing a bzip2 stream between threads.
 //!
 //! Old School keeps every NPC in one group, whose decompression is most of a dump. Its blocks are
 //! independent, but start at any bit, and only their magic number shows where.
 
+use std::io::{ErrorKind, Read};
+
+use rayon::prelude::*;
+
 const BLOCK_MAGIC: u64 = 0x3141_5926_5359;
-const END_MAGIC: u64 = 0x1772_4538_5090;
 
-/// Up to 56 bits, from a position in bits. Past the end there are zeros.
-fn bits_at(stream: &[u8], position: usize, count: usize) -> u64 {
-    let mut window = [0; 8];
-    let rest = stream.get(position / 8..).unwrap_or_default();
-    window.iter_mut().zip(rest).for_each(|(slot, byte)| *slot = *byte);
-    u64::from_be_bytes(window) << (position % 8) >> (64 - count)
+/// The game stores a stream without its first four bytes, and writes block size 1. Size 9 reads
+/// that too, and what editors write.
+pub(super) fn decoder(headerless: &[u8]) -> impl Read {
+    bzip2::bufread::BzDecoder::new(b"BZh9".chain(headerless))
 }
 
-/// The position of each block, and last that of the stream's end.
-fn boundaries(stream: &[u8]) -> Option<Vec<usize>> {
-    // The second byte that a magic number touches lies wholly within it, and rules out most places.
-    let mut shifts_by_byte = [0_u8; 256];
-    for shift in 0..8 {
-        for magic in [BLOCK_MAGIC, END_MAGIC] {
-            shifts_by_byte[usize::from((magic >> (32 + shift)) as u8)] |= 1 << shift;
-        }
+/// The position in bits of the first block from a byte on.
+fn next_block(stream: &[u8], from: usize) -> Option<usize> {
+    stream.get(from..)?.array_windows().zip(from..).find_map(|(window, at)| {
+        let window = u64::from_be_bytes(*window);
+        (0..8).find(|shift| window << shift >> 16 == BLOCK_MAGIC).map(|shift| 8 * at + shift)
+    })
+}
+
+/// Decompresses the blocks between two positions in bits, each checked by its own CRC.
+fn decompress_run(stream: &[u8], start: usize, end: usize, limit: usize) -> Option<Vec<u8>> {
+    let bytes = stream.get(start / 8..stream.len().min(end / 8 + 2))?;
+    let realign = |pair: &[u8; 2]| (u16::from_be_bytes(*pair) << (start % 8) >> 8) as u8;
+    let run: Vec<u8> = bytes.array_windows().map(realign).collect();
+    let mut data = Vec::with_capacity(limit);
+    match decoder(&run).take(limit as u64 + 1).read_to_end(&mut data) {
+        // A run has no trailer.
+        Err(error) if error.kind() == ErrorKind::UnexpectedEof => Some(data),
+        _ => None,
     }
-    let mut found = Vec::new();
-    let candidates = stream.iter().skip(1).map(|byte| shifts_by_byte[usize::from(*byte)]);
-    for (at, shifts) in candidates.enumerate().filter(|(_, shifts)| *shifts != 0) {
-        for position in (0..8).filter(|shift| shifts >> shift & 1 == 1).map(|shift| 8 * at + shift)
-        {
-            match bits_at(stream, position, 48) {
-                BLOCK_MAGIC => found.push(position),
-                END_MAGIC if found.first() == Some(&0) => {
-                    return Some([found, vec![position]].concat());
-                }
-                _ => {}
-            }
-        }
-    }
-    None
 }
 
-/// The blocks between the first and the last of `boundaries`, as a stream of their own.
-fn rewrap(stream: &[u8], boundaries: &[usize]) -> Option<Vec<u8>> {
-    let (&end, blocks) = boundaries.split_last()?;
-    let start = *blocks.first()?;
-    let crc = blocks
-        .iter()
-        .fold(0_u32, |crc, block| crc.rotate_left(1) ^ bits_at(stream, block + 48, 32) as u32);
-    let (whole_bytes, spare_bits) = ((end - start) / 8, (end - start) % 8);
-    let pairs = stream.get(start / 8..)?.windows(2).take(whole_bytes);
-    let mut part: Vec<u8> = pairs
-        .map(|pair| (u16::from_be_bytes([pair[0], pair[1]]) << (start % 8) >> 8) as u8)
-        .collect();
-    let spare = bits_at(stream, end - spare_bits, 8) >> (8 - spare_bits);
-    let tail = u128::from(spare) << 80 | u128::from(END_MAGIC) << 32 | u128::from(crc);
-    part.extend(&(tail << (48 - spare_bits)).to_be_bytes()[..11]);
-    Some(part)
-}
-
-/// At most `count` headerless streams. Data that looks like a magic number makes one fail its CRC.
-pub(super) fn split(stream: &[u8], count: usize) -> Option<Vec<Vec<u8>>> {
-    let boundaries = boundaries(stream)?;
-    let blocks = boundaries.len() - 1;
-    let count = count.min(blocks);
-    (0..count)
-        .map(|part| {
-            rewrap(stream, &boundaries[blocks * part / count..=blocks * (part + 1) / count])
-        })
-        .collect()
+/// `None` on any fault, as when data looks like the magic number. One pass can then say what is wrong.
+pub(super) fn decompress(stream: &[u8], raw_len: usize, threads: usize) -> Option<Vec<u8>> {
+    // The trailer is a magic number and a CRC of all the blocks, in 80 bits and up to 7 of padding.
+    let end = (8 * stream.len()).checked_sub(80)?;
+    let mut cuts = vec![0];
+    cuts.extend((1..threads).map_while(|part| next_block(stream, stream.len() / threads * part)));
+    cuts.dedup();
+    cuts.push(end);
+    let runs = cuts.par_windows(2).map(|cut| decompress_run(stream, cut[0], cut[1], raw_len));
+    let whole = runs.collect::<Option<Vec<_>>>()?.into_iter().reduce(|mut whole, run| {
+        whole.extend(run);
+        whole
+    });
+    whole.filter(|whole| whole.len() == raw_len)
 }
 
 #[cfg(test)]
 mod tests {
-    use std::io::{Read, Write};
+    use std::io::Write;
 
     #[test]
-    fn the_parts_decompress_to_the_whole() {
+    fn any_number_of_threads_gives_the_whole_and_notices_damage() {
         let data: Vec<u8> = (0..1_200_000_u64).map(|at| (at * at / 977 % 251) as u8).collect();
         let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::new(1));
         encoder.write_all(&data).unwrap();
-        let stream = encoder.finish().unwrap();
-        for count in [2, 5, 12] {
-            let (parts, mut joined) = (super::split(&stream[4..], count).unwrap(), Vec::new());
-            for part in &parts {
-                bzip2::read::BzDecoder::new(b"BZh1".chain(&part[..]))
-                    .read_to_end(&mut joined)
-                    .unwrap();
-            }
-            assert!(parts.len() == count && joined == data);
+        let mut stream = encoder.finish().unwrap().split_off(4);
+        for threads in [1, 2, 5, 12, 40] {
+            assert!(super::decompress(&stream, data.len(), threads).unwrap() == data);
         }
+        // The CRC of the first block.
+        stream[7] ^= 1;
+        assert!(super::decompress(&stream, data.len(), 12).is_none());
     }
 }

@@ -4,8 +4,7 @@ use std::io::Read;
 
 use flate2::bufread::{DeflateDecoder, GzDecoder};
 
-use rayon::prelude::*;
-
+use super::bzip2_blocks;
 use crate::Fault;
 use crate::reader::Reader;
 
@@ -116,29 +115,10 @@ impl<'a> Container<'a> {
 
 /// Decompresses a bzip2 stream that is stored without its first four bytes.
 pub(crate) fn bunzip2(headerless: &[u8], raw_len: usize) -> Result<Vec<u8>, Fault> {
-    let is_worth_sharing = (1 << 18..=TRUSTED_LENGTH).contains(&raw_len);
-    let shared = is_worth_sharing.then(|| bunzip2_in_parts(headerless, raw_len)).flatten();
-    shared.map_or_else(|| read_exactly(bzip2_decoder(headerless), raw_len), Ok)
-}
-
-/// The game writes block size 1. Size 9 reads that too, and what editors write.
-fn bzip2_decoder(headerless: &[u8]) -> impl Read {
-    bzip2::bufread::BzDecoder::new(b"BZh9".chain(headerless))
-}
-
-/// On any fault this gives up, and leaves it to a single pass to say what is wrong.
-fn bunzip2_in_parts(headerless: &[u8], raw_len: usize) -> Option<Vec<u8>> {
-    let parts = super::bzip2_blocks::split(headerless, rayon::current_num_threads().min(8))?;
-    let decompress = |part: Vec<u8>| {
-        let mut data = Vec::with_capacity(raw_len);
-        bzip2_decoder(&part).take(raw_len as u64 + 1).read_to_end(&mut data).ok().map(|_| data)
-    };
-    let parts: Vec<Vec<u8>> = parts.into_par_iter().map(decompress).collect::<Option<_>>()?;
-    let whole = parts.into_iter().reduce(|mut whole, part| {
-        whole.extend(part);
-        whole
-    });
-    whole.filter(|whole| whole.len() == raw_len)
+    let threads = rayon::current_num_threads().min(8);
+    let is_worth_sharing = threads > 1 && (1 << 18..=TRUSTED_LENGTH).contains(&raw_len);
+    let shared = is_worth_sharing.then(|| bzip2_blocks::decompress(headerless, raw_len, threads));
+    shared.flatten().map_or_else(|| read_exactly(bzip2_blocks::decoder(headerless), raw_len), Ok)
 }
 
 fn read_exactly(decoder: impl Read, raw_len: usize) -> Result<Vec<u8>, Fault> {

@@ -67,13 +67,20 @@ impl Columns<'_> {
 
     /// Ids are stored as the differences between them.
     fn ids(&mut self, count: usize) -> Result<Vec<u32>, Fault> {
-        let mut ids: Vec<u32> = Vec::with_capacity(count.min(self.reader.remaining() / 2));
-        for _ in 0..count {
-            let (delta, last) = (self.number()?, ids.last().copied());
-            let id = last.unwrap_or(0).checked_add(delta).filter(|id| Some(*id) != last);
-            ids.push(id.ok_or_else(|| corrupt("its ids do not ascend"))?);
+        let mut ids: Vec<u32> = if self.protocol == 7 {
+            (0..count).map(|_| self.number()).collect::<Result<_, _>>()?
+        } else {
+            let pairs = self.reader.bytes(2 * count).ok_or_else(Self::short)?.as_chunks().0;
+            pairs.iter().map(|pair| u16::from_be_bytes(*pair).into()).collect()
+        };
+        let mut total = 0_u32;
+        for id in &mut ids {
+            total = total.wrapping_add(*id);
+            *id = total;
         }
-        Ok(ids)
+        ids.is_sorted_by(|a, b| a < b)
+            .then_some(ids)
+            .ok_or_else(|| corrupt("its ids do not ascend"))
     }
 
     fn word(&mut self) -> Result<u32, Fault> {
