@@ -92,7 +92,7 @@ impl Download<'_> {
                 return Ok(found);
             }
             let found = self.by_id(archive, id, check)?;
-            self.has_versioned_groups = found.is_none() || self.tally.fetched > 2;
+            self.has_versioned_groups = found.is_none();
             return Ok(found);
         }
         self.by_id(archive, id, check)

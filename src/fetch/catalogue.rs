@@ -1,5 +1,6 @@
 //! The OpenRS2 Archive's list of caches, and choosing from it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use serde::Deserialize;
@@ -46,7 +47,7 @@ impl Entry {
     }
 
     /// A cache that lacks a reference table does not know of its groups, so tables count first.
-    fn completeness(&self) -> impl Ord {
+    fn completeness(&self) -> impl Ord + use<> {
         let share = |valid: Option<u64>, all: Option<u64>| {
             (u128::from(valid?) * 1_000_000).checked_div(all?.into())
         };
@@ -120,14 +121,12 @@ pub(crate) fn candidates(
         }
     }
     entries.retain(|entry| build.is_none_or(|build| entry.builds().any(|other| other == build)));
-    entries.sort_by(|a, b| {
-        let by_build = || a.builds().next().cmp(&b.builds().next());
-        let rank = |entry: &Entry| (entry.is_live_in_english(), entry.timestamp.clone(), entry.id);
-        let (of_a, of_b) = (rank(a), rank(b));
-        (build.map_or_else(by_build, |_| std::cmp::Ordering::Equal))
-            .then(of_b.0.cmp(&of_a.0))
-            .then(b.completeness().cmp(&a.completeness()))
-            .then(of_b.cmp(&of_a))
+    entries.sort_by_cached_key(|entry| {
+        let newest = (entry.timestamp.clone(), entry.id);
+        (
+            build.or(entry.builds().next()),
+            Reverse((entry.is_live_in_english(), entry.completeness(), newest)),
+        )
     });
     Ok(entries)
 }
