@@ -18,6 +18,7 @@ use crate::stats::{Row, Scale, Stat, Stats};
 pub(crate) use attacks::styles;
 pub(crate) use load::{Facts, Loader};
 pub(crate) use number::{Raw, quantity};
+#[cfg(feature = "fetch")]
 pub(crate) use wiki::{ASKED_NAME, has_monster_infobox};
 
 /// Where something was read.
