@@ -115,13 +115,12 @@ fn pinned(evidence: &Evidence, estimate: &Estimate, source: Source, main: Style)
         ));
     }
     if let (Some(level), Some(chance)) = (evidence.combat_level(), estimate.hand_set_chance) {
-        let [a, s, d, r, m, h] =
-            ESTIMATED.map(|stat| estimate.level(stat).map_or(1, |level| level.value));
-        let offence = formulas::offence(a, s, r, m);
+        let [d, h] = [Stat::Defence, Stat::Hitpoints].map(|stat| estimate.value(stat));
+        let offence = estimate.offence();
         lines.push(format!(
             "these levels give combat level (10 * ({d} + {h}) + 13 * {offence}) / 40 = {}; the chance \
              that {level} is hand-set is {:.0}%",
-            formulas::combat_level(d, h, offence),
+            estimate.combat_level(),
             100.0 * chance
         ));
     }
@@ -165,8 +164,6 @@ fn best_missing_fact(
         let levels = main.main_levels().iter().filter_map(|stat| estimate.level(*stat));
         levels.map(|level| level.high - level.low).sum()
     };
-    let [a, s, d, r, m, h] =
-        ESTIMATED.map(|stat| estimate.level(stat).map_or(1, |level| level.value));
     let bonus = evidence.stats.get(main.strength_bonus()).unwrap_or_default();
     let exact_hit = formulas::exact_max_hit(estimate.level(main.power())?.value, bonus);
     let with = |change: &dyn Fn(&mut Evidence)| {
@@ -185,11 +182,11 @@ fn best_missing_fact(
         options.push((narrowed, "its exact x10 max hit".to_owned()));
     }
     if evidence.hitpoints().is_none() {
-        options.push((set(Stat::Hitpoints, h), "its hitpoints".into()));
+        options
+            .push((set(Stat::Hitpoints, estimate.value(Stat::Hitpoints)), "its hitpoints".into()));
     }
     if evidence.combat_level().is_none() {
-        let level = formulas::combat_level(d, h, formulas::offence(a, s, r, m));
-        options.push((set(Stat::CombatLevel, level), "its combat level".into()));
+        options.push((set(Stat::CombatLevel, estimate.combat_level()), "its combat level".into()));
     }
     if evidence.stats.style().is_none() {
         options.push((with(&|more| more.stats.set_style(main)), "its style".into()));

@@ -17,6 +17,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use crate::error::Error;
+use crate::formulas;
 use crate::stats::{Row, Stat, Stats, Style};
 use evidence::Evidence;
 use model::Model;
@@ -74,6 +75,24 @@ impl Estimate {
             hand_set_chance: None,
             notes: notes::about_facts(evidence, style.unwrap_or(Style::Melee)),
         }
+    }
+
+    fn value(&self, stat: Stat) -> i64 {
+        self.level(stat).map_or(1, |level| level.value)
+    }
+
+    fn offence(&self) -> i64 {
+        let [attack, strength, _, ranged, magic] = Stat::LEVELS.map(|stat| self.value(stat));
+        formulas::offence(attack, strength, ranged, magic)
+    }
+
+    /// The one that its levels give.
+    fn combat_level(&self) -> i64 {
+        formulas::combat_level(
+            self.value(Stat::Defence),
+            self.value(Stat::Hitpoints),
+            self.offence(),
+        )
     }
 
     /// A known level stays as it is.

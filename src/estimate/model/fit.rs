@@ -41,8 +41,8 @@ struct Case<'a> {
 pub(crate) fn fit(lines: &[Line], done: &(impl Fn(u64) + Sync)) -> Model {
     let mut random = Random::seed_from_u64(0);
     let varied: Vec<(Evidence, &Line)> = (lines.iter())
-        .flat_map(|line| (0..VARIATIONS).map(move |number| (line, number)))
-        .map(|(line, number)| (vary(line, lines, number, &mut random), line))
+        .flat_map(|line| VARIATIONS.map(|variation| (line, variation)))
+        .map(|(line, variation)| (vary(line, lines, variation, &mut random), line))
         .collect();
     let cases: Vec<Case<'_>> = (varied.iter())
         .filter_map(|(evidence, line)| Some(Case { view: View::new(evidence, line.style)?, line }))

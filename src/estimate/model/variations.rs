@@ -33,49 +33,47 @@ pub(super) fn make_hit_exact(line: &Line, evidence: &mut Evidence) -> bool {
     follows
 }
 
-/// How often each fact is dropped, made exact or spoiled. The rates of error are those of tables
-/// from 2012, where a fifth of life points and a third of hits disagree with Old School's.
-pub(super) fn vary(line: &Line, all: &[Line], number: usize, random: &mut Random) -> Evidence {
+#[derive(Clone, Copy)]
+pub(super) enum Variation {
+    Whole,
+    Spoiled,
+    SomeLevelsKnown,
+    Without(&'static [Stat]),
+    WithoutCombatLevel,
+}
+use Variation::*;
+
+/// What each line is fitted on. The commoner cases come more than once.
+#[rustfmt::skip]
+pub(super) const VARIATIONS: [Variation; 13] = [
+    Whole, Whole, Whole, Whole, Spoiled, Spoiled, SomeLevelsKnown,
+    Without(&[Stat::MaxHit]), Without(&[Stat::MaxHit]),
+    Without(&[Stat::MaxHit, Stat::Hitpoints]), Without(&[Stat::MaxHit, Stat::Hitpoints]),
+    Without(&[Stat::Hitpoints]), WithoutCombatLevel,
+];
+
+pub(super) fn vary(
+    line: &Line,
+    all: &[Line],
+    variation: Variation,
+    random: &mut Random,
+) -> Evidence {
     let mut evidence = as_from_a_cache(line);
-    let missing: &[Stat] = match number {
-        0..=6 => &[],
-        7 | 8 => &[Stat::MaxHit],
-        9 | 10 => &[Stat::MaxHit, Stat::Hitpoints],
-        11 => &[Stat::Hitpoints],
-        _ => [
+    let missing: &[Stat] = match variation {
+        Without(missing) => missing,
+        WithoutCombatLevel => [
             &[Stat::CombatLevel][..],
             &[Stat::CombatLevel, Stat::MaxHit],
             &[Stat::CombatLevel, Stat::Hitpoints],
         ][random.random_range(0..3)],
+        _ => &[],
     };
-    if random.random_bool(0.4) {
-        evidence.stats.styles = line.row.stats.styles;
-    }
-    if random.random_bool(0.3) {
-        evidence.stats.set(Stat::MeleeAttack, line.row.stats.get(Stat::MeleeAttack));
-    }
-    if random.random_bool(0.3) {
-        if !make_hit_exact(line, &mut evidence) {
-            let tenths =
-                evidence.stats.whole(Stat::MaxHit).unwrap_or(0) * 10 + random.random_range(0..10);
-            evidence.stats.set(Stat::MaxHit, Tenths::from_x10(tenths));
-        }
-        evidence.whole_hit_is_exact = true;
-    }
-    match random.random_range(0..10) {
-        0 => evidence
-            .stats
-            .retain(|stat| !matches!(stat.unit(), Unit::Bonus | Unit::Ticks | Unit::Tiles)),
-        1 => evidence.stats.retain(|stat| {
-            !matches!(stat.unit(), Unit::Bonus | Unit::Ticks | Unit::Tiles)
-                || stat == line.style.strength_bonus()
-        }),
-        _ => {}
-    }
-    if matches!(number, 4 | 5) || number > 6 && random.random_bool(0.4) {
+    vary_details(line, &mut evidence, random);
+    let is_partial = !missing.is_empty();
+    if matches!(variation, Spoiled) || is_partial && random.random_bool(0.4) {
         spoil(all, &mut evidence, random);
     }
-    if number == 6 || number > 6 && random.random_bool(0.15) {
+    if matches!(variation, SomeLevelsKnown) || is_partial && random.random_bool(0.15) {
         for &stat in line.style.main_levels().iter().filter(|_| random.random_bool(0.4)) {
             evidence.stats.set_whole(stat, line.truth(stat));
         }
@@ -84,8 +82,34 @@ pub(super) fn vary(line: &Line, all: &[Line], number: usize, random: &mut Random
     evidence
 }
 
-pub(super) const VARIATIONS: usize = 13;
+/// Sometimes the wiki gives more than a cache does, and sometimes there is no cache.
+fn vary_details(line: &Line, evidence: &mut Evidence, random: &mut Random) {
+    if random.random_bool(0.4) {
+        evidence.stats.styles = line.row.stats.styles;
+    }
+    if random.random_bool(0.3) {
+        evidence.stats.set(Stat::MeleeAttack, line.row.stats.get(Stat::MeleeAttack));
+    }
+    if random.random_bool(0.3) {
+        if !make_hit_exact(line, evidence) {
+            let whole = evidence.stats.whole(Stat::MaxHit).unwrap_or(0);
+            evidence
+                .stats
+                .set(Stat::MaxHit, Tenths::from_x10(10 * whole + random.random_range(0..10)));
+        }
+        evidence.whole_hit_is_exact = true;
+    }
+    let is_from_cache = |stat: Stat| matches!(stat.unit(), Unit::Bonus | Unit::Ticks | Unit::Tiles);
+    match random.random_range(0..10) {
+        0 => evidence.stats.retain(|stat| !is_from_cache(stat)),
+        1 => evidence
+            .stats
+            .retain(|stat| !is_from_cache(stat) || stat == line.style.strength_bonus()),
+        _ => {}
+    }
+}
 
+/// In tables from 2012, a fifth of life points and a third of hits disagree with Old School's.
 fn spoil(all: &[Line], evidence: &mut Evidence, random: &mut Random) {
     let is_copied = random.random_bool(0.25);
     evidence.doubt = if is_copied { Doubt::Copied } else { Doubt::Secondhand };

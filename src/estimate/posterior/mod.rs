@@ -11,7 +11,6 @@ pub(super) mod prior;
 use super::evidence::Evidence;
 use super::model::Model;
 use super::{ESTIMATED, Estimate, Level, notes, slot, style};
-use crate::formulas;
 use crate::stats::{Stat, Style};
 use belief::Belief;
 pub(super) use distribution::Distribution;
@@ -134,16 +133,14 @@ fn choose(view: &View<'_>, belief: &Belief, estimate: &mut Estimate) -> [usize; 
 /// Where every level is known, the formula decides.
 fn settle_hand_set(evidence: &Evidence, estimate: &mut Estimate) {
     let Some(shown) = evidence.combat_level() else { return };
-    let [a, s, d, r, m, h] =
-        ESTIMATED.map(|stat| estimate.level(stat).map_or(1, |level| level.value));
-    let holds = formulas::combat_level(d, h, formulas::offence(a, s, r, m)) == shown;
+    let holds = estimate.combat_level() == shown;
     let chance = estimate.hand_set_chance.get_or_insert(0.0);
     if notes::known_combat_level(evidence).is_some() {
         *chance = f64::from(!holds);
     } else if !holds {
+        estimate
+            .notes
+            .extend((*chance > 0.5).then(|| "the combat level is probably hand-set".into()));
         *chance = chance.max(0.5);
-    }
-    if *chance > 0.5 && !holds && notes::known_combat_level(evidence).is_none() {
-        estimate.notes.push("the combat level is probably hand-set".into());
     }
 }
