@@ -122,7 +122,10 @@ fn old_school_208_decodes_to_the_last_byte_and_agrees_with_another_decoder() {
                 _ => part.to_owned(),
             };
             let values = theirs.entry(key.into()).or_default();
-            values.retain(|_| ["param", "multinpc"].contains(&key));
+            // Of a repeated opcode the last wins, but `walkanim` stands for two opcodes.
+            let is_other_walk =
+                |old: &String| key == "walkanim" && old.contains(',') != value.contains(',');
+            values.retain(|old| ["param", "multinpc"].contains(&key) || is_other_walk(old));
             values.push(value.split(',').map(untyped).collect::<Vec<_>>().join(","));
         }
         let mut ours = as_dump_lines(npc);
