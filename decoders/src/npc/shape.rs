@@ -83,8 +83,10 @@ impl Payloads<'_> {
             }
             Shape::Asset => self.asset()?.into(),
             Shape::Text => Value::Text(self.text()?),
-            Shape::List(item) => self.list(|this| this.value(item))?,
-            Shape::Array(count, item) => self.array(count, |this| this.value(item))?,
+            Shape::List(item) => {
+                self.reader.u8().and_then(|count| self.items(count.into(), item))?
+            }
+            Shape::Array(count, item) => self.items(count, item)?,
             Shape::Record(parts) => {
                 let parts = parts.iter().map(|(name, part)| Some((*name, self.value(part)?)));
                 Value::Record(parts.collect::<Option<_>>()?)
@@ -129,6 +131,15 @@ impl Payloads<'_> {
             items.push(item(self)?);
         }
         Some(Value::List(items))
+    }
+
+    /// Models and colours are most of a record, so they skip the general dispatch.
+    fn items(&mut self, count: usize, item: &Shape) -> Option<Value> {
+        match item {
+            Shape::U16 => self.array(count, |this| this.reader.u16().map(int)),
+            Shape::Asset => self.array(count, |this| this.asset().map(Value::from)),
+            _ => self.array(count, |this| this.value(item)),
+        }
     }
 
     fn list(&mut self, item: impl Fn(&mut Self) -> Option<Value>) -> Option<Value> {
