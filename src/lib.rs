@@ -14,6 +14,7 @@ mod fetch;
 mod files;
 pub mod formulas;
 mod output;
+mod reconcile;
 mod report;
 mod servers;
 mod stats;

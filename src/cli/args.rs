@@ -11,9 +11,10 @@ use npcstat_decoders::{Npc, Profile};
 use super::session::Session;
 use crate::bestiary::Bestiary;
 use crate::error::{Error, Result, refuse};
-use crate::facts::{Facts, Loader};
+use crate::facts::Facts;
 use crate::files;
 use crate::output::{Format, Table};
+use crate::reconcile::load::Loader;
 use crate::report::counted;
 use crate::stats::{Row, Scale, name_key};
 

@@ -12,8 +12,9 @@ use crate::estimate::explain::explain;
 use crate::estimate::gather::{Flags, Inputs, Monster, Source};
 use crate::estimate::table::table;
 use crate::estimate::{Estimate, Estimator};
-use crate::facts::{Fact, Place, plausibility};
+use crate::facts::{Fact, Place};
 use crate::output::{Format, printable};
+use crate::reconcile::plausibility;
 use crate::report::counted;
 use crate::stats::{Row, Scale, Stat, Stats, Tenths};
 

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::error::{Result, refuse};
-use crate::facts::matching::Index;
 use crate::facts::{Fact, Facts};
 use crate::formulas;
 use crate::output::Cell;
+use crate::reconcile::matching::Index;
 use crate::report::{Report, listed};
 use crate::stats::{Row, Stat, Stats, Style, Tenths, Value};
 

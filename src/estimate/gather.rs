@@ -8,8 +8,9 @@ use super::evidence::{Doubt, Evidence};
 use super::run;
 use crate::bestiary::{Bestiary, Era};
 use crate::error::{Result, refuse};
-use crate::facts::matching::{By, Index};
-use crate::facts::{Fact, Facts, plausibility};
+use crate::facts::{Fact, Facts};
+use crate::reconcile::matching::{By, Index};
+use crate::reconcile::plausibility;
 use crate::report::Report;
 use crate::stats::{Row, Stat, Stats, Style, Tenths};
 

@@ -1,11 +1,9 @@
 //! What people know about monsters, read from wherever they keep it, and matched to NPCs.
 
 mod attacks;
-mod load;
-pub(crate) mod matching;
 mod number;
-pub(crate) mod plausibility;
-mod table;
+mod shape;
+pub(crate) mod table;
 mod wiki;
 
 use std::fmt;
@@ -16,8 +14,8 @@ use npcstat_decoders::Game;
 use crate::stats::{Row, Scale, Stat, Stats};
 
 pub(crate) use attacks::styles;
-pub(crate) use load::{Facts, Loader};
 pub(crate) use number::{Raw, quantity};
+pub(crate) use shape::{Unread, read_text};
 #[cfg(feature = "fetch")]
 pub(crate) use wiki::{ASKED_NAME, has_monster_infobox};
 
@@ -73,6 +71,13 @@ pub(crate) struct Fact {
     pub guesses: Option<Box<Guesses>>,
     /// Related monsters share one, in a file to fit on.
     pub family: Option<String>,
+}
+
+/// What one file or one folder says. Within it, no fact overrides another.
+#[derive(Debug, Default)]
+pub(crate) struct Facts {
+    pub source: String,
+    pub facts: Vec<Fact>,
 }
 
 #[derive(Debug, Clone, Default)]

@@ -7,9 +7,9 @@ use toml_edit::{Document, Item, TableLike};
 
 use super::{Content, Sheet};
 use crate::error::{Error, Result, refuse};
-use crate::facts::matching::Index;
 use crate::facts::{Fact, Facts, Place};
 use crate::files::{self, Lines};
+use crate::reconcile::matching::Index;
 use crate::report::listed;
 use crate::stats::{Row, Value, name_key};
 

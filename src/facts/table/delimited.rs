@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{HEADER_SEARCH_ROWS, Header, Line, Reader, find_header, no_header};
-use crate::facts::load::Unread;
+use crate::facts::Unread;
 use crate::facts::{Fact, Place, Raw};
 use crate::files::Lines;
 

@@ -8,7 +8,7 @@ use serde_json::{Deserializer, Map, Value};
 
 use super::{Header, Line, Reader, find_header, no_header};
 use crate::error::Error;
-use crate::facts::load::Unread;
+use crate::facts::Unread;
 use crate::facts::wiki::plain_text;
 use crate::facts::{Fact, Place, Raw};
 use crate::files::Lines;

@@ -7,7 +7,7 @@ mod xlsx;
 
 use npcstat_decoders::Game;
 
-use super::load::Unread;
+use super::Unread;
 use super::number::{self, Raw};
 use super::{BAD_CELL, Fact, Guesses, Place};
 use crate::output::unguard;
@@ -24,7 +24,7 @@ struct Line {
     cells: Vec<(usize, Raw)>,
 }
 
-pub(super) struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     pub hit_scale: Option<Scale>,
     pub report: &'a mut Report,
 }

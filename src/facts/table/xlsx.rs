@@ -7,7 +7,7 @@ use calamine::{Data, Reader as _, Xlsx, XlsxError};
 
 use super::{Header, Line, Reader, find_header, no_header};
 use crate::error::Error;
-use crate::facts::load::Unread;
+use crate::facts::Unread;
 use crate::facts::{Fact, Place, Raw};
 
 /// Excel's own limit. A cell beyond it is corrupt.

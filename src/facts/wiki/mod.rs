@@ -5,7 +5,7 @@ mod markup;
 
 use quick_xml::events::Event;
 
-use super::load::Unread;
+use super::Unread;
 use super::{Fact, Place};
 use crate::error::Error;
 use crate::report::Report;

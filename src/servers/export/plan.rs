@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::wanted::{Wanted, stored};
-use crate::facts::matching::Index;
+use crate::reconcile::matching::Index;
 use crate::report::{Report, listed};
 use crate::servers::{Change, Field, Record, Server, lineage, parents};
 use crate::stats::{Row, Stat, Value};

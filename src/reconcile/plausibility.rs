@@ -2,7 +2,7 @@
 
 use npcstat_decoders::Game;
 
-use super::Fact;
+use crate::facts::Fact;
 use crate::report::Report;
 use crate::stats::{Stat, Stats};
 

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Fact, Place, table, wiki};
 use crate::error::{Error, Result, refuse};
+use crate::facts::{BAD_CELL, Fact, Facts, Place, Unread, table};
 use crate::files;
 use crate::report::Report;
 use crate::servers::{self, SourceFile};
@@ -24,28 +24,6 @@ const EXTENSIONS: &[&str] = &[
     "mediawiki",
     "xml",
 ];
-
-/// Why a file gave no facts.
-pub(super) enum Unread {
-    /// It holds something else.
-    NotFacts(String),
-    Broken(Error),
-    /// Reading on would risk values ten times too large or small.
-    AmbiguousScale(String),
-}
-
-impl From<Error> for Unread {
-    fn from(error: Error) -> Self {
-        Self::Broken(error)
-    }
-}
-
-/// What one file or one folder says. Within it, no fact overrides another.
-#[derive(Debug, Default)]
-pub(crate) struct Facts {
-    pub source: String,
-    pub facts: Vec<Fact>,
-}
 
 pub(crate) struct Loader<'a> {
     pub hit_scale: Option<Scale>,
@@ -123,32 +101,12 @@ impl Loader<'_> {
         let file = SourceFile { path, text: &text, place };
         if let Some(at) = servers::ALL.iter().position(|server| server.recognises(&file)) {
             let parsed = servers::ALL[at].read(&file, &mut found.context)?;
-            parsed
-                .problems
-                .into_iter()
-                .for_each(|problem| self.report.damage(super::BAD_CELL, problem));
+            parsed.problems.into_iter().for_each(|problem| self.report.damage(BAD_CELL, problem));
             found.records[at].extend(parsed.records);
             return Ok(());
         }
 
-        let (place, start) = (&file.place, text.trim_start());
-        let is_table = ["csv", "tsv"].contains(&files::extension(path).as_str());
-        let is_json =
-            start.starts_with(['[', '{']) && !start.starts_with("{{") && !start.starts_with("[[");
-        let facts = match () {
-            () if start.is_empty() => Err(Unread::NotFacts(format!("{place} is empty"))),
-            () if start.starts_with("<mediawiki") || start.starts_with("<?xml") => {
-                wiki::read_export(place, &text, self.report)
-            }
-            () if is_json && !is_table => tables.json(place, &text),
-            () if files::extension(path).contains("wiki")
-                || !is_table && wiki::has_monster_infobox(&text) =>
-            {
-                wiki::read_page(place, &text, self.report)
-            }
-            () if files::extension(path).starts_with("json") => tables.json(place, &text),
-            () => tables.delimited(place, &text),
-        }?;
+        let facts = crate::facts::read_text(path, &file.place, &text, &mut tables)?;
         found.facts.extend(facts);
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use npcstat_decoders::Game;
 
-use super::{Fact, Facts};
+use crate::facts::{Fact, Facts};
 use crate::report::{Report, listed};
 use crate::stats::{Row, Stat, Stats, Value, name_key};
 
