@@ -11,8 +11,8 @@ use super::session::Session;
 use crate::error::Result;
 use crate::files;
 use crate::output::printable;
+use crate::plan::{Export, Options, Update, prepare};
 use crate::report::counted;
-use crate::servers::export::{Export, Options, Update, prepare};
 use crate::servers::{self, Server};
 
 /// Put a table's values into a server's own files

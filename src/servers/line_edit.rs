@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{SourceFile, Splice};
 
 /// How a comment of ours starts, so that it goes when its value does.
-pub(super) const MARK: &str = "npcstat estimate";
+pub(crate) const MARK: &str = "npcstat estimate";
 
 /// Each line without its end, and its offset.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {

@@ -1,9 +1,8 @@
 //! Servers' own files. Each server is one module, which both reads and updates its format.
 
 mod darkan;
-pub(crate) mod export;
 mod json_edit;
-mod line_edit;
+pub(crate) mod line_edit;
 mod lostcity;
 mod matrix;
 mod scape2009;
@@ -131,7 +130,7 @@ pub(crate) struct Record {
     label: Option<String>,
     parent: Option<String>,
     /// A value that a table has no word for, and that must stay.
-    locked: Option<Stat>,
+    pub locked: Option<Stat>,
 }
 
 impl Record {
@@ -146,7 +145,7 @@ impl Record {
 }
 
 /// For each record, the one that it inherits from.
-fn parents(records: &[&Record]) -> Vec<Option<usize>> {
+pub(crate) fn parents(records: &[&Record]) -> Vec<Option<usize>> {
     let labels =
         records.iter().enumerate().filter_map(|(at, record)| Some((record.label.as_deref()?, at)));
     let labels: HashMap<_, _> = labels.collect();
@@ -154,7 +153,7 @@ fn parents(records: &[&Record]) -> Vec<Option<usize>> {
 }
 
 /// A record and those that it inherits from, nearest first. The bound ends a cycle.
-fn lineage(parents: &[Option<usize>], record: usize) -> impl Iterator<Item = usize> {
+pub(crate) fn lineage(parents: &[Option<usize>], record: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(record), |at| parents[*at]).take(64)
 }
 
@@ -171,10 +170,10 @@ pub(crate) fn facts(records: &[Record]) -> Vec<Fact> {
 
 /// A value as a server stores it.
 pub(crate) struct Field {
-    stat: Stat,
+    pub stat: Stat,
     key: &'static str,
-    scale: Scale,
-    range: RangeInclusive<i64>,
+    pub scale: Scale,
+    pub range: RangeInclusive<i64>,
 }
 
 const I16: RangeInclusive<i64> = i16::MIN as i64..=i16::MAX as i64;
@@ -192,10 +191,10 @@ const fn x10(stat: Stat, key: &'static str, range: RangeInclusive<i64>) -> Field
 /// A value to write.
 #[derive(Clone)]
 pub(crate) struct Change {
-    field: &'static Field,
-    value: Value,
+    pub field: &'static Field,
+    pub value: Value,
     /// For an estimated value, the comment that says so.
-    remark: Option<String>,
+    pub remark: Option<String>,
 }
 
 impl Change {

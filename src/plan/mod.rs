@@ -1,18 +1,18 @@
 //! Putting a table into a server's own files, and changing nothing else in them.
 
-mod plan;
+mod planner;
 mod tree;
 mod wanted;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Server, Splice};
 use crate::error::Result;
 use crate::facts::Fact;
 use crate::report::Report;
+use crate::servers::{Server, Splice};
 use crate::stats::Row;
-use plan::Planner;
+use planner::Planner;
 use tree::ServerFile;
 use wanted::Wanted;
 
