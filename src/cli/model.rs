@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::args::{HitScaleArg, Output, write_to};
 use super::session::Session;
 use crate::error::Result;
-use crate::estimate::model::fit::{STAGES, fit};
-use crate::estimate::model::lines::{Line, distinct};
-use crate::estimate::model::score::{Score, cross_validate, stages};
+use crate::estimate::training::fit::{STAGES, fit};
+use crate::estimate::training::lines::{Line, distinct};
+use crate::estimate::training::score::{Score, cross_validate, stages};
 use crate::output::Table;
 use crate::report::counted;
 

@@ -10,6 +10,7 @@ mod posterior;
 mod run;
 mod style;
 pub(crate) mod table;
+pub(crate) mod training;
 
 use std::collections::HashMap;
 use std::path::Path;

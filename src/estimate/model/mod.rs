@@ -1,26 +1,25 @@
-//! The posterior's weights: what they mean, their file, fitting them and scoring them.
+//! How monsters are designed: features, the weights on them, and the distributions that they give.
 
-mod descent;
+mod distribution;
+pub(super) mod features;
 mod file;
-pub(crate) mod fit;
-pub(crate) mod lines;
-pub(crate) mod score;
-mod variations;
+pub(super) mod joint;
+pub(super) mod prior;
 
 use super::evidence::Evidence;
-use super::posterior::features::{Feature, View, style_features};
-use super::posterior::prior::{Prior, SHAPE, softmax};
-use super::posterior::{Distribution, joint};
 use crate::stats::{Stat, Style, Tenths};
+pub(super) use distribution::Distribution;
+use features::{Feature, View, style_features};
+use prior::{Prior, SHAPE, softmax};
 
 /// Weights that turn features into a few scores.
 #[derive(Debug, Clone, PartialEq)]
-struct Table {
+pub(super) struct Table {
     name: &'static str,
-    features: Vec<Feature>,
+    pub(super) features: Vec<Feature>,
     scores: &'static [&'static str],
     /// For each score, a weight for each feature.
-    weights: Vec<f32>,
+    pub(super) weights: Vec<f32>,
 }
 
 impl Table {
@@ -34,12 +33,15 @@ impl Table {
     }
 }
 
-fn values<const F: usize>(features: &[Feature; F]) -> [f32; F] {
+pub(super) fn values<const F: usize>(features: &[Feature; F]) -> [f32; F] {
     features.map(|(_, value, _)| value)
 }
 
 /// `F` is a multiple of 8. Summing in that many lanes lets the compiler use vector instructions.
-fn scores<const F: usize, const N: usize>(weights: &[f32], inputs: &[f32; F]) -> [f32; N] {
+pub(super) fn scores<const F: usize, const N: usize>(
+    weights: &[f32],
+    inputs: &[f32; F],
+) -> [f32; N] {
     std::array::from_fn(|score| {
         let mut lanes = [0.0; 8];
         let weights = weights[score * F..][..F].as_chunks::<8>().0;
@@ -51,11 +53,11 @@ fn scores<const F: usize, const N: usize>(weights: &[f32], inputs: &[f32; F]) ->
 }
 
 /// The three styles share `power`, as there are too few rangers and casters to fit on alone.
-const PRIORS: [&str; 7] =
+pub(super) const PRIORS: [&str; 7] =
     ["attack", "power", "defence", "hitpoints", "side_melee", "side_ranged", "side_magic"];
 
 /// Which of [`PRIORS`] serves a level. A side level is one outside the main style.
-fn prior_of(stat: Stat, style: Style) -> usize {
+pub(super) fn prior_of(stat: Stat, style: Style) -> usize {
     match stat {
         Stat::Attack if style == Style::Melee => 0,
         _ if stat == style.power() => 1,
@@ -70,16 +72,16 @@ fn prior_of(stat: Stat, style: Style) -> usize {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Model {
     /// How many stat lines it was fitted on.
-    lines: usize,
-    style: Table,
-    regime: Table,
+    pub(super) lines: usize,
+    pub(super) style: Table,
+    pub(super) regime: Table,
     /// For melee, and for the other styles.
-    joint: [Table; 2],
-    priors: [Table; PRIORS.len()],
+    pub(super) joint: [Table; 2],
+    pub(super) priors: [Table; PRIORS.len()],
 }
 
 impl Model {
-    fn unfitted() -> Self {
+    pub(super) fn unfitted() -> Self {
         let mut evidence = Evidence::default();
         evidence.stats.set(Stat::CombatLevel, Tenths::from_x1(1));
         let features = View::new(&evidence, Style::Melee).map(|view| view.features(None));

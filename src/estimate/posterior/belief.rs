@@ -1,11 +1,11 @@
 //! The distribution of each level, mixed over the ways in which a combat level can come about.
 
-use super::Distribution;
 use super::experience::LevelSum;
-use super::features::{REGIMES, Regime, View};
-use super::joint::Solutions;
 use crate::estimate::evidence::MAX_LEVEL;
+use crate::estimate::model::Distribution;
 use crate::estimate::model::Model;
+use crate::estimate::model::features::{REGIMES, Regime, View};
+use crate::estimate::model::joint::Solutions;
 use crate::estimate::{ESTIMATED, slot};
 use crate::formulas;
 use crate::stats::{Stat, Style};

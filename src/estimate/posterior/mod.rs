@@ -2,19 +2,15 @@
 
 mod belief;
 mod choice;
-mod distribution;
 pub(super) mod experience;
-pub(super) mod features;
-pub(super) mod joint;
-pub(super) mod prior;
 
 use super::evidence::Evidence;
+use super::model::Distribution;
 use super::model::Model;
+use super::model::features::View;
 use super::{ESTIMATED, Estimate, Level, notes, slot, style};
 use crate::stats::{Stat, Style};
 use belief::Belief;
-pub(super) use distribution::Distribution;
-use features::View;
 
 /// A less likely style does not widen the intervals.
 const UNLIKELY_STYLE: f32 = 0.08;

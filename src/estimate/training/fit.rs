@@ -7,12 +7,12 @@ use rayon::prelude::*;
 use super::descent::{climb, spread};
 use super::lines::Line;
 use super::variations::{VARIATIONS, vary};
-use super::{Model, PRIORS, Table, prior_of, scores, values};
 use crate::estimate::ESTIMATED;
 use crate::estimate::evidence::Evidence;
-use crate::estimate::posterior::features::{Regime, View, style_features};
-use crate::estimate::posterior::joint::{JOINT_FEATURES, Solutions};
-use crate::estimate::posterior::prior::{Prior, SHAPE, softmax};
+use crate::estimate::model::features::{Regime, View, style_features};
+use crate::estimate::model::joint::{JOINT_FEATURES, Solutions};
+use crate::estimate::model::prior::{Prior, SHAPE, softmax};
+use crate::estimate::model::{Model, PRIORS, Table, prior_of, scores, values};
 use crate::stats::{Stat, Style};
 
 /// How many times a fit reports progress.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::error::{Result, refuse};
 use crate::estimate::ESTIMATED;
 use crate::estimate::evidence::{Evidence, MAX_LEVEL};
-use crate::estimate::posterior::features::Regime;
+use crate::estimate::model::features::Regime;
 use crate::estimate::run::evidence_of;
 use crate::facts::Facts;
 use crate::formulas;

@@ -1,6 +1,6 @@
 //! Maximising a table's likelihood, under a ridge penalty, by Adam steps.
 
-use super::Table;
+use crate::estimate::model::Table;
 
 /// Each step sees one in so many samples, always the same ones, so that a fit is repeatable.
 const BATCHES: usize = 7;

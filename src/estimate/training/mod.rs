@@ -1,0 +1,7 @@
+//! Fitting the model's weights, and measuring the estimator.
+
+mod descent;
+pub(crate) mod fit;
+pub(crate) mod lines;
+pub(crate) mod score;
+mod variations;
