@@ -14,6 +14,7 @@ mod fetch;
 mod files;
 pub mod formulas;
 mod output;
+mod pages;
 mod plan;
 mod reconcile;
 mod report;

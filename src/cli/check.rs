@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::args::{Filter, HitScaleArg, Output, write_to};
 use super::session::Session;
 use crate::compare::check::{Check, Comparison, FieldSummary};
-use crate::compare::page;
 use crate::error::{Error, Result, refuse};
 use crate::output::{Format, Table};
+use crate::pages;
 use crate::report::{counted, listed};
 use crate::stats::{Scale, Tenths};
 
@@ -62,7 +62,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     if let Some(path) = &args.html {
         let theirs = listed(args.against.iter().map(|path| file_name(path)));
         let title = format!("{} against {theirs}", file_name(&args.table));
-        write_to(Some(path), session, |out| page::write(&check, &title, out))?;
+        write_to(Some(path), session, |out| pages::check::write(&check, &title, out))?;
     }
     let differing: Vec<&Comparison> =
         check.comparisons.iter().filter(|one| !one.is_within_tolerance).collect();

@@ -4,7 +4,7 @@ use std::io;
 
 use serde_json::value::RawValue;
 
-use super::check::{Check, Comparison, FieldSummary};
+use crate::compare::check::{Check, Comparison, FieldSummary};
 use crate::output::{Cell, Format, Table};
 use crate::stats::Stat;
 

@@ -1,0 +1,3 @@
+//! Pages that work offline.
+
+pub(crate) mod check;
