@@ -1,6 +1,7 @@
 //! NPC bonus tables and estimated combat levels from a RuneScape cache.
 //!
-//! A [`Bestiary`] reads a cache as rows of [`Stats`], and an [`Estimator`] adds their levels.
+//! A [`Job`] does all that `npcstat estimate` does, and says where each value came from. Of its
+//! parts, a [`Bestiary`] reads a cache as rows of [`Stats`], and an [`Estimator`] adds their levels.
 
 mod bestiary;
 mod cli;
@@ -13,6 +14,7 @@ mod facts;
 mod fetch;
 mod files;
 pub mod formulas;
+mod jobs;
 mod output;
 mod pages;
 mod plan;
@@ -25,6 +27,8 @@ pub use bestiary::{Bestiary, Era};
 #[doc(hidden)]
 pub use cli::run as run_command_line;
 pub use error::Error;
-pub use estimate::{Estimate, Estimator, Level};
+pub use estimate::{Estimate, EstimatedRow, Estimator, Level};
+pub use jobs::estimate::{Job, Outcome};
 pub use npcstat_decoders as decoders;
-pub use stats::{Row, Stat, Stats, Style, Tenths};
+pub use report::{Concern, Diagnostic, Severity};
+pub use stats::{Grade, Kind, Origin, Row, Stat, Stats, Style, Tenths};

@@ -1,68 +1,131 @@
 //! What a job noticed, and carried on past.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::fmt;
 
-/// Up to this many notices of one kind are all shown. More are counted, with examples.
-const SHOWN_IN_FULL: usize = 10;
-pub(crate) const EXAMPLES: usize = 5;
-
-/// Notices that share a cause.
-#[derive(Debug)]
-pub(crate) struct Notices {
-    pub kind: String,
-    /// Whether data was lost, which makes the exit status 1.
-    pub is_damage: bool,
-    pub messages: Vec<String>,
+/// How much a [`Diagnostic`] matters. They are ordered from the least to the most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Severity {
+    /// It tells what was done.
+    Note,
+    /// Something may not be as it was meant.
+    Warning,
+    /// Something could not be read or written, so the result lacks it.
+    Error,
 }
 
-impl Notices {
-    /// A heading, if there are too many to show, and the messages to show.
-    pub fn summary(&self, show_all: bool) -> (Option<String>, &[String]) {
-        match self.messages.len() {
-            count if count <= SHOWN_IN_FULL || show_all => (None, &self.messages),
-            count => {
-                let heading =
-                    format!("{}, {count} times (--verbose lists all), such as:", self.kind);
-                (Some(heading), &self.messages[..EXAMPLES])
+macro_rules! concerns {
+    ($($concern:ident $severity:ident $heading:literal;)*) => {
+        /// What a [`Diagnostic`] is about.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Concern {
+            $(#[doc = concat!("About ", $heading, ".")] $concern,)*
+        }
+
+        impl Concern {
+            fn usual(self) -> (Severity, &'static str) {
+                match self {
+                    $(Self::$concern => (Severity::$severity, $heading),)*
+                }
             }
         }
+    };
+}
+
+concerns! {
+    Cache           Warning "a fault in a cache";
+    Dialect         Note    "a cache in a format of its own";
+    Bonuses         Warning "bonuses that a cache lacks";
+    UnreadFile      Error   "a file that cannot be read";
+    UnreadRow       Error   "a row that cannot be read";
+    UnreadValue     Error   "a value that cannot be read";
+    NoFacts         Warning "a file without facts";
+    Ignored         Warning "a row or a column that is ignored";
+    Server          Note    "a server";
+    OtherGame       Warning "ids of another game";
+    OtherName       Warning "an id with another name";
+    Unmatched       Warning "an unmatched fact";
+    AmbiguousName   Warning "an ambiguous name";
+    Conflict        Warning "facts that conflict";
+    Filler          Note    "filler";
+    Impossible      Warning "a fact that cannot be right";
+    Scale           Warning "a fact that looks ten times too large or small";
+    Levels          Warning "levels that are not used";
+    Contradiction   Warning "levels that contradict their own source";
+    ServerHazard    Warning "a line that trips the server";
+    SharedRecord    Warning "a record shared by different NPCs";
+    Unwritten       Error   "a value that cannot be written";
+    Unfetched       Error   "a download that failed";
+    NotOnWiki       Warning "a name that was not found";
+}
+
+/// One thing that a job noticed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// What it is about.
+    pub concern: Concern,
+    /// How much it matters.
+    pub severity: Severity,
+    /// What happened, and where.
+    pub message: String,
+    /// What diagnostics of one cause share.
+    pub(crate) heading: Cow<'static, str>,
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
     }
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Report {
-    kinds: Vec<Notices>,
-    index: HashMap<String, usize>,
-}
+pub(crate) struct Report(Vec<Diagnostic>);
 
 impl Report {
-    pub fn warn(&mut self, kind: &str, message: String) {
-        self.add(kind, false, message);
+    pub fn add(&mut self, concern: Concern, message: String) {
+        let (severity, heading) = concern.usual();
+        self.0.push(Diagnostic { concern, severity, message, heading: heading.into() });
     }
 
-    /// Something could not be read, or written.
-    pub fn damage(&mut self, kind: &str, message: String) {
-        self.add(kind, true, message);
+    /// For a concern that has causes of several kinds.
+    pub fn add_as(&mut self, concern: Concern, severity: Severity, cause: String, message: String) {
+        self.0.push(Diagnostic { concern, severity, message, heading: cause.into() });
     }
 
-    pub fn add(&mut self, kind: &str, is_damage: bool, message: String) {
-        let at = *self.index.entry(kind.to_owned()).or_insert_with(|| {
-            self.kinds.push(Notices { kind: kind.to_owned(), is_damage, messages: Vec::new() });
-            self.kinds.len() - 1
-        });
-        self.kinds[at].messages.push(message);
+    /// Takes in another's diagnostics, with none above `most`.
+    pub fn absorb(&mut self, other: Self, most: Severity) {
+        let capped = |one: Diagnostic| Diagnostic { severity: one.severity.min(most), ..one };
+        self.0.extend(other.0.into_iter().map(capped));
     }
 
-    pub fn count(&self, kind: &str) -> usize {
-        self.index.get(kind).map_or(0, |at| self.kinds[*at].messages.len())
+    pub fn has_errors(&self) -> bool {
+        self.0.iter().any(|one| one.severity == Severity::Error)
     }
 
-    pub fn has_damage(&self) -> bool {
-        self.kinds.iter().any(|notices| notices.is_damage)
+    pub fn into_all(self) -> Vec<Diagnostic> {
+        self.0
     }
 
-    pub fn kinds(&self) -> &[Notices] {
-        &self.kinds
+    pub fn all(&self) -> &[Diagnostic] {
+        &self.0
+    }
+
+    /// Those of each cause together, in the order in which the causes came up.
+    pub fn by_cause(&self) -> Vec<Vec<&Diagnostic>> {
+        let mut groups: Vec<Vec<&Diagnostic>> = Vec::new();
+        for one in &self.0 {
+            let is_alike = |group: &&mut Vec<&Diagnostic>| {
+                group[0].severity == one.severity && group[0].heading == one.heading
+            };
+            match groups.iter_mut().find(is_alike) {
+                Some(group) => group.push(one),
+                None => groups.push(vec![one]),
+            }
+        }
+        groups
     }
 }
 
@@ -78,4 +141,13 @@ pub(crate) fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
         (only, true) => only,
         (last, false) => format!("{} and {last}", items.join(", ")),
     }
+}
+
+/// `; did you mean b?`, if one of `choices` is spelled much like `word`.
+pub(crate) fn suggestion<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
+    let distance =
+        |choice: &str| strsim::osa_distance(&word.to_lowercase(), &choice.to_lowercase());
+    let nearest = choices.into_iter().map(|choice| (distance(choice), choice)).min();
+    let near = nearest.filter(|(distance, _)| *distance <= (word.len() / 3).max(2));
+    near.map(|(_, choice)| format!("; did you mean {choice}?")).unwrap_or_default()
 }

@@ -17,8 +17,8 @@ fn with_cache(npcs: &Npcs) -> Scratch {
 fn the_columns_are_the_contracts_and_absent_is_not_zero() {
     let run = Scratch::new().run("dump sample-input/cache --id 20,172").exits(0);
     let expected = "id,name,combat_level,size,attack_speed,stab_attack,slash_attack,crush_attack,magic_attack,ranged_attack,\
-        stab_defence,slash_defence,crush_defence,magic_defence,ranged_defence,melee_strength,ranged_strength,magic_strength\n\
-        20,Paladin,62,,5,,,,,,87,84,76,-10,79,22,,\n172,Dark wizard,20,,,,,,,,0,0,0,3,0,,,\n";
+        stab_defence,slash_defence,crush_defence,magic_defence,ranged_defence,melee_strength,ranged_strength,magic_strength,game\n\
+        20,Paladin,62,,5,,,,,,87,84,76,-10,79,22,,,runescape\n172,Dark wizard,20,,,,,,,,0,0,0,3,0,,,,runescape\n";
     assert_eq!(run.out, expected);
 }
 

@@ -199,9 +199,9 @@ fn known_levels_are_used_as_they_are() {
         row(49)["notes"].contains("contradict combat level 122")
             && row(49)["notes"].contains("contradicts max hit 11.8")
     );
-    assert_eq!(
-        cells(&row(1615), "attack attack_high source notes"),
-        "97 97 estimated attack known"
+    assert!(
+        cells(&row(1615), "attack attack_high source notes")
+            .starts_with("97 97 estimated attack known")
     );
     assert!((110.0..140.0).contains(&number(&row(1615), "defence")));
     // As facts, the same levels count for nothing.

@@ -43,7 +43,7 @@ const SERVERS: [(&str, &str, &str, &str); 6] = [
         "scripts/bog.npc",
         "[bog_warden]\nname=Bog warden\nvislevel=47\nhitpoints=10\nattack=1\nstrength=1\nranged=1\nmagic=1\n\n[other]\nname=Imp\n",
         "[bog_warden]\nname=Bog warden\nvislevel=47\nhitpoints=10\nattack=1\nstrength=1\nranged=1\nmagic=1\n// npcstat estimate: 20 to 60\ndefence=35\n\
-         param=attackrate,5\nparam=strengthbonus,15\nparam=stabdefence,30\nparam=damagetype,^crush_style\n\n[other]\nname=Imp\n",
+         param=attackrate,5\nparam=strengthbonus,15\nparam=stabdefence,30\n\n[other]\nname=Imp\n",
     ),
 ];
 
@@ -183,5 +183,5 @@ fn a_file_keeps_its_permissions_and_is_replaced_as_a_whole() {
 #[test]
 fn a_folder_without_the_servers_files_says_what_was_looked_for() {
     let (scratch, ..) = server(3, TABLE);
-    scratch.run("export table.csv --to lostcity root").exits(2).says("looked for scripts/**/*.npc");
+    scratch.run("export table.csv --to lostcity root").exits(2).says("looked for **/*.npc");
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Bestiary, Era, is_lent};
 use crate::error::{Result, refuse};
-use crate::report::Report;
+use crate::report::{Concern, Report, Severity};
 use crate::stats::{Stats, name_key};
 
 impl Bestiary {
@@ -54,8 +54,10 @@ impl Bestiary {
                         Some(_) => ("ambiguous bonuses", "has namesakes with different bonuses"),
                         None => ("no bonuses to borrow", "has no match"),
                     };
-                    report.warn(
-                        kind,
+                    report.add_as(
+                        Concern::Bonuses,
+                        Severity::Warning,
+                        kind.into(),
                         format!("{}, level {level}, {why} in {lender_path}", self.row(npc)),
                     );
                     None
@@ -63,7 +65,7 @@ impl Bestiary {
             };
             self.borrowed.extend(stats.map(|stats| (npc.id(), stats)));
         }
-        self.has_bonuses = true;
+        (self.has_bonuses, self.lender) = (true, Some(lender.cache.path().to_owned()));
         Ok(self.borrowed.len())
     }
 }

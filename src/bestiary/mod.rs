@@ -4,13 +4,13 @@ mod borrow;
 mod era;
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use npcstat_decoders::{Cache, Game, Levels, Npc};
 
 use crate::error::{Error, Result};
-use crate::report::Report;
-use crate::stats::{Key, Row, Stat, Stats, Unit};
+use crate::report::{Concern, Report};
+use crate::stats::{Key, Row, Stat, StatSet, Stats, Unit};
 
 pub use era::Era;
 
@@ -32,6 +32,7 @@ pub struct Bestiary {
     has_bonuses: bool,
     has_levels: bool,
     borrowed: HashMap<u32, Stats>,
+    lender: Option<PathBuf>,
     defaults: Option<Stats>,
 }
 
@@ -46,6 +47,7 @@ impl From<Cache> for Bestiary {
             cache,
             era,
             borrowed: HashMap::new(),
+            lender: None,
             defaults: None,
         }
     }
@@ -77,8 +79,21 @@ impl Bestiary {
         self.cache.get(id).map(|npc| self.row(npc))
     }
 
-    pub(crate) fn game(&self) -> Game {
-        self.cache.profile().game()
+    /// Whose ids it has, where its format shows that.
+    pub(crate) fn game(&self) -> Option<Game> {
+        Some(self.cache.profile().game())
+    }
+
+    /// The cache that it has borrowed bonuses from.
+    pub(crate) fn lender(&self) -> Option<&Path> {
+        self.lender.as_deref()
+    }
+
+    pub(crate) fn borrowed(&self, npc: &Npc) -> StatSet {
+        self.borrowed
+            .get(&npc.id())
+            .map(|lent| lent.keys() - self.era.stats(npc).keys())
+            .unwrap_or_default()
     }
 
     pub(crate) fn has_bonuses(&self) -> bool {
@@ -115,7 +130,7 @@ impl Bestiary {
     /// From now on, an absent value is what the game would take it for.
     pub(crate) fn use_defaults(&mut self, report: &mut Report) {
         let definitions = self.cache.param_defaults().unwrap_or_else(|problem| {
-            report.warn("param definitions", format!("{problem}; the usual defaults are used"));
+            report.add(Concern::Cache, format!("{problem}; the usual defaults are used"));
             Default::default()
         });
         let mut defaults = self.era.defined_defaults(&definitions);

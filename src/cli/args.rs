@@ -6,17 +6,18 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use encoding_rs::Encoding;
 use npcstat_decoders::{Npc, Profile};
 
 use super::session::Session;
 use crate::bestiary::Bestiary;
 use crate::error::{Error, Result, refuse};
-use crate::facts::Facts;
 use crate::files;
+use crate::jobs::estimate::open_with_bonuses;
 use crate::output::{Format, Table};
 use crate::reconcile::load::Loader;
-use crate::report::counted;
-use crate::stats::{Row, Scale, name_key};
+use crate::servers::{self, Server};
+use crate::stats::{Grade, Row, Scale, name_key};
 
 #[derive(Args)]
 #[command(next_help_heading = "Filters")]
@@ -78,51 +79,55 @@ fn profile_names() -> impl TypedValueParser<Value = Profile> {
 #[derive(Args)]
 pub(super) struct CacheArgs {
     #[command(flatten)]
-    profile: ProfileArg,
+    pub profile: ProfileArg,
     /// Take the bonuses that the cache lacks from this one, of build 718 to 742
     #[arg(long, value_name = "CACHE", requires = "cache")]
-    bonuses_from: Option<PathBuf>,
+    pub bonuses_from: Option<PathBuf>,
 }
 
 impl CacheArgs {
     pub fn open(&self, path: &Path, session: &mut Session) -> Result<Bestiary> {
-        let mut bestiary = session.open_cache(path, self.profile.profile)?;
-        if let Some(lender) = &self.bonuses_from {
-            let lent =
-                bestiary.borrow_bonuses(&session.open_cache(lender, None)?, &mut session.report)?;
-            session.summarise(format!(
-                "{} took bonuses from {}",
-                counted(lent, "NPC"),
-                lender.display()
-            ));
-        } else if !bestiary.has_bonuses() {
-            let message = format!(
-                "{} holds no combat bonuses: RuneScape caches have them from about build 718, and \
-                 Old School from 226; borrow them with --bonuses-from CACHE",
-                path.display()
-            );
-            session.report.warn("no bonuses", message);
-        }
-        Ok(bestiary)
+        let lender = self.bonuses_from.as_deref();
+        session.reading(|loader, progress| {
+            open_with_bonuses(loader, path, self.profile.profile, lender, progress)
+        })
     }
 }
 
 #[derive(Args)]
-pub(super) struct HitScaleArg {
+#[command(next_help_heading = "Reading files")]
+pub(super) struct ReadingArgs {
     /// The scale of max hits in a file that has both health columns, or neither
     #[arg(long, value_name = "SCALE", value_parser = scales())]
     pub hit_scale: Option<Scale>,
+    /// The encoding of text that is not UTF-8, such as windows-1252
+    #[arg(long, value_name = "LABEL", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
 }
 
-impl HitScaleArg {
-    pub fn load(&self, path: &Path, session: &mut Session) -> Result<Facts> {
-        let (report, inputs) = (&mut session.report, &mut session.inputs);
-        Loader { hit_scale: self.hit_scale, report, inputs }.load(path)
-    }
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("expected a label such as windows-1252, iso-8859-2 or utf-16le")
+}
 
-    pub fn load_all(&self, paths: &[PathBuf], session: &mut Session) -> Result<Vec<Facts>> {
-        paths.iter().map(|path| self.load(path, session)).collect()
+impl ReadingArgs {
+    /// The session's loader, set to read as these flags say.
+    pub fn loader<'s>(&self, session: &'s mut Session) -> &'s mut Loader {
+        let reading = &mut session.loader.reading;
+        (reading.hit_scale, reading.encoding) = (self.hit_scale, self.encoding);
+        &mut session.loader
     }
+}
+
+/// A server that is built in, or a mapping file, which is then an input.
+pub(super) fn server(name: Option<&Path>, session: &mut Session) -> Result<Option<Server>> {
+    session.loader.inputs.extend(name.map(Path::to_owned));
+    name.map(servers::named).transpose()
+}
+
+pub(super) fn grades() -> impl TypedValueParser<Value = Grade> {
+    PossibleValuesParser::new(Grade::ALL.map(Grade::name))
+        .try_map(|name| Grade::named(&name).ok_or("no such grade"))
 }
 
 fn scales() -> impl TypedValueParser<Value = Scale> {
@@ -195,7 +200,7 @@ pub(super) fn write_to(
 ) -> Result<()> {
     match file.filter(|path| !files::is_standard_stream(path)) {
         Some(path) => {
-            session.refuse_to_replace_input(path).and_then(|()| files::replace(path, write))
+            session.loader.refuse_to_replace_input(path).and_then(|()| files::replace(path, write))
         }
         None => print(write),
     }

@@ -1,14 +1,16 @@
 //! `npcstat check`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::args::{Filter, HitScaleArg, Output, write_to};
+use super::args::{Filter, Output, ReadingArgs, write_to};
 use super::session::Session;
 use crate::compare::check::{Check, Comparison, FieldSummary};
 use crate::error::{Error, Result, refuse};
+use crate::files;
 use crate::output::{Format, Table};
 use crate::pages;
-use crate::report::{counted, listed};
+use crate::reconcile::load::Loader;
+use crate::report::{Concern, counted, listed};
 use crate::stats::{Scale, Tenths};
 
 /// Compare a table from dump or estimate with wiki values
@@ -22,6 +24,9 @@ pub(super) struct Args {
     /// What to compare it with: anything that --facts reads
     #[arg(long, value_name = "FILE", required = true, num_args = 1..)]
     against: Vec<PathBuf>,
+    /// The server in --against, if it is not recognised: one of `npcstat servers`, or a mapping file
+    #[arg(long, value_name = "NAME|FILE")]
+    server: Option<PathBuf>,
     /// The largest difference that passes, x1
     #[arg(long, value_name = "N", default_value = "0", value_parser = tolerance)]
     tolerance: Tenths,
@@ -29,7 +34,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     #[command(flatten)]
-    scale: HitScaleArg,
+    reading: ReadingArgs,
     #[command(flatten)]
     filter: Filter,
     #[command(flatten)]
@@ -41,27 +46,26 @@ fn tolerance(text: &str) -> Result<Tenths, &'static str> {
     number.map(|number| Scale::X1.read(number)).ok_or("expected a number from 0 up")
 }
 
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).display().to_string()
-}
-
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     args.output.format()?;
     if args.html.is_some() && args.html.as_deref() == args.output.file() {
         refuse!("--html and -o name the same file; give each its own");
     }
-    let table = args.scale.load(&args.table, session)?;
-    let against = args.scale.load_all(&args.against, session)?;
-    args.output.file().map(|file| session.refuse_to_replace_input(file)).transpose()?;
+    let server = super::args::server(args.server.as_deref(), session)?;
+    let loader = args.reading.loader(session);
+    let table = loader.load(&args.table)?;
+    loader.reading.server = server;
+    let against = loader.load_all(&args.against, Loader::load_to_compare)?;
+    args.output.file().map(|file| session.loader.refuse_to_replace_input(file)).transpose()?;
     let selects = |row: &_| args.filter.selects_row(row);
-    let check = Check::new(&table, &against, args.tolerance, selects, &mut session.report)?;
+    let check = Check::new(&table, &against, args.tolerance, selects, &mut session.loader.report)?;
     for contradiction in &check.contradictions {
-        session.report.warn("levels that contradict their own source", contradiction.clone());
+        session.loader.report.add(Concern::Contradiction, contradiction.clone());
     }
 
     if let Some(path) = &args.html {
-        let theirs = listed(args.against.iter().map(|path| file_name(path)));
-        let title = format!("{} against {theirs}", file_name(&args.table));
+        let theirs = listed(args.against.iter().map(|path| files::short_name(path)));
+        let title = format!("{} against {theirs}", files::short_name(&args.table));
         write_to(Some(path), session, |out| pages::check::write(&check, &title, out))?;
     }
     let differing: Vec<&Comparison> =

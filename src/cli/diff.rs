@@ -7,6 +7,7 @@ use super::session::Session;
 use crate::compare::diff::{Difference, Kind, diff};
 use crate::error::Result;
 use crate::output::Table;
+use crate::report::Concern;
 
 /// List the NPCs added, removed and changed between two caches
 #[derive(clap::Args)]
@@ -29,7 +30,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let new = session.open_cache(&args.new, args.profile.profile)?;
     if old.game() != new.game() {
         let message = "the caches are of different games, so one id need not be one monster";
-        session.report.warn("different games", message.into());
+        session.loader.report.add(Concern::OtherGame, message.into());
     }
     let differences = diff(&old, &new, |npc| args.filter.selects_npc(npc));
     args.output

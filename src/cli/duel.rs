@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::args::{HitScaleArg, Output};
+use super::args::{Output, ReadingArgs};
 use super::session::Session;
 use crate::duel::outcome::Outcome;
 use crate::duel::sheet::Sheet;
@@ -42,7 +42,7 @@ pub(super) struct Args {
     #[arg(long)]
     log: bool,
     #[command(flatten)]
-    scale: HitScaleArg,
+    reading: ReadingArgs,
     #[command(flatten)]
     output: Output,
 }
@@ -56,8 +56,8 @@ fn sheet(argument: &str, table: Option<&Facts>, session: &mut Session) -> Result
             refuse!("{argument} is no sheet; for a monster's id or name, add --table FILE")
         }
         _ => {
-            session.inputs.push(path.to_owned());
-            Sheet::read(path)
+            session.loader.inputs.push(path.to_owned());
+            Sheet::read(path, session.loader.reading.encoding.unwrap_or(encoding_rs::UTF_8))
         }
     }
 }
@@ -67,7 +67,8 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     if args.table.is_some() && args.rules != RuleSet::RuneScape {
         refuse!("a table holds RuneScape stats; other rules need two sheets");
     }
-    let table = args.table.as_ref().map(|path| args.scale.load(path, session)).transpose()?;
+    let loader = args.reading.loader(session);
+    let table = args.table.as_ref().map(|path| loader.load(path)).transpose()?;
     let sheets =
         [sheet(&args.a, table.as_ref(), session)?, sheet(&args.b, table.as_ref(), session)?];
     let duel = args.rules.pair(&sheets)?;

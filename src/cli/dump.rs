@@ -9,6 +9,7 @@ use super::session::Session;
 use crate::error::Result;
 use crate::output::{Cell, Table};
 use crate::report::counted;
+use crate::stats::game_name;
 
 /// Write the bonus table of a cache
 #[derive(clap::Args)]
@@ -35,7 +36,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let mut bestiary = args.source.open(&args.cache, session)?;
     if args.defaults {
-        bestiary.use_defaults(&mut session.report);
+        bestiary.use_defaults(&mut session.loader.report);
     }
     let cache = bestiary.cache();
     let npcs: Vec<&Npc> = cache.iter().filter(|npc| args.filter.selects_npc(npc)).collect();
@@ -49,7 +50,10 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let is_added: Vec<bool> =
         names.iter().map(|name| args.full && !columns.contains(name)).collect();
     columns.extend(names.iter().zip(&is_added).filter(|(_, added)| **added).map(|(name, _)| name));
+    let fields_end = columns.len();
     columns.extend(args.full.then_some("params"));
+    columns.push("game");
+    let game = bestiary.game().map(game_name);
 
     let table = Table::new(&columns, &npcs, |npc| {
         let values = bestiary.stats(npc);
@@ -59,7 +63,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         row.extend(has_shells.then(|| bestiary.transforms_into(npc).into()));
         if args.full {
             let first = row.len();
-            row.resize_with(columns.len() - 1, Cell::default);
+            row.resize_with(fields_end, Cell::default);
             let mut fields = npc.field_values();
             let added = fields.iter_mut().zip(&is_added).filter(|(_, added)| **added);
             for (cell, (field, _)) in row[first..].iter_mut().zip(added) {
@@ -70,6 +74,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
             }
             row.push(Cell::Params(npc));
         }
+        row.push(game.into());
         row
     });
     args.output.write(&table, session)?;

@@ -5,24 +5,24 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, ValueEnum};
 
-use super::args::{CacheArgs, Filter, HitScaleArg, Output};
+use super::args::{self, CacheArgs, Filter, Output, ReadingArgs};
+use super::one_monster::OneMonster;
 use super::session::Session;
 use crate::error::{Result, refuse};
 use crate::estimate::explain::explain;
-use crate::estimate::gather::{Flags, Inputs, Monster, Source};
-use crate::estimate::table::table;
-use crate::estimate::{Estimate, Estimator};
-use crate::facts::{Fact, Place};
+use crate::estimate::{EstimatedRow, Estimator};
+use crate::jobs::estimate::{Help, Job};
+use crate::output::levels::table;
 use crate::output::{Format, printable};
-use crate::reconcile::plausibility;
-use crate::report::counted;
-use crate::stats::{Row, Scale, Stat, Stats, Tenths};
+use crate::reconcile::gather::Flags;
+use crate::report::{counted, listed};
+use crate::stats::{Grade, Row};
 
 /// Estimate the levels that a cache leaves out
 #[derive(clap::Args)]
 #[command(
     group = ArgGroup::new("input").required(true).multiple(true)
-        .args(["cache", "facts", "combat_level", "hitpoints", "lifepoints", "max_hit"]),
+        .args(["cache", "facts", "combat_level", "hitpoints", "lifepoints", "max_hit", "attack", "strength", "defence", "ranged", "magic"]),
     after_help = "Examples:
   npcstat estimate cache --facts facts.csv -o levels.csv
   npcstat estimate cache --facts wiki --known monsters.json --id 20 --explain
@@ -35,9 +35,18 @@ pub(super) struct Args {
     /// overrides an earlier one
     #[arg(long, value_name = "FILE")]
     facts: Vec<PathBuf>,
-    /// Trusted levels, which are used as they are
+    /// Trusted levels: anything that --facts reads, or a cache that stores levels
     #[arg(long, value_name = "FILE")]
     known: Vec<PathBuf>,
+    /// A table of values that are used as they are, levels included; `none` removes a fact
+    #[arg(long, value_name = "FILE")]
+    corrections: Vec<PathBuf>,
+    /// The server among the inputs, if it is not recognised: one of `npcstat servers`, or a mapping file
+    #[arg(long, value_name = "NAME|FILE")]
+    server: Option<PathBuf>,
+    /// Only rows of these grades, such as rough,doubtful
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = args::grades())]
+    grade: Vec<Grade>,
     /// How to estimate
     #[arg(long, default_value = "posterior", ignore_case = true)]
     method: Method,
@@ -48,9 +57,9 @@ pub(super) struct Args {
     #[arg(long)]
     explain: bool,
     #[command(flatten)]
-    scale: HitScaleArg,
-    #[command(flatten)]
     source: CacheArgs,
+    #[command(flatten)]
+    reading: ReadingArgs,
     #[command(flatten)]
     monster: OneMonster,
     #[command(flatten)]
@@ -67,65 +76,9 @@ enum Method {
     Direct,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "One monster, alone or chosen with --id")]
-struct OneMonster {
-    /// Its combat level
-    #[arg(long, value_name = "N")]
-    combat_level: Option<String>,
-    /// Its health, x1
-    #[arg(long, value_name = "N", conflicts_with = "lifepoints")]
-    hitpoints: Option<String>,
-    /// Its health, x10
-    #[arg(long, value_name = "N")]
-    lifepoints: Option<String>,
-    /// Its max hit, on the scale of its health
-    #[arg(long, value_name = "N")]
-    max_hit: Option<String>,
-    /// melee, ranged or magic
-    #[arg(long)]
-    style: Option<String>,
-    /// The strength bonus of its style, x1
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    strength_bonus: Option<String>,
-}
-
-impl OneMonster {
-    /// Its stats, and apart from them its strength bonus.
-    fn read(&self, hit_scale: Option<Scale>) -> Result<(Stats, Option<Tenths>)> {
-        let hit_scale = match (&self.hitpoints, &self.lifepoints, hit_scale) {
-            (Some(_), ..) => Scale::X1,
-            (_, Some(_), _) => Scale::X10,
-            (.., None) if self.max_hit.is_some() => refuse!(
-                "--max-hit takes its scale from --hitpoints (x1) or --lifepoints (x10); give one of \
-                 them, or --hit-scale 1 or --hit-scale 10"
-            ),
-            (.., scale) => scale.unwrap_or(Scale::X1),
-        };
-        let mut fact = Fact::default();
-        for (flag, text, stat, scale) in [
-            ("combat-level", &self.combat_level, Stat::CombatLevel, Scale::X1),
-            ("hitpoints", &self.hitpoints, Stat::Hitpoints, Scale::X1),
-            ("lifepoints", &self.lifepoints, Stat::Hitpoints, Scale::X10),
-            ("style", &self.style, Stat::Style, Scale::X1),
-            ("max-hit", &self.max_hit, Stat::MaxHit, hit_scale),
-            ("strength-bonus", &self.strength_bonus, Stat::MeleeStrength, Scale::X1),
-        ] {
-            if let Some(text) = text
-                && let Err(why) = fact.try_read(stat, scale, &text.as_str().into())
-            {
-                refuse!("--{flag}: \"{text}\" {why}");
-            }
-        }
-        let strength_bonus = fact.stats.get(Stat::MeleeStrength);
-        fact.stats.set(Stat::MeleeStrength, None);
-        Ok((fact.stats, strength_bonus))
-    }
-}
-
 impl Args {
     fn estimator(&self, session: &mut Session) -> Result<Estimator> {
-        session.inputs.extend(self.model.clone());
+        session.loader.inputs.extend(self.model.clone());
         match (self.method, &self.model) {
             (Method::Direct, Some(_)) => {
                 refuse!("direct inversion uses no weights; drop --model or --method")
@@ -137,76 +90,99 @@ impl Args {
     }
 }
 
-fn gather(args: &Args, session: &mut Session) -> Result<Vec<Monster>> {
-    let (stats, strength_bonus) = args.monster.read(args.scale.hit_scale)?;
-    let source = Fact::new(Place::file("the flags"));
-    plausibility::check(&source, &stats, stats.whole(Stat::CombatLevel), &mut session.report);
-    let selects = |row: &Row| args.filter.selects_row(row);
-    let is_given = !stats.is_empty() || strength_bonus.is_some();
-    let name = args.filter.name.as_deref();
-    let bestiary = args.cache.as_ref().map(|path| args.source.open(path, session)).transpose()?;
-    let inputs = Inputs {
-        bestiary: bestiary.as_ref(),
-        facts: args.scale.load_all(&args.facts, session)?,
-        known: args.scale.load_all(&args.known, session)?,
-        flags: is_given.then_some(Flags { name, selects: &selects, stats, strength_bonus }),
-    };
-    // Filtering comes last, so that a monster's estimate does not depend on it.
-    let mut monsters = inputs.gather(&mut session.report)?;
-    monsters.retain(|monster| selects(&monster.row));
-    Ok(monsters)
+fn summary(rows: &[EstimatedRow]) -> String {
+    let grades: Vec<Grade> = rows.iter().map(EstimatedRow::grade).collect();
+    let counts = Grade::ALL
+        .map(|grade| format!("{} {grade}", grades.iter().filter(|own| **own == grade).count()));
+    let with_hit = rows.iter().filter(|row| row.max_hit().is_some()).count();
+    format!("{}: {}; {with_hit} with a max hit", counted(rows.len(), "monster"), listed(counts))
 }
 
-fn summary(monsters: &[Monster]) -> String {
-    let count = |test: &dyn Fn(&Monster) -> bool| monsters.iter().filter(|one| test(one)).count();
-    let sources = [
-        (Source::Estimated, "estimated"),
-        (Source::Known, "known"),
-        (Source::Cache, "from the cache"),
-    ];
-    let sources =
-        sources.map(|(source, label)| (count(&|monster| monster.source == source), label));
-    let sources = sources.iter().filter(|(count, _)| *count > 0);
-    let sources: String = sources.map(|(count, label)| format!("{count} {label}, ")).collect();
-    let with_hit = count(&|monster| monster.row.stats.values().any(|(stat, _)| stat.is_hit()));
-    format!("{}: {sources}{with_hit} with a max hit", counted(monsters.len(), "monster"))
+fn advice(help: Help) -> String {
+    match help {
+        Help::KnownLevels(count) => format!(
+            "true levels for the {} with guesses: `npcstat fetch levels -o levels`, and then --known levels",
+            counted(count, "monster")
+        ),
+        Help::Hits(count) => {
+            format!("the max hits of {}, through --facts", counted(count, "monster"))
+        }
+        Help::Corrections(count) => format!(
+            "--corrections for the {} that need them most; --html shows which",
+            counted(count, "monster")
+        ),
+    }
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let for_people = args.output.format()? == Format::Table;
-    let estimator = args.estimator(session)?;
-    let monsters = gather(args, session)?;
+    let job = Job {
+        cache: args.cache.clone(),
+        profile: args.source.profile.profile,
+        bonuses_from: args.source.bonuses_from.clone(),
+        facts: args.facts.clone(),
+        known: args.known.clone(),
+        corrections: args.corrections.clone(),
+        estimator: args.estimator(session)?,
+    };
+    args.reading.loader(session).reading.server = args::server(args.server.as_deref(), session)?;
+    let (stats, strength_bonus) = args.monster.read(args.reading.hit_scale)?;
+    let (selects, is_design) =
+        (|row: &Row| args.filter.selects_row(row), args.monster.exact_combat_level);
+    let is_given = !stats.is_empty() || strength_bonus.is_some() || is_design;
+    let flags = Flags {
+        name: args.filter.name.as_deref(),
+        selects: &selects,
+        stats,
+        strength_bonus,
+        is_design,
+    };
+    let mut monsters = session
+        .reading(|loader, progress| job.gather(loader, is_given.then_some(flags), progress))?;
+    if let Some(server) =
+        session.loader.reading.server.as_ref().filter(|_| session.loader.servers_found == 0)
+    {
+        refuse!(
+            "no input holds files of {}; looked for {}",
+            server.about().name,
+            server.about().patterns()
+        );
+    }
+    // Filtering comes last, so that a monster's estimate does not depend on it.
+    monsters.retain(|monster| selects(&monster.row));
 
     let bar = session.progress("estimating", "{pos}/{len}");
     bar.set_length(monsters.len() as u64);
-    let evidence: Vec<_> = monsters.iter().map(|monster| &monster.evidence).collect();
-    let estimates = estimator.weigh_all(&evidence, &|count| bar.inc(count));
+    let mut rows = job.estimator.estimate_all(monsters, &|count| bar.inc(count));
     bar.finish_and_clear();
-    let rows: Vec<(&Monster, Estimate)> = monsters.iter().zip(estimates).collect();
+    rows.retain(|row| args.grade.is_empty() || args.grade.contains(&row.grade()));
 
     if args.explain && !args.output.wants_data() {
-        args.output.write_with(session, |out| write_explanations(&estimator, &rows, out))?;
+        args.output.write_with(session, |out| write_explanations(&job.estimator, &rows, out))?;
     } else {
         args.output.write(&table(&rows, for_people), session)?;
         if args.explain {
-            let _ = write_explanations(&estimator, &rows, &mut io::stderr());
+            let _ = write_explanations(&job.estimator, &rows, &mut io::stderr());
         }
     }
-    session.summarise(summary(&monsters));
+    session.summarise(summary(&rows));
+    Help::of(&rows)
+        .iter()
+        .for_each(|help| session.summarise(format!("would help most: {}", advice(*help))));
     Ok(())
 }
 
 fn write_explanations(
     estimator: &Estimator,
-    rows: &[(&Monster, Estimate)],
+    rows: &[EstimatedRow],
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    for (number, (monster, estimate)) in rows.iter().enumerate() {
+    for (number, row) in rows.iter().enumerate() {
         let gap = if number == 0 { "" } else { "\n" };
-        writeln!(out, "{gap}{}", printable(&monster.row.to_string()))?;
-        for (heading, lines) in explain(estimator, monster, estimate) {
+        writeln!(out, "{gap}{}", printable(&row.monster.row.to_string()))?;
+        for (heading, lines) in explain(estimator, row) {
             writeln!(out, "  {heading}")?;
-            lines.iter().try_for_each(|line| writeln!(out, "    {line}"))?;
+            lines.iter().try_for_each(|line| writeln!(out, "    {}", printable(line)))?;
         }
     }
     Ok(())

@@ -119,7 +119,8 @@ fn fetch_cache(args: &CacheArgs, session: &mut Session) -> Result<()> {
     };
     let entry = catalogue::best(&candidates, args.id.is_some())?;
     let bar = session.progress("fetching", "{pos}/{len}");
-    let tally = cache::download(&client, entry, folder, &advancing(&bar), &mut session.report)?;
+    let tally =
+        cache::download(&client, entry, folder, &advancing(&bar), &mut session.loader.report)?;
     session.summarise(format!("{}: {}", entry.describe(), summary(tally, "file")));
     Ok(())
 }
@@ -128,7 +129,7 @@ fn fetch_wiki(args: &WikiArgs, session: &mut Session) -> Result<()> {
     let bestiary = session.open_cache(&args.cache, args.profile.profile)?;
     let is_old_school = match &args.wiki {
         Some(name) => name.eq_ignore_ascii_case(GAMES[1]),
-        None => bestiary.game() == Game::OldSchool,
+        None => bestiary.game() == Some(Game::OldSchool),
     };
     let public =
         if is_old_school { "https://oldschool.runescape.wiki" } else { "https://runescape.wiki" };
@@ -146,7 +147,7 @@ fn fetch_wiki(args: &WikiArgs, session: &mut Session) -> Result<()> {
         refuse!("{} has no named monster that passes the filters", args.cache.display());
     }
     let bar = session.progress("fetching", "{pos}/{len}");
-    let tally = wiki.download(names, &args.output, &advancing(&bar), &mut session.report)?;
+    let tally = wiki.download(names, &args.output, &advancing(&bar), &mut session.loader.report)?;
     let list = (tally.missing > 0)
         .then(|| format!(" (listed in {})", args.output.join(NOT_FOUND).display()));
     session.summarise(summary(tally, "page") + &list.unwrap_or_default());

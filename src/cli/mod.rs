@@ -11,6 +11,7 @@ mod export;
 mod fetch;
 mod info;
 mod model;
+mod one_monster;
 mod session;
 
 use std::io::ErrorKind;
@@ -104,15 +105,15 @@ pub fn run() -> ExitCode {
     let mut session = Session::new(cli.quiet, cli.verbose);
     match dispatch(&cli.command, &mut session) {
         Ok(()) => {
-            session.print_notices();
+            session.print_diagnostics();
             session.print_summary();
-            ExitCode::from(u8::from(session.differs || session.report.has_damage()))
+            ExitCode::from(u8::from(session.differs || session.loader.report.has_errors()))
         }
         Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            session.print_notices();
+            session.print_diagnostics();
             for (number, line) in error.to_string().split('\n').enumerate() {
                 tell(if number == 0 { "error: " } else { "" }, line);
             }

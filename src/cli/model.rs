@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::args::{HitScaleArg, Output, write_to};
+use super::args::{Output, ReadingArgs, write_to};
 use super::session::Session;
 use crate::error::Result;
 use crate::estimate::training::fit::{STAGES, fit};
@@ -53,12 +53,12 @@ struct Monsters {
     /// Facts with true levels. Relatives share a `family` column, or else a name
     file: PathBuf,
     #[command(flatten)]
-    scale: HitScaleArg,
+    reading: ReadingArgs,
 }
 
 impl Monsters {
     fn lines(&self, session: &mut Session) -> Result<Vec<Line>> {
-        let lines = distinct(&self.scale.load(&self.file, session)?)?;
+        let lines = distinct(&self.reading.loader(session).load(&self.file)?)?;
         session.summarise(counted(lines.len(), "distinct stat line"));
         Ok(lines)
     }

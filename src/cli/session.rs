@@ -2,26 +2,30 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use npcstat_decoders::{Options, Profile};
+use npcstat_decoders::Profile;
 
 use crate::bestiary::Bestiary;
-use crate::error::{Result, refuse};
+use crate::error::Result;
 use crate::output::printable;
-use crate::report::Report;
+use crate::reconcile::load::Loader;
+use crate::report::Severity;
+
+/// Up to this many diagnostics of one cause are all shown. More are counted, with examples.
+const SHOWN_IN_FULL: usize = 10;
+const EXAMPLES: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Session {
-    pub report: Report,
+    pub loader: Loader,
     quiet: bool,
     verbose: bool,
+    /// Warnings of one cause take one line, however few they are.
+    pub is_brief: bool,
     /// `check` or `diff` found differences.
     pub differs: bool,
-    /// The files that were read, which no output may replace.
-    pub inputs: Vec<PathBuf>,
-    cache_folders: Vec<PathBuf>,
     summary: Vec<String>,
 }
 
@@ -49,43 +53,36 @@ impl Session {
             .with_finish(ProgressFinish::AndClear)
     }
 
-    pub fn open_cache(&mut self, path: &Path, profile: Option<Profile>) -> Result<Bestiary> {
+    /// Runs `read` with a callback that shows how far it is through a download.
+    pub fn reading<T>(&mut self, read: impl FnOnce(&mut Loader, &dyn Fn(u64, u64)) -> T) -> T {
         let bar = self.progress("reading", "{bytes}/{total_bytes}");
-        let cache = Options::new().profile(profile).progress(&advancing(&bar)).open(path)?;
-        for problem in cache.problems() {
-            self.report.add(&problem.fault.cause(), problem.is_damage(), problem.to_string());
-        }
-        let main = cache.path();
-        self.inputs.push(main.to_owned());
-        let folder = if main.is_dir() { Some(main) } else { main.parent() };
-        self.cache_folders
-            .extend(folder.and_then(|folder| Path::new(".").join(folder).canonicalize().ok()));
-        Ok(cache.into())
+        read(&mut self.loader, &advancing(&bar))
     }
 
-    pub fn refuse_to_replace_input(&self, output: &Path) -> Result<()> {
-        let Ok(target) = output.canonicalize() else { return Ok(()) };
-        let extension = crate::files::extension(&target);
-        let is_store_file =
-            ["dat", "idx", "jcache", "flatcache"].iter().any(|start| extension.starts_with(start));
-        if self.inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target))
-            || is_store_file && self.cache_folders.iter().any(|folder| target.starts_with(folder))
-        {
-            refuse!("{} is also an input; write to another file", output.display());
-        }
-        Ok(())
+    pub fn open_cache(&mut self, path: &Path, profile: Option<Profile>) -> Result<Bestiary> {
+        self.reading(|loader, progress| loader.open_cache(path, profile, progress))
     }
 
     /// With `--quiet`, only what makes the exit status 1 is printed.
-    pub fn print_notices(&self) {
-        for notices in self.report.kinds().iter().filter(|notices| notices.is_damage || !self.quiet)
-        {
-            let label = if notices.is_damage { "error: " } else { "warning: " };
-            let (heading, messages) = notices.summary(self.verbose);
-            heading.iter().for_each(|heading| tell(label, heading));
-            messages
-                .iter()
-                .for_each(|message| tell(if heading.is_some() { "  " } else { label }, message));
+    pub fn print_diagnostics(&self) {
+        for group in self.loader.report.by_cause() {
+            let (first, count) = (group[0], group.len());
+            let label = match first.severity {
+                Severity::Error => "error: ",
+                _ if self.quiet => continue,
+                Severity::Warning => "warning: ",
+                Severity::Note => "note: ",
+            };
+            let is_brief = self.is_brief && first.severity != Severity::Error && count > 1;
+            let heading = format!("{}, {count} times (--verbose lists all)", first.heading);
+            if self.verbose || count <= SHOWN_IN_FULL && !is_brief {
+                group.iter().for_each(|one| tell(label, &one.message));
+            } else if is_brief {
+                tell(label, &heading);
+            } else {
+                tell(label, &format!("{heading}, such as:"));
+                group[..EXAMPLES].iter().for_each(|one| tell("  ", &one.message));
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use crate::error::{Result, refuse};
 use crate::facts::{Fact, Facts};
 use crate::formulas;
 use crate::output::Cell;
-use crate::reconcile::matching::Index;
+use crate::reconcile::index::Index;
 use crate::report::{Report, listed};
 use crate::stats::{Row, Stat, Stats, Style, Tenths, Value};
 
@@ -145,13 +145,15 @@ impl Check {
         let index = Index::new(&rows, ours.first().and_then(|fact| fact.game));
         let mut theirs: Vec<Option<(Stats, &Fact)>> = vec![None; rows.len()];
         for file in against {
-            let matches = index.match_facts(file, report);
-            index.report_missed(&matches.missed, report);
-            for (theirs, matched) in theirs.iter_mut().zip(matches.rows) {
+            let links = index.link(&file.facts, report);
+            index.report_foreign(file, &links, report);
+            index.report_missed(&file.facts, &links, report);
+            for (theirs, matched) in theirs.iter_mut().zip(index.merge(&file.facts, &links, report))
+            {
                 let Some(matched) = matched else { continue };
-                let (stats, fact) = theirs.get_or_insert((Stats::default(), matched.fact));
+                let (stats, fact) = theirs.get_or_insert((Stats::default(), matched.facts[0].1));
                 stats.overlay(&matched.stats);
-                *fact = matched.fact;
+                *fact = matched.facts[0].1;
             }
         }
 

@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::evidence::{Evidence, Hit};
-use super::{Estimate, Level, notes, style};
+use super::{Estimate, Level, style};
+use crate::facts::inferred_style_note;
 use crate::formulas;
 use crate::stats::{Stat, Style};
 
@@ -62,7 +63,7 @@ pub(super) fn estimate(evidence: &Evidence) -> Estimate {
     let style = inversion.style;
     let mut estimate = Estimate::of_known(evidence, Some(style));
     if evidence.stats.style().is_none() {
-        estimate.notes.push(notes::inferred_style(style, style::infer(evidence).1));
+        estimate.notes.push(inferred_style_note(style, style::infer(evidence).1));
     }
     for other in Style::ALL {
         if let Some(hit) = evidence.hit(other, style).filter(|hit| other != style && hit.is_solved)

@@ -2,22 +2,14 @@
 
 use std::ops::RangeInclusive;
 
+use super::style;
 use crate::formulas;
-use crate::stats::{Stat, Stats, Style, Tenths};
+pub(crate) use crate::reconcile::Doubt;
+use crate::reconcile::Monster;
+use crate::stats::{Row, Stat, Stats, Style, Tenths};
 
 /// No level is estimated above this. The highest published one is 1,000.
 pub(super) const MAX_LEVEL: i64 = 4000;
-
-/// How likely the hitpoints and the hit are to be wrong.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) enum Doubt {
-    #[default]
-    Little,
-    /// The game is gone, so they were remembered or copied from an old page.
-    Secondhand,
-    /// A namesake of another combat level has the very same ones.
-    Copied,
-}
 
 /// Monsters with equal evidence get equal estimates.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -54,6 +46,25 @@ impl Hit {
 }
 
 impl Evidence {
+    pub(super) fn of_row(row: &Row) -> Self {
+        let name_suggests = row.name.as_deref().and_then(style::suggested_by_name);
+        let mut stats = row.stats.clone();
+        stats.styles.iter_mut().for_each(|styles| styles.melee_type = None);
+        Self { stats, name_suggests, ..Self::default() }
+    }
+
+    pub(crate) fn of(monster: &Monster) -> Self {
+        let mut evidence = Self {
+            doubt: monster.doubt,
+            whole_hit_is_exact: monster.whole_hit_is_exact,
+            ..Self::of_row(&monster.row)
+        };
+        if monster.omits_zero_bonuses && !evidence.stats.has_bonuses() {
+            evidence.stats.set_whole(Stat::MeleeStrength, 0);
+        }
+        evidence
+    }
+
     pub(super) fn combat_level(&self) -> Option<i64> {
         self.stats.whole(Stat::CombatLevel).filter(|level| *level > 0)
     }

@@ -4,13 +4,11 @@ use std::ops::RangeInclusive;
 
 use super::direct::Inversion;
 use super::evidence::{Evidence, Hit};
-use super::gather::{Monster, Source};
 use super::posterior::experience::LevelSum;
-use super::table::spelled;
-use super::{ESTIMATED, Estimate, Estimator};
+use super::{ESTIMATED, Estimate, EstimatedRow, Estimator};
 use crate::formulas;
-use crate::report::listed;
-use crate::stats::{Stat, Style};
+use crate::reconcile::Relative;
+use crate::stats::{Kind, Origin, Stat, StatSet, Style};
 
 /// Headings, and under each its sentences.
 pub(crate) type Sections = Vec<(&'static str, Vec<String>)>;
@@ -22,20 +20,35 @@ fn span(levels: &RangeInclusive<i64>) -> String {
     }
 }
 
-fn given(monster: &Monster, style: Style) -> Vec<String> {
-    let stats = &monster.row.stats;
-    let shown = [
-        Stat::CombatLevel,
-        Stat::Hitpoints,
-        Stat::MaxHit,
-        Stat::Style,
-        style.strength_bonus(),
-        Stat::XpBonus,
-    ];
-    let values = shown.into_iter().chain(Style::ALL.map(Style::max_hit));
-    let values: Vec<String> =
-        values.filter_map(|stat| Some(format!("{stat} {}", stats.value(stat)?))).collect();
-    (!values.is_empty()).then(|| values.join(", ")).into_iter().collect()
+/// Each value that is no guess, under its origin.
+fn given(row: &EstimatedRow) -> Vec<String> {
+    let mut groups: Vec<(&Origin, Vec<String>)> = Vec::new();
+    for (stat, value) in row.stats().values() {
+        let Some(origin) = row.origin(stat).filter(|origin| origin.kind != Kind::Guess) else {
+            continue;
+        };
+        match groups.iter_mut().find(|(other, _)| *other == origin) {
+            Some((_, values)) => values.push(format!("{stat} {value}")),
+            None => groups.push((origin, vec![format!("{stat} {value}")])),
+        }
+    }
+    groups.sort_by_key(|(origin, _)| std::cmp::Reverse(origin.kind));
+    groups.into_iter().map(|(origin, values)| format!("{} ({origin})", values.join(", "))).collect()
+}
+
+fn relatives(row: &EstimatedRow) -> Vec<String> {
+    let describe = |relative: &Relative| {
+        let levels = relative.row.stats.only(StatSet::LEVELS | Stat::Hitpoints);
+        let levels: Vec<_> =
+            levels.values().map(|(stat, value)| format!("{stat} {value}")).collect();
+        format!(
+            "at combat level {}: {} ({})",
+            relative.combat_level,
+            levels.join(", "),
+            relative.origin
+        )
+    };
+    row.monster.relatives.nearest(&row.monster.row).into_iter().take(2).map(describe).collect()
 }
 
 fn hit_arithmetic(hit: &Hit, power: Stat, level: i64) -> Vec<String> {
@@ -82,15 +95,8 @@ fn arithmetic(evidence: &Evidence) -> Vec<String> {
     steps
 }
 
-fn pinned(evidence: &Evidence, estimate: &Estimate, source: Source, main: Style) -> Vec<String> {
+fn pinned(evidence: &Evidence, estimate: &Estimate, main: Style) -> Vec<String> {
     let mut lines = Vec::new();
-    let known = Stat::LEVELS
-        .into_iter()
-        .filter_map(|stat| Some(format!("{stat} {}", evidence.level(stat)?)));
-    if known.clone().next().is_some() {
-        let origin = if source == Source::Cache { "the cache" } else { "--known" };
-        lines.push(format!("{}, from {origin}", listed(known)));
-    }
     for style in Style::ALL.into_iter().filter(|style| !evidence.stats.has(style.power())) {
         let Some((hit, level)) = evidence.hit(style, main).zip(estimate.level(style.power()))
         else {
@@ -134,7 +140,9 @@ fn guesses(evidence: &Evidence, estimate: &Estimate, main: Style) -> Vec<String>
         let style = Style::ALL.into_iter().find(|style| style.power() == stat);
         let hit = style.and_then(|style| evidence.hit(style, main));
         let why = match hit {
-            Some(hit) if hit.follows_from(level.value) && level.low == level.high => return None,
+            Some(hit) if hit.follows_from(level.value) && level.low == level.high => {
+                "the one level that gives the hit"
+            }
             Some(hit) if hit.follows_from(level.value) => {
                 "the likeliest level that gives the hit, which may be wrong"
             }
@@ -148,9 +156,10 @@ fn guesses(evidence: &Evidence, estimate: &Estimate, main: Style) -> Vec<String>
             }
             None => "no formula ties it to the facts, so it follows similar monsters",
         };
-        Some(format!("{stat} {}: {why}", spelled(level)))
+        Some(format!("{stat} {level}: {why}"))
     };
-    ESTIMATED.into_iter().filter_map(guess).collect()
+    let style = evidence.stats.style().is_none().then(|| format!("style {main}"));
+    ESTIMATED.into_iter().filter_map(guess).chain(style).collect()
 }
 
 /// Tries each missing fact at the value that the estimate implies, and compares the intervals.
@@ -207,18 +216,20 @@ fn best_missing_fact(
     ))
 }
 
-pub(crate) fn explain(estimator: &Estimator, monster: &Monster, estimate: &Estimate) -> Sections {
-    let (evidence, main) = (&monster.evidence, estimate.style.unwrap_or(Style::Melee));
+pub(crate) fn explain(estimator: &Estimator, row: &EstimatedRow) -> Sections {
+    let (evidence, estimate) = (&Evidence::of(&row.monster), &*row.estimate);
+    let main = estimate.style.unwrap_or(Style::Melee);
     let levels = Stat::LEVELS
         .into_iter()
         .filter_map(|stat| Some(format!("{stat} {}", estimate.level(stat)?.value)));
     let levels: Vec<String> = levels.collect();
-    let mut sections = vec![("Given", given(monster, main))];
+    let mut sections = vec![("Given", given(row))];
     if estimator.model.is_none() {
         sections.push(("Steps", arithmetic(evidence)));
     } else {
         sections.extend([
-            ("Pinned down", pinned(evidence, estimate, monster.source, main)),
+            ("Namesakes", relatives(row)),
+            ("Pinned down", pinned(evidence, estimate, main)),
             ("Guessed, with 80% intervals", guesses(evidence, estimate, main)),
             (
                 "Would help most",
@@ -226,7 +237,9 @@ pub(crate) fn explain(estimator: &Estimator, monster: &Monster, estimate: &Estim
             ),
         ]);
     }
-    sections.push(("Notes", estimate.notes.clone()));
+    sections.push(("Notes", row.notes()));
+    let review = row.review().map(|review| format!(": {review}")).unwrap_or_default();
+    sections.push(("Grade", vec![format!("{}{review}", row.grade())]));
     sections
         .push(("Result", (!levels.is_empty()).then(|| levels.join(", ")).into_iter().collect()));
     sections.retain(|(_, lines)| !lines.is_empty());

@@ -3,25 +3,29 @@
 mod direct;
 mod evidence;
 pub(crate) mod explain;
-pub(crate) mod gather;
+mod grading;
 pub(crate) mod model;
 mod notes;
 mod posterior;
-mod run;
+mod row;
 mod style;
-pub(crate) mod table;
 pub(crate) mod training;
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::fmt;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::error::Error;
 use crate::formulas;
+use crate::reconcile::Monster;
 use crate::stats::{Row, Stat, Stats, Style};
 use evidence::Evidence;
 use model::Model;
+pub use row::EstimatedRow;
+
+/// Evidence is held for so many monsters at a time, to work once for each distinct piece.
+const BATCH: usize = 8192;
 
 /// What an estimate gives a value for.
 const ESTIMATED: [Stat; 6] =
@@ -46,6 +50,14 @@ pub struct Level {
 impl Level {
     fn new(value: i64, low: i64, high: i64) -> Self {
         Self { value, low: low.min(value), high: high.max(value) }
+    }
+}
+
+/// The value, and the interval after it unless that is the value alone.
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { value, low, high } = self;
+        if low == high { write!(f, "{value}") } else { write!(f, "{value} ({low}-{high})") }
     }
 }
 
@@ -135,14 +147,15 @@ impl Estimator {
         Self { model: None }
     }
 
-    /// The posterior, with the weights that `npcstat model fit` wrote to this file.
-    pub fn from_model_file(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Self { model: Some(Model::read(path.as_ref())?) })
+    pub(crate) fn with_model(model: Model) -> Self {
+        Self { model: Some(model) }
     }
 
     /// Levels in `facts` are ignored. Those in `known` are used as they are.
     pub fn estimate(&self, facts: &Row, known: &Stats) -> Estimate {
-        self.weigh(&run::evidence_of(facts, known))
+        let mut evidence = Evidence::of_row(facts);
+        Stat::LEVELS.into_iter().for_each(|stat| evidence.stats.set(stat, known.get(stat)));
+        self.weigh(&evidence)
     }
 
     fn weigh(&self, evidence: &Evidence) -> Estimate {
@@ -152,20 +165,34 @@ impl Estimator {
         }
     }
 
-    /// Works once for each distinct piece of evidence, and calls `done` as each is finished.
-    pub(crate) fn weigh_all(
+    /// Calls `done` with the number of monsters that each step finishes.
+    pub(crate) fn estimate_all(
         &self,
-        monsters: &[&Evidence],
+        monsters: Vec<Monster>,
         done: &(impl Fn(u64) + Sync),
-    ) -> Vec<Estimate> {
-        let mut copies: HashMap<&Evidence, u64> = HashMap::new();
-        monsters.iter().for_each(|evidence| *copies.entry(evidence).or_default() += 1);
-        let weigh = |(evidence, count)| {
-            let estimate = self.weigh(evidence);
-            done(count);
-            (evidence, estimate)
-        };
-        let estimates: HashMap<&Evidence, Estimate> = copies.into_par_iter().map(weigh).collect();
-        monsters.iter().map(|evidence| estimates[evidence].clone()).collect()
+    ) -> Vec<EstimatedRow> {
+        let mut estimates = Vec::with_capacity(monsters.len());
+        for batch in monsters.chunks(BATCH) {
+            let evidence: Vec<Evidence> = batch.par_iter().map(Evidence::of).collect();
+            let (mut first, mut distinct) = (HashMap::new(), Vec::new());
+            let mut number = |evidence| {
+                *first
+                    .entry(evidence)
+                    .or_insert_with(|| (distinct.len(), distinct.push(evidence)).0)
+            };
+            let numbers: Vec<usize> = evidence.iter().map(&mut number).collect();
+            let weighed: Vec<_> = distinct
+                .par_iter()
+                .with_max_len(16)
+                .map(|evidence| Arc::new(self.weigh(evidence)))
+                .collect();
+            estimates.extend(numbers.into_iter().map(|number| weighed[number].clone()));
+            done(batch.len() as u64);
+        }
+        monsters
+            .into_iter()
+            .zip(estimates)
+            .map(|(monster, estimate)| EstimatedRow { monster, estimate })
+            .collect()
     }
 }

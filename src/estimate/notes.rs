@@ -4,10 +4,6 @@ use super::evidence::{Doubt, Evidence, MAX_LEVEL};
 use crate::formulas;
 use crate::stats::{Stat, Style};
 
-pub(super) fn inferred_style(style: Style, reason: &str) -> String {
-    format!("style inferred as {style}: {reason}")
-}
-
 fn about_hit(evidence: &Evidence, style: Style, main: Style) -> Option<String> {
     let value = evidence.stats.hit(style, main)?;
     let bonus = evidence.stats.get(style.strength_bonus()).unwrap_or_default();

@@ -1,7 +1,7 @@
 //! Attack styles and max hits, as the wiki words them.
 
 use super::number::{Raw, is_blank, quantity};
-use crate::stats::{Scale, Stat, Stats, Style, Styles, Tenths};
+use crate::stats::{MeleeType, Scale, Stat, Stats, Style, Styles, Tenths};
 
 /// Attacks that no level explains, and conditions under which a hit is not the usual one.
 const SPECIAL: &[&str] = &[
@@ -46,7 +46,10 @@ fn style_of(phrase: &str) -> Option<Style> {
 fn styles_in(lower_case: &str) -> Option<Styles> {
     let phrases =
         lower_case.split([',', ';', '/', '&', '+', '|', '\n']).flat_map(|part| part.split(" and "));
-    Styles::of(phrases.filter(|phrase| !has_any(phrase, SPECIAL)).filter_map(style_of))
+    let ordinary = phrases.filter(|phrase| !has_any(phrase, SPECIAL));
+    let mut styles = Styles::of(ordinary.clone().filter_map(style_of))?;
+    styles.melee_type = ordinary.flat_map(words).find_map(MeleeType::named);
+    Some(styles)
 }
 
 /// A list of styles, the main one first.
@@ -62,7 +65,10 @@ pub(crate) fn styles(text: &str) -> Result<Option<Styles>, String> {
 
 /// All the styles of both, with the main one of `first`.
 pub(super) fn merge(first: Option<Styles>, second: Option<Styles>) -> Option<Styles> {
-    Styles::of(first.into_iter().chain(second).flat_map(Styles::iter))
+    let both = first.into_iter().chain(second);
+    let mut merged = Styles::of(both.clone().flat_map(Styles::iter))?;
+    merged.melee_type = both.filter_map(|styles| styles.melee_type).next();
+    Some(merged)
 }
 
 /// Whether a cell has more to it than one number.

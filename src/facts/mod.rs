@@ -1,76 +1,41 @@
-//! What people know about monsters, read from wherever they keep it, and matched to NPCs.
+//! What people know about monsters, read from tables and wiki pages.
 
 mod attacks;
 mod number;
 mod shape;
 pub(crate) mod table;
+mod verdict;
 mod wiki;
 
-use std::fmt;
-use std::sync::Arc;
-
 use npcstat_decoders::Game;
+use smallvec::SmallVec;
 
-use crate::stats::{Row, Scale, Stat, Stats};
+use crate::stats::{Place, Row, Scale, Stat, StatSet, Stats};
 
 pub(crate) use attacks::styles;
-pub(crate) use number::{Raw, quantity};
+pub(crate) use number::{Raw, number, quantity};
 pub(crate) use shape::{Unread, read_text};
+pub(crate) use verdict::{SetAside, Verdict, inferred_style_note};
 #[cfg(feature = "fetch")]
 pub(crate) use wiki::{ASKED_NAME, has_monster_infobox};
-
-/// Where something was read.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Place {
-    file: Arc<str>,
-    /// Such as `line 7` or `page Paladin`.
-    within: String,
-}
-
-impl Place {
-    pub fn file(name: impl fmt::Display) -> Self {
-        Self { file: name.to_string().into(), within: String::new() }
-    }
-
-    pub fn at(&self, part: impl fmt::Display) -> Self {
-        Self { file: self.file.clone(), within: format!("{}, {part}", self.within) }
-    }
-
-    pub fn line(&self, number: usize) -> Self {
-        self.at(format_args!("line {number}"))
-    }
-
-    /// Describes a value that could not be read.
-    pub fn bad_cell(&self, column: &str, text: impl fmt::Display, why: &str) -> String {
-        let text: String = text.to_string().chars().take(80).collect();
-        format!("{self}, column {column}: \"{text}\" {why}")
-    }
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.file, self.within)
-    }
-}
-
-pub(crate) const BAD_CELL: &str = "a value that cannot be read";
 
 /// What one row, infobox version or server record says.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Fact {
     pub place: Place,
-    pub ids: Vec<u32>,
+    pub ids: SmallVec<[u32; 4]>,
     /// The game that the ids belong to, where the source shows it.
     pub game: Option<Game>,
     /// The names that it goes by, the usual one first.
-    pub names: Vec<String>,
+    pub names: SmallVec<[String; 1]>,
     /// It is about every monster of these names, whatever its combat level.
     pub covers_namesakes: bool,
     pub stats: Stats,
-    /// What a table from `estimate` says of its own certainty.
-    pub guesses: Option<Box<Guesses>>,
+    /// The stats whose cell says `none`, with which a correction removes a fact.
+    pub removed: StatSet,
+    pub verdict: Option<Box<Verdict>>,
     /// Related monsters share one, in a file to fit on.
-    pub family: Option<String>,
+    pub family: Option<Box<str>>,
 }
 
 /// What one file or one folder says. Within it, no fact overrides another.
@@ -78,14 +43,10 @@ pub(crate) struct Fact {
 pub(crate) struct Facts {
     pub source: String,
     pub facts: Vec<Fact>,
-}
-
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Guesses {
-    pub low: Stats,
-    pub high: Stats,
-    /// Its `source` is `estimated`.
-    pub is_estimated: bool,
+    /// They are a server's records, whose levels may be placeholders.
+    pub is_server: bool,
+    /// It describes all NPCs alike, so naming one by id does not make it a monster.
+    pub is_census: bool,
 }
 
 impl Fact {
@@ -99,15 +60,16 @@ impl Fact {
     }
 
     pub fn interval(&self, stat: Stat) -> Option<(i64, i64)> {
-        let guesses = self.guesses.as_ref()?;
-        guesses.low.whole(stat).zip(guesses.high.whole(stat))
+        self.verdict.as_ref()?.interval(stat)
     }
 
-    /// Whether this value came from `estimate`, and not from a fact.
-    pub fn is_guess(&self, stat: Stat) -> bool {
-        let is_estimated = self.guesses.as_ref().is_some_and(|guesses| guesses.is_estimated);
-        stat.is_level() && is_estimated
-            || self.interval(stat).is_some_and(|(low, high)| low != high)
+    /// The values that came from the estimator.
+    pub fn guessed(&self) -> StatSet {
+        self.verdict.as_ref().map(|verdict| verdict.guessed).unwrap_or_default()
+    }
+
+    pub fn corrected(&self) -> StatSet {
+        self.verdict.as_ref().map(|verdict| verdict.corrected).unwrap_or_default()
     }
 
     /// A list of hits needs the style, so that is read first.

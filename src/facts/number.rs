@@ -124,7 +124,7 @@ fn finite(text: &str) -> Result<Option<f64>, &'static str> {
     text.parse().ok().filter(|number: &f64| number.is_finite()).map(Some).ok_or(NOT_A_NUMBER)
 }
 
-fn number(raw: &Raw) -> Result<Option<f64>, &'static str> {
+pub(crate) fn number(raw: &Raw) -> Result<Option<f64>, &'static str> {
     match raw {
         Raw::Number(number) => Ok(Some(*number)),
         Raw::Text(text) => parse(text),
@@ -153,7 +153,9 @@ pub(crate) fn quantity(stat: Stat, scale: Scale, raw: &Raw) -> Result<Option<Ten
             Err("has a fraction, which the x10 scale of life points has not".into())
         }
         _ if !has_tenths && !is_whole(number) => Err("is not a whole number".into()),
-        _ if !is_whole(number * 10.0) => Err("has more than one decimal".into()),
+        _ if !is_whole(number * 10.0) && stat.unit() != Unit::Number => {
+            Err("has more than one decimal".into())
+        }
         _ => Ok(Some(scale.read(number))),
     }
 }

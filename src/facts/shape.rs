@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::{Fact, Place, table, wiki};
+use super::{Fact, table, wiki};
 use crate::error::Error;
 use crate::files;
+use crate::stats::Place;
 
 /// Why a file gave no facts.
 pub(crate) enum Unread {

@@ -13,7 +13,7 @@ use super::catalogue::Entry;
 use super::folder::Folder;
 use super::http::{Client, Failure};
 use crate::error::{Result, refuse};
-use crate::report::Report;
+use crate::report::{Concern, Report};
 
 const MAX_GROUP_MEBIBYTES: u64 = 64;
 
@@ -172,16 +172,13 @@ pub(crate) fn download(
                 why
             }
             Err(failure) => {
-                report.damage(super::STOPPED, super::stopped(failure));
+                report.add(Concern::Unfetched, super::stopped(failure));
                 download.tally.missing += groups.len() - done;
                 break;
             }
         };
         download.tally.missing += 1;
-        report.damage(
-            "a group that could not be fetched",
-            format!("archive {archive}, group {}: {why}", group.id),
-        );
+        report.add(Concern::Unfetched, format!("archive {archive}, group {}: {why}", group.id));
     }
     Ok(download.tally)
 }

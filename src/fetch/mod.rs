@@ -14,8 +14,6 @@ pub(crate) struct Tally {
     pub missing: usize,
 }
 
-const STOPPED: &str = "a download that stopped";
-
 fn stopped(failure: http::Failure) -> String {
     format!("{}; stopped here, and the same command will resume", crate::Error::from(failure))
 }

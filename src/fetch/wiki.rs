@@ -12,7 +12,7 @@ use super::http::{Client, Failure};
 use crate::error::Result;
 use crate::facts::{ASKED_NAME, has_monster_infobox};
 use crate::output::printable;
-use crate::report::Report;
+use crate::report::{Concern, Report};
 use crate::stats::{name_key, without_colour};
 
 /// The day before the Evolution of Combat rewrote every monster's page.
@@ -180,7 +180,7 @@ impl Wiki<'_> {
                         return Err(failure.into());
                     }
                     Err(failure) => {
-                        report.damage(super::STOPPED, super::stopped(failure));
+                        report.add(Concern::Unfetched, super::stopped(failure));
                         break;
                     }
                 }
@@ -193,7 +193,7 @@ impl Wiki<'_> {
             }
             if let Some(why) = misses.get(&name) {
                 tally.missing += 1;
-                report.warn("a name that was not found", format!("{name} was not found: {why}"));
+                report.add(Concern::NotOnWiki, format!("{name} was not found: {why}"));
             }
         }
         Ok(tally)

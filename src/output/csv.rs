@@ -3,16 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Cell, Table, printable};
-
-/// Whether a spreadsheet would run this as a formula, or it could be taken for a guarded one.
-fn needs_guard(text: &str) -> bool {
-    text.trim_start_matches(['\'', ' ']).starts_with(['=', '+', '-', '@', '\t', '\r'])
-}
-
-/// Takes off the apostrophe that was put before a formula.
-pub(crate) fn unguard(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(text)
-}
+use crate::stats::needs_guard;
 
 pub(super) fn write(
     table: &Table<'_>,

@@ -2,6 +2,7 @@
 
 mod csv;
 mod json;
+pub(crate) mod levels;
 mod terminal;
 
 use std::borrow::Cow;
@@ -12,7 +13,6 @@ use rayon::prelude::*;
 
 use crate::stats::{Tenths, Value};
 
-pub(crate) use self::csv::unguard;
 pub(crate) use terminal::printable;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -1,48 +1,75 @@
-//! Putting a table into a server's own files, and changing nothing else in them.
+//! What would change in a server's own files, and applying that and nothing else.
 
+mod apply;
 mod planner;
-mod tree;
+mod serving;
 mod wanted;
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeSet, HashSet};
+
+use rayon::prelude::*;
 
 use crate::error::Result;
-use crate::facts::Fact;
-use crate::report::Report;
-use crate::servers::{Server, Splice};
-use crate::stats::Row;
+use crate::reconcile::filler;
+use crate::reconcile::index::Index;
+use crate::report::{Concern, Report};
+use crate::servers::tree::{ServerFile, Tree};
+use crate::servers::{Change, Splice};
+use crate::stats::{StatSet, Stats, Value};
+pub(crate) use planner::Decision;
 use planner::Planner;
-use tree::ServerFile;
-use wanted::Wanted;
+pub(crate) use wanted::Wanted;
 
-pub(crate) struct Options<'a> {
-    pub server: &'a dyn Server,
-    pub selects: &'a dyn Fn(&Row) -> bool,
-    pub overwrite: bool,
-    /// An estimate whose interval is wider is left out.
-    pub max_width: Option<u32>,
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Mode {
+    /// With `overwrite`, a value that is no guess also replaces a person's.
+    Export { overwrite: bool },
+    /// What npcstat wrote earlier is refreshed.
+    Sync,
 }
 
-/// A file as it is, and as it should be.
-pub(crate) struct Update {
-    pub path: PathBuf,
-    pub old: String,
-    pub new: String,
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Action {
+    Fill,
+    Refresh,
+    Correct,
+    Overwrite,
 }
 
-#[derive(Default)]
-pub(crate) struct Export {
-    pub updates: Vec<Update>,
-    pub values: usize,
-    pub records: usize,
+/// One value to write.
+#[derive(Clone)]
+pub(crate) struct Step<'a> {
+    pub change: Change<'a>,
+    pub action: Action,
+    /// The row that it comes from.
+    pub row: usize,
+    /// What the server has now.
+    pub old: Option<Value>,
+}
+
+/// A record that the server lacks.
+pub(crate) struct Addition<'a> {
+    pub part: usize,
+    pub id: u32,
+    pub steps: Vec<Step<'a>>,
+}
+
+pub(crate) struct Plan<'a> {
+    pub tree: &'a Tree,
+    /// For each record.
+    pub decisions: Vec<Decision<'a>>,
+    pub served: Vec<Vec<usize>>,
+    ownership: Vec<(StatSet, Stats)>,
+    pub additions: Vec<Addition<'a>>,
+    /// Each file that changes, with its new text.
+    pub updates: Vec<(&'a ServerFile, String)>,
     /// Rows that no record serves, and for which none can be added.
     pub rows_without_record: usize,
-    pub too_wide: usize,
-    pub advice: Vec<String>,
+    /// What the developer must know after the change.
+    pub advice: BTreeSet<String>,
 }
 
-fn apply(file: &ServerFile, mut splices: Vec<Splice>) -> String {
+fn spliced(file: &ServerFile, mut splices: Vec<Splice>) -> String {
     let source = file.source().text;
     splices.sort_by_key(|(range, _)| (range.start, range.end));
     let (mut new, mut done) = (file.text[..file.text.len() - source.len()].to_owned(), 0);
@@ -53,79 +80,133 @@ fn apply(file: &ServerFile, mut splices: Vec<Splice>) -> String {
     new + &source[done..]
 }
 
-/// Works out every update, and writes nothing.
-pub(crate) fn prepare(
-    table: &[Fact],
-    path: &Path,
-    options: &Options<'_>,
-    report: &mut Report,
-) -> Result<Export> {
-    let server = options.server;
-    let files = tree::read(server, path, report)?;
-    let rows: Vec<Row> = table.iter().map(Fact::row).collect();
-    let wanted: Vec<_> = table.iter().map(|fact| Wanted::new(fact, options.max_width)).collect();
-    let selected: Vec<bool> = rows.iter().map(options.selects).collect();
-    let planner = Planner {
-        server,
-        rows: &rows,
-        wanted: &wanted,
-        selected: &selected,
-        overwrite: options.overwrite,
-    };
+fn changes<'a>(steps: &[Step<'a>]) -> Vec<Change<'a>> {
+    steps.iter().map(|step| step.change.clone()).collect()
+}
 
-    let entries = files.iter().flat_map(|file| {
-        let fields = server.fields(&file.source());
-        file.parsed.records.iter().map(move |record| (record, fields))
-    });
-    let entries: Vec<_> = entries.collect();
-    let served = planner.served(&entries, report);
-    let mut changes = planner.changes(&entries, &served, report).into_iter();
-    let mut placed: HashSet<usize> = served.into_iter().flatten().collect();
+impl<'a> Plan<'a> {
+    /// Works out every update, and writes nothing.
+    pub fn new(
+        tree: &'a Tree,
+        wanted: &'a [Wanted<'a>],
+        mode: Mode,
+        report: &mut Report,
+    ) -> Result<Self> {
+        let game = wanted.iter().find_map(|row| row.fact.game);
+        let index = Index::new(wanted.iter().map(|row| &row.row), game);
+        let serving = serving::serve(tree, &index, report)?;
+        let (claims, ownership, unheard) =
+            (tree.claims(), tree.ownership(), &mut Report::default());
+        let mut vetted =
+            filler::vet_linked(&claims, &index, &index.link(&claims.facts, unheard), unheard);
+        vetted
+            .iter_mut()
+            .zip(&claims.facts)
+            .for_each(|(vetted, claim)| vetted.gaps |= claim.removed);
 
-    let mut export = Export::default();
-    for file in &files {
-        let (source, mut splices) = (file.source(), Vec::new());
-        for (record, changes) in
-            file.parsed.records.iter().zip(&mut changes).filter(|(_, changes)| !changes.is_empty())
+        // Bonuses in place of ratings suit only some forks, so that file must be asked for by itself.
+        let holds_ratings = |file: &ServerFile| tree.server.about().parts[file.part].holds_ratings;
+        let takes_ratings = mode != Mode::Sync && tree.files.iter().all(holds_ratings);
+        let is_open =
+            |file: &ServerFile| !file.is_faulty && (takes_ratings || !holds_ratings(file));
+        let mut advice = BTreeSet::new();
+        for file in &tree.files {
+            file.hazards
+                .iter()
+                .filter(|_| is_open(file))
+                .for_each(|hazard| report.add(Concern::ServerHazard, hazard.clone()));
+            advice.extend((holds_ratings(file) && !takes_ratings).then(|| {
+                format!("{} holds ratings, and is left alone; for a fork that rolls with levels, export to that file by itself", file.path.display())
+            }));
+        }
+
+        let planner =
+            Planner { tree, wanted, served: &serving.rows, vetted, ownership: &ownership, mode };
+        let decisions = planner.decisions(|at| is_open(tree.file_of(at)), report);
+        let mut placed: HashSet<usize> = serving.rows.iter().flatten().copied().collect();
+        let mut additions = Vec::new();
+        let mut splices: Vec<Vec<Splice>> = vec![Vec::new(); tree.files.len()];
+        for (file, splices) in tree
+            .files
+            .iter()
+            .zip(&mut splices)
+            .filter(|(file, _)| is_open(file) && serving.shares_ids)
         {
-            match server.edit(&source, record, &changes) {
-                Ok(edits) => {
-                    splices.extend(edits);
-                    export.records += 1;
-                    export.values += changes.len();
+            let (source, records) = (file.source(), &tree.records[file.records.clone()]);
+            if tree.server.append(&source, records, &[]).is_none() {
+                continue;
+            }
+            let mut ids: HashSet<u32> =
+                records.iter().flat_map(|record| record.fact.ids.iter().copied()).collect();
+            let mut new = Vec::new();
+            for (at, row) in wanted.iter().enumerate().filter(|(_, row)| row.is_selected) {
+                let Some(id) = row.row.id.filter(|id| ids.insert(*id)) else { continue };
+                let steps =
+                    planner.new_record(at, &tree.server.about().parts[file.part].fields, report);
+                placed.insert(at);
+                if !steps.is_empty() {
+                    new.push((&row.row, changes(&steps)));
+                    additions.push(Addition { part: file.part, id, steps });
                 }
-                Err(why) => report.damage(
-                    "a record that cannot be edited",
-                    format!("{}: {why}", record.fact.place),
-                ),
+            }
+            splices.extend(tree.server.append(&source, records, &new).filter(|_| !new.is_empty()));
+        }
+        let rows_without_record =
+            (0..wanted.len()).filter(|at| wanted[*at].is_selected && !placed.contains(at)).count();
+        let mut plan = Self {
+            tree,
+            decisions,
+            served: serving.rows,
+            ownership,
+            additions,
+            updates: Vec::new(),
+            rows_without_record,
+            advice,
+        };
+        plan.edit(splices, report);
+        Ok(plan)
+    }
+
+    /// Turns the decisions into each file's new text. `splices` has what is added to each.
+    fn edit(&mut self, splices: Vec<Vec<Splice>>, report: &mut Report) {
+        let tree = self.tree;
+        let edit = |(at, decision): (usize, &Decision<'_>)| match decision.steps.is_empty() {
+            true => Ok(Vec::new()),
+            false => tree.server.edit(
+                &tree.file_of(at).source(),
+                &tree.records[at],
+                &changes(&decision.steps),
+            ),
+        };
+        let edits: Vec<_> = self.decisions.par_iter().enumerate().map(edit).collect();
+        let mut edits = edits.into_iter();
+        for (file, mut splices) in tree.files.iter().zip(splices) {
+            for (at, edit) in file.records.clone().zip(&mut edits) {
+                match edit {
+                    Ok(edit) => splices.extend(edit),
+                    Err(why) => {
+                        report.add(
+                            Concern::Unwritten,
+                            format!("{}: left alone, as {why}", tree.records[at].fact.place),
+                        );
+                        self.decisions[at].steps.clear();
+                    }
+                }
+            }
+            if let Some(new) = (!splices.is_empty())
+                .then(|| spliced(file, splices))
+                .filter(|new| *new != file.text)
+            {
+                self.advice.extend(tree.server.advice(&file.source()));
+                self.updates.push((file, new));
             }
         }
-        if server.append(&source, &file.parsed, &[]).is_some() {
-            let mut ids: HashSet<u32> = file
-                .parsed
-                .records
-                .iter()
-                .flat_map(|record| record.fact.ids.iter().copied())
-                .collect();
-            let absent: Vec<usize> = (0..rows.len())
-                .filter(|at| selected[*at] && rows[*at].id.is_some_and(|id| ids.insert(id)))
-                .collect();
-            let fields = server.fields(&source);
-            let new = absent.iter().map(|at| (&rows[*at], planner.new_record(*at, fields, report)));
-            let new: Vec<_> = new.filter(|(_, changes)| !changes.is_empty()).collect();
-            splices.extend(server.append(&source, &file.parsed, &new).filter(|_| !new.is_empty()));
-            export.records += new.len();
-            export.values += new.iter().map(|(_, changes)| changes.len()).sum::<usize>();
-            placed.extend(absent);
-        }
-        let new = apply(file, splices);
-        if new != file.text {
-            export.advice.extend(server.advice(&source));
-            export.updates.push(Update { path: file.path.clone(), old: file.text.clone(), new });
-        }
     }
-    let chosen = || (0..rows.len()).filter(|at| selected[*at]);
-    export.rows_without_record = chosen().filter(|at| !placed.contains(at)).count();
-    export.too_wide = chosen().map(|at| wanted[at].left_out).sum();
-    Ok(export)
+
+    /// The steps of each record that changes or is added.
+    pub fn changed_records(&self) -> impl Iterator<Item = &[Step<'a>]> {
+        let old = self.decisions.iter().map(|decision| &decision.steps[..]);
+        old.chain(self.additions.iter().map(|addition| &addition.steps[..]))
+            .filter(|steps| !steps.is_empty())
+    }
 }

@@ -1,191 +1,289 @@
 //! Deciding which values each of a server's records gets.
 
-use std::collections::HashSet;
+use std::fmt::Display;
 
-use super::wanted::{Wanted, stored};
-use crate::reconcile::matching::Index;
-use crate::report::{Report, listed};
-use crate::servers::{Change, Field, Record, Server, lineage, parents};
-use crate::stats::{Row, Stat, Value};
+use super::wanted::Wanted;
+use super::{Action, Mode, Step};
+use crate::reconcile::filler::Vetted;
+use crate::report::{Concern, Report, listed};
+use crate::servers::tree::Tree;
+use crate::servers::{Change, Field, Record};
+use crate::stats::{Kind, Stat, StatSet, Stats, Value};
 
-pub(super) struct Planner<'a> {
-    pub server: &'a dyn Server,
-    pub rows: &'a [Row],
-    pub wanted: &'a [Wanted<'a>],
-    /// For each row, whether the filters let it through.
-    pub selected: &'a [bool],
-    pub overwrite: bool,
+/// Whose a record's value is.
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    /// It is absent, a placeholder or filler.
+    Gap,
+    /// It came with filler, and goes when that does.
+    Companion,
+    /// A level of 1 that is probably a placeholder.
+    One,
+    Ours,
+    Persons,
 }
 
-/// A record, with the fields of its file.
-pub(super) type Entry<'a> = (&'a Record, &'static [Field]);
+pub(super) struct Planner<'a, 'b> {
+    pub tree: &'a Tree,
+    pub wanted: &'a [Wanted<'a>],
+    pub served: &'b [Vec<usize>],
+    pub vetted: Vec<Vetted>,
+    pub ownership: &'b [(StatSet, Stats)],
+    pub mode: Mode,
+}
 
-impl Planner<'_> {
-    /// The rows that each record serves.
-    pub fn served(&self, entries: &[Entry<'_>], report: &mut Report) -> Vec<Vec<usize>> {
-        let index = Index::new(self.rows, None);
-        let claimed: HashSet<u32> =
-            entries.iter().flat_map(|(record, _)| record.fact.ids.iter().copied()).collect();
-        let serve = |(record, _): &Entry<'_>| {
-            let fact = &record.fact;
-            let mut rows: Vec<usize> = index
-                .find_by_id(fact)
-                .iter()
-                .flat_map(|group| index.rows_of(*group))
-                .copied()
-                .collect();
-            if rows.is_empty()
-                && let Some(other) = index.owner_of_id(fact)
-            {
-                report.warn(
-                    "an id with another name",
-                    format!(
-                        "{}: {} is left alone, as the table has {other}",
-                        fact.place,
-                        fact.row()
-                    ),
-                );
-            }
-            if fact.ids.is_empty() || fact.covers_namesakes {
-                // A record that gives an NPC's id takes it from one that gives its name.
-                let is_free =
-                    |row: &&usize| self.rows[**row].id.is_none_or(|id| !claimed.contains(&id));
-                let groups = index.find_by_name(fact).unwrap_or_default();
-                rows.extend(
-                    groups.iter().flat_map(|(_, group)| index.rows_of(*group)).filter(is_free),
-                );
-            }
-            rows
-        };
-        entries.iter().map(serve).collect()
+/// What becomes of one record.
+#[derive(Clone, Default)]
+pub(crate) struct Decision<'a> {
+    pub steps: Vec<Step<'a>>,
+    /// The row that speaks for it.
+    pub row: Option<usize>,
+    /// How many of its values are a person's, and stay.
+    pub kept: usize,
+    /// It has a set of levels that are placeholders, and stay.
+    pub keeps_placeholders: bool,
+}
+
+impl<'a> Planner<'a, '_> {
+    fn held(&self, at: usize, field: &Field) -> Option<Value> {
+        self.tree.records[at].fact.stats.value(field.stat).map(|value| field.stored(value))
     }
 
-    /// The changes to each record. Parents are settled first, so that a clone sees what it will inherit.
-    pub fn changes(
-        &self,
-        entries: &[Entry<'_>],
-        served: &[Vec<usize>],
-        report: &mut Report,
-    ) -> Vec<Vec<Change>> {
-        let parents = parents(&entries.iter().map(|(record, _)| *record).collect::<Vec<_>>());
-        let is_selected = |at: usize| served[at].iter().any(|row| self.selected[*row]);
-        // Clones that this run does not write would still inherit what it writes.
-        let mut bystanders = vec![Vec::new(); entries.len()];
-        for at in (0..entries.len()).filter(|at| !is_selected(*at)) {
-            lineage(&parents, at).skip(1).for_each(|ancestor| bystanders[ancestor].push(at));
+    fn standing(&self, at: usize, field: &Field) -> Standing {
+        let (stat, vetted) = (field.stat, self.vetted[at]);
+        match self.tree.lineage(at).find(|at| self.held(*at, field).is_some()) {
+            None => Standing::Gap,
+            Some(holder) if self.ownership[holder].0.contains(stat) => Standing::Ours,
+            Some(_) if vetted.gaps.contains(stat) => Standing::Gap,
+            Some(_) if vetted.companions.contains(stat) => Standing::Companion,
+            Some(_) if vetted.ones.contains(stat) => Standing::One,
+            Some(_) => Standing::Persons,
         }
-        let mut order: Vec<usize> = (0..entries.len()).filter(|at| is_selected(*at)).collect();
-        order.sort_by_key(|at| lineage(&parents, *at).count());
+    }
 
-        let mut changes: Vec<Vec<Change>> = vec![Vec::new(); entries.len()];
-        for at in order {
-            let (record, fields) = entries[at];
-            let own = |at: usize, field: &Field| {
-                entries[at].0.fact.stats.value(field.stat).map(|value| stored(field, value))
-            };
-            let planned = |at: usize, field: &Field| {
-                changes[at]
-                    .iter()
-                    .find(|change| change.field.stat == field.stat)
-                    .map(|change| change.value)
-            };
-            let (mut found, mut disputed) = (Vec::new(), Vec::new());
-            for field in fields.iter().filter(|field| record.locked != Some(field.stat)) {
-                let had_value = lineage(&parents, at).any(|at| own(at, field).is_some());
-                let will_have =
-                    lineage(&parents, at).find_map(|at| planned(at, field).or(own(at, field)));
-                let Some(change) =
-                    served[at].iter().find_map(|row| self.wanted[*row].change(field))
-                else {
-                    continue;
-                };
-                if had_value && !self.overwrite {
-                    continue;
-                }
-                let heirs = bystanders[at]
-                    .iter()
-                    .filter(|heir| own(**heir, field).is_none())
-                    .flat_map(|heir| &served[*heir]);
-                let differs = |row: &usize| {
-                    self.wanted[*row].value(field).is_some_and(|value| value != change.value)
-                };
-                if served[at].iter().chain(heirs).any(differs) {
-                    disputed.push(field.stat);
-                } else if will_have != Some(change.value) {
-                    found.push(change);
-                }
-            }
-            let place = &record.fact.place;
-            if !disputed.is_empty() {
-                let message = format!(
-                    "{place}: skipped, as it serves several NPCs that differ in {}",
-                    listed(disputed)
-                );
-                report.warn("a record shared by different NPCs", message);
-                continue;
-            }
-            self.refuse_overflows(&mut found, place, report);
-            let has_level = |level: &Stat| {
-                record.fact.stats.has(*level)
-                    || found.iter().any(|change| change.field.stat == *level)
-            };
-            if self.server.needs_all_levels()
-                && !Stat::LEVELS.iter().all(has_level)
-                && found.iter().any(|change| change.field.stat.is_level())
-            {
-                report.warn(
-                    "levels left out",
-                    format!("{place}: no levels are written, as the server needs all five"),
-                );
-                found.retain(|change| !change.field.stat.is_level());
-            }
-            changes[at] = found;
+    /// What writing over a value would be, if that is allowed.
+    fn action(&self, standing: Standing, kind: Kind, is_overruled: bool) -> Option<Action> {
+        let overwrites = self.mode == Mode::Export { overwrite: true };
+        match standing {
+            Standing::Gap | Standing::Companion => Some(Action::Fill),
+            _ if kind == Kind::Correction => Some(Action::Correct),
+            Standing::Ours => (overwrites || self.mode == Mode::Sync).then_some(Action::Refresh),
+            _ if is_overruled => Some(Action::Correct),
+            Standing::One => (overwrites || self.mode == Mode::Sync).then_some(Action::Fill),
+            Standing::Persons => (overwrites && kind != Kind::Guess).then_some(Action::Overwrite),
         }
-        changes
+    }
+
+    /// What a row wants in a field, and which of its stats that is.
+    fn offer(
+        &self,
+        record: Option<&Record>,
+        field: &'a Field,
+        row: usize,
+    ) -> Option<(Change<'a>, Stat)> {
+        let wanted = &self.wanted[row];
+        let stat = self.tree.server.feed(record, field, wanted.stats())?;
+        let change = wanted.change(field, stat, self.mode != Mode::Sync)?;
+        let has_word = |styles| field.words.word(styles).is_some() || field.default.is_some();
+        (!matches!(change.value, Value::Styles(styles) if !has_word(styles)))
+            .then_some((change, stat))
+    }
+
+    /// Whether another row that would get the same value must not. Guesses for one monster may differ.
+    fn objects(&self, record: &Record, step: &Step<'a>, kind: Kind, other: usize) -> bool {
+        let Some((change, stat)) = self.offer(Some(record), step.change.field, other) else {
+            return false;
+        };
+        let (other, level) = (&self.wanted[other], self.wanted[step.row].row.combat_level());
+        let yields = other.kind(stat) < kind || other.kind(stat) == Kind::Guess;
+        change.value.plain() != step.change.value.plain()
+            && !(yields && other.row.combat_level() == level)
+    }
+
+    fn is_noise(&self, change: &Change<'_>, will_have: Option<Value>, is_cached: bool) -> bool {
+        let field = change.field;
+        let is_spelled =
+            matches!(change.value, Value::Styles(styles) if field.words.word(styles).is_some());
+        let default = field.default.filter(|_| !is_spelled);
+        will_have.or(default) == Some(change.value.plain())
+            || will_have.is_none() && field.is_in_cache && is_cached
+    }
+
+    /// `heirs` are clones that this run does not write, and that would inherit what it does.
+    fn decide(
+        &self,
+        at: usize,
+        heirs: &[usize],
+        earlier: &[Decision<'a>],
+        report: &mut Report,
+    ) -> Decision<'a> {
+        let (tree, record) = (self.tree, &self.tree.records[at]);
+        let mut rows: Vec<usize> =
+            self.served[at].iter().copied().filter(|row| self.wanted[*row].is_selected).collect();
+        rows.sort_by_key(|row| {
+            (self.wanted[*row].overruled().is_empty(), self.wanted[*row].grade())
+        });
+        let mut decision = Decision { row: rows.first().copied(), ..Decision::default() };
+        let overruled =
+            rows.iter().fold(StatSet::default(), |all, row| all | self.wanted[*row].overruled());
+        let keeps_set = self.mode == Mode::Sync
+            && tree.server.about().has_level_sets
+            && !overruled.meets(StatSet::LEVELS);
+        let (mut disputed, mut companions) = (Vec::new(), StatSet::default());
+        for field in tree
+            .part_of(at)
+            .fields
+            .iter()
+            .filter(|field| field.is_written && !record.locked.contains(field.stat))
+        {
+            let planned = |at: usize| {
+                let step =
+                    earlier[at].steps.iter().find(|step| step.change.field.stat == field.stat);
+                step.map(|step| step.change.value.plain())
+            };
+            let will_have = tree.lineage(at).find_map(|at| planned(at).or(self.held(at, field)));
+            let has = tree.lineage(at).find_map(|at| self.held(at, field));
+            let mut standing = self.standing(at, field);
+            if keeps_set
+                && field.stat.is_level()
+                && has.is_some()
+                && matches!(standing, Standing::Gap | Standing::One)
+            {
+                (standing, decision.keeps_placeholders) = (Standing::Persons, true);
+            }
+            let offers =
+                rows.iter().filter_map(|row| Some((self.offer(Some(record), field, *row)?, *row)));
+            let offer = offers
+                .min_by_key(|((_, stat), row)| std::cmp::Reverse(self.wanted[*row].kind(*stat)));
+            let action = offer.as_ref().and_then(|((_, stat), row)| {
+                let kind = self.wanted[*row].kind(*stat);
+                let is_implied =
+                    kind == Kind::Guess && has.is_none() && record.implied.contains(field.stat);
+                // A clone holds on to its own value when that of its parent changes.
+                let is_orphaned = will_have != has && kind != Kind::Guess;
+                let action =
+                    self.action(standing, kind, self.wanted[*row].overruled().contains(*stat));
+                action.or(is_orphaned.then_some(Action::Refresh)).filter(|_| !is_implied)
+            });
+            let (Some(((change, stat), row)), Some(action)) = (offer, action) else {
+                decision.kept += usize::from(standing == Standing::Persons);
+                continue;
+            };
+            let (kind, step) =
+                (self.wanted[row].kind(stat), Step { change, action, row, old: has });
+            let inherits = |heir: &&usize| self.held(**heir, field).is_none();
+            let others = self.served[at]
+                .iter()
+                .chain(heirs.iter().filter(inherits).flat_map(|heir| &self.served[*heir]));
+            if others.into_iter().any(|other| self.objects(record, &step, kind, *other)) {
+                disputed.push(field.stat);
+            } else if !self.is_noise(
+                &step.change,
+                will_have,
+                self.wanted[row].cached.contains(stat),
+            ) {
+                companions |= StatSet::from_iter(
+                    (standing == Standing::Companion && kind == Kind::Guess).then_some(field.stat),
+                );
+                decision.steps.push(step);
+            }
+        }
+        let (place, steps) = (&record.fact.place, &mut decision.steps);
+        if !disputed.is_empty() {
+            let message = format!(
+                "{place}: skipped, as it serves several NPCs that differ in {}; give each its own record",
+                listed(disputed)
+            );
+            report.add(Concern::SharedRecord, message);
+            steps.retain(|step| overruled.contains(step.change.field.stat));
+        }
+        steps.retain(|step| fits(&step.change, place, report));
+        let changed = |steps: &[Step<'_>]| {
+            steps.iter().map(|step| step.change.field.stat).collect::<StatSet>()
+        };
+        if tree.server.about().has_level_sets
+            && changed(steps).meets(StatSet::LEVELS)
+            && !(record.fact.stats.keys() | changed(steps)).covers(StatSet::LEVELS)
+        {
+            report.add(
+                Concern::Levels,
+                format!("{place}: no levels are written, as the server needs all five"),
+            );
+            steps.retain(|step| !step.change.field.stat.is_level());
+        }
+        // A guessed style is worth writing only so that it goes with the levels.
+        if !(changed(steps) | self.ownership[at].0).meets(StatSet::LEVELS) {
+            steps.retain(|step| !companions.contains(step.change.field.stat));
+        }
+        decision
+    }
+
+    /// Parents are settled first, so that a clone sees what it will inherit.
+    pub fn decisions(
+        &self,
+        is_open: impl Fn(usize) -> bool,
+        report: &mut Report,
+    ) -> Vec<Decision<'a>> {
+        let count = self.tree.records.len();
+        let is_selected = |at: &usize| {
+            is_open(*at) && self.served[*at].iter().any(|row| self.wanted[*row].is_selected)
+        };
+        let (mut order, bystanders): (Vec<usize>, Vec<usize>) = (0..count).partition(is_selected);
+        let mut heirs = vec![Vec::new(); count];
+        for at in bystanders {
+            self.tree.lineage(at).skip(1).for_each(|ancestor| heirs[ancestor].push(at));
+        }
+        order.sort_by_cached_key(|at| self.tree.lineage(*at).count());
+        let mut decisions = vec![Decision::default(); count];
+        for at in order {
+            decisions[at] = self.decide(at, &heirs[at], &decisions, report);
+        }
+        decisions
     }
 
     /// The values of a new record for a row, unless one of them is refused: a 0 would take its place.
     pub fn new_record(
         &self,
         row: usize,
-        fields: &'static [Field],
+        fields: &'a [Field],
         report: &mut Report,
-    ) -> Vec<Change> {
-        let mut changes: Vec<_> =
-            fields.iter().filter_map(|field| self.wanted[row].change(field)).collect();
-        let (row, count) = (&self.rows[row], changes.len());
-        self.refuse_overflows(&mut changes, row, report);
-        if count > 0 && row.id > Some(self.server.max_id()) {
-            report.damage(
-                TOO_LARGE,
-                format!("{row}: refused, as the server's ids end at {}", self.server.max_id()),
+    ) -> Vec<Step<'a>> {
+        let offers = fields
+            .iter()
+            .filter(|field| field.is_written)
+            .filter_map(|field| self.offer(None, field, row));
+        let steps: Vec<_> = offers
+            .map(|(change, _)| Step { change, action: Action::Fill, row, old: None })
+            .collect();
+        let (row, max_id) = (&self.wanted[row].row, self.tree.server.about().max_id);
+        if !steps.is_empty() && row.id > Some(max_id) {
+            report.add(
+                Concern::Unwritten,
+                format!("{row}: refused, as the server's ids end at {max_id}"),
             );
-            changes.clear();
+            return Vec::new();
         }
-        if changes.len() < count { Vec::new() } else { changes }
-    }
-
-    fn refuse_overflows(
-        &self,
-        changes: &mut Vec<Change>,
-        place: &dyn std::fmt::Display,
-        report: &mut Report,
-    ) {
-        changes.retain(|Change { field, value, .. }| {
-            let Value::Number(number) = value else { return true };
-            let (number, range) = (field.scale.write(*number), &field.range);
-            if !range.contains(&number) {
-                let message = format!(
-                    "{place}: {} {number} is refused, as the server's field holds {} to {}",
-                    field.stat,
-                    range.start(),
-                    range.end()
-                );
-                report.damage(TOO_LARGE, message);
-            }
-            range.contains(&number)
-        });
+        if steps.iter().all(|step| fits(&step.change, row, report)) { steps } else { Vec::new() }
     }
 }
 
-const TOO_LARGE: &str = "a value too large for its field";
+fn fits(
+    Change { field, value, .. }: &Change<'_>,
+    place: &dyn Display,
+    report: &mut Report,
+) -> bool {
+    let too_large = value
+        .number()
+        .map(|value| field.number(value))
+        .filter(|number| !field.range.contains(number));
+    if let Some(number) = too_large {
+        let (stat, least, most) = (field.stat, field.range.start(), field.range.end());
+        report.add(
+            Concern::Unwritten,
+            format!(
+                "{place}: {stat} {number} is refused, as the server's field holds {least} to {most}"
+            ),
+        );
+    }
+    too_large.is_none()
+}

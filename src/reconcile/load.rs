@@ -1,93 +1,217 @@
-//! Choosing a reader for a file, by its name and its shape.
+//! Choosing a reader for a path: a server's, a cache's, or one for each file.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use encoding_rs::Encoding;
+use npcstat_decoders::{Cache, Levels, Options, Profile};
+
+use super::gather::fill_with_ones;
+use crate::bestiary::Bestiary;
 use crate::error::{Error, Result, refuse};
-use crate::facts::{BAD_CELL, Fact, Facts, Place, Unread, table};
+use crate::facts::{self, Fact, Facts, Unread, table};
 use crate::files;
-use crate::report::Report;
-use crate::servers::{self, SourceFile};
-use crate::stats::Scale;
+use crate::report::{Concern, Report, Severity};
+use crate::servers::Server;
+use crate::servers::find::{self, Found};
+use crate::servers::tree::Tree;
+use crate::stats::{Place, Scale};
 
 /// In a folder, files with other extensions are passed over.
-const EXTENSIONS: &[&str] = &[
-    "csv",
-    "tsv",
-    "txt",
-    "json",
-    "jsonl",
-    "ndjson",
-    "xlsx",
-    "xlsm",
-    "wiki",
-    "wikitext",
-    "mediawiki",
-    "xml",
-];
+const EXTENSIONS: &str =
+    "csv tsv txt json jsonl ndjson xlsx xlsm xls ods wiki wikitext mediawiki xml";
 
-pub(crate) struct Loader<'a> {
+/// How the user says that files are to be read.
+#[derive(Clone, Default)]
+pub(crate) struct Reading {
     pub hit_scale: Option<Scale>,
-    pub report: &'a mut Report,
-    /// Gets the path of every file that is read.
-    pub inputs: &'a mut Vec<PathBuf>,
+    pub encoding: Option<&'static Encoding>,
+    pub server: Option<Server>,
 }
 
-/// What has been read so far. A server's records can refer to those of its other files.
+/// Reads every input of a run, and remembers them, so that no output replaces one.
 #[derive(Default)]
-struct Found {
-    facts: Vec<Fact>,
-    records: [Vec<servers::Record>; servers::ALL.len()],
-    context: servers::Context,
+pub(crate) struct Loader {
+    pub reading: Reading,
+    pub report: Report,
+    /// Every file that was read, or that could not be.
+    pub inputs: Vec<PathBuf>,
+    cache_folders: Vec<PathBuf>,
+    /// How many inputs held a server.
+    pub servers_found: usize,
 }
 
-impl Loader<'_> {
-    /// Reads a file, standard input for `-`, or a folder with all that is below it.
+impl Loader {
+    pub fn open_cache(
+        &mut self,
+        path: &Path,
+        profile: Option<Profile>,
+        progress: &dyn Fn(u64, u64),
+    ) -> Result<Bestiary> {
+        let cache = Options::new().profile(profile).progress(progress).open(path)?;
+        Ok(self.note_cache(cache))
+    }
+
+    fn note_cache(&mut self, cache: Cache) -> Bestiary {
+        for problem in cache.problems() {
+            let severity = if problem.is_damage() { Severity::Error } else { Severity::Warning };
+            self.report.add_as(
+                Concern::Cache,
+                severity,
+                problem.fault.cause(),
+                problem.to_string(),
+            );
+        }
+        let main = cache.path();
+        self.inputs.push(main.to_owned());
+        self.cache_folders
+            .extend(if main.is_dir() { main } else { files::folder_of(main) }.canonicalize());
+        cache.into()
+    }
+
+    pub fn refuse_to_replace_input(&self, output: &Path) -> Result<()> {
+        let Ok(target) = output.canonicalize() else { return Ok(()) };
+        let extension = files::extension(&target);
+        let is_store_file =
+            ["dat", "idx", "jcache", "flatcache"].iter().any(|start| extension.starts_with(start));
+        if self.inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target))
+            || is_store_file && self.cache_folders.iter().any(|folder| target.starts_with(folder))
+        {
+            refuse!("{} is also an input; write to another file", output.display());
+        }
+        Ok(())
+    }
+
+    pub fn read_server(&mut self, found: Found) -> Result<Tree> {
+        let tree = Tree::read(found, self.reading.encoding, &mut self.report)?;
+        self.inputs.extend_from_slice(&tree.inputs);
+        self.servers_found += 1;
+        Ok(tree)
+    }
+
+    fn server_facts(&mut self, found: Found, path: &Path, ratings_count: bool) -> Result<Facts> {
+        let tree = self.read_server(found)?;
+        let has_only_ratings = (0..tree.records.len()).all(|at| tree.part_of(at).holds_ratings)
+            && !tree.records.is_empty();
+        let mut facts = tree.claims();
+        if has_only_ratings && ratings_count {
+            facts.facts = tree.records.iter().map(|record| record.fact.clone()).collect();
+        } else if has_only_ratings {
+            let message = format!(
+                "{}: its numbers are ratings for level and bonus together, so they are not used as bonuses",
+                files::shown(path)
+            );
+            self.report.add(Concern::NoFacts, message);
+        }
+        self.report.add(Concern::Server, format!("recognised {}", tree.description));
+        Ok(Facts { source: files::shown(path).to_string(), is_census: path.is_dir(), ..facts })
+    }
+
+    /// Reads a file, standard input for `-`, or a folder. Of a server's folder, only what its loader reads.
     pub fn load(&mut self, path: &Path) -> Result<Facts> {
+        self.load_with(path, false)
+    }
+
+    /// As [`Self::load`], to compare with. Matrix's bonus file counts as bonuses if it is given alone.
+    pub fn load_to_compare(&mut self, path: &Path) -> Result<Facts> {
+        self.load_with(path, true)
+    }
+
+    fn load_with(&mut self, path: &Path, ratings_count: bool) -> Result<Facts> {
+        let chosen = self
+            .reading
+            .server
+            .clone()
+            .map(|server| find::look(path, Some(&server), "--server"))
+            .transpose()?;
+        let found = match chosen.flatten() {
+            None => find::look(path, None, "--server")?,
+            found => found,
+        };
+        let is_whole = found.as_ref().is_some_and(|found| found.is_named || !path.is_dir());
+        let taken: HashSet<PathBuf> =
+            found.iter().flat_map(|found| &found.files).map(|(path, _)| path.clone()).collect();
+        let mut facts = match found {
+            Some(found) => self.server_facts(found, path, ratings_count)?,
+            None => Facts { source: files::shown(path).to_string(), ..Facts::default() },
+        };
+        if is_whole {
+            return Ok(facts);
+        }
         let is_folder = path.is_dir();
         let is_readable = |file: &PathBuf| {
-            EXTENSIONS.contains(&files::extension(file).as_str())
+            EXTENSIONS.split(' ').any(|known| known == files::extension(file))
                 && !files::name(file).starts_with("~$")
-                || servers::ALL.iter().any(|server| server.is_named_like_its_file(file))
+                && !taken.contains(file)
         };
-        let paths = if is_folder { files::below(path)? } else { vec![path.to_owned()] };
-        let mut found = Found::default();
+        let paths = if is_folder { files::below(path, &[])? } else { vec![path.to_owned()] };
         for file in paths.into_iter().filter(|file| !is_folder || is_readable(file)) {
-            match self.read(&file, &mut found) {
-                Ok(()) => self.inputs.push(file),
-                Err(Unread::NotFacts(why)) if is_folder => {
-                    self.report.warn("a file without facts", why)
-                }
+            match self.read(&file) {
+                Ok(more) if facts.facts.is_empty() => facts.facts = more,
+                Ok(more) => facts.facts.extend(more),
+                Err(Unread::NotFacts(why)) if is_folder => self.report.add(Concern::NoFacts, why),
                 Err(Unread::Broken(error)) if is_folder => {
-                    self.report.damage("a file that cannot be read", error.to_string())
+                    self.report.add(Concern::UnreadFile, error.to_string())
                 }
                 Err(Unread::Broken(error)) => return Err(error),
                 Err(Unread::NotFacts(why) | Unread::AmbiguousScale(why)) => refuse!("{why}"),
             }
+            self.inputs.push(file);
         }
-        let mut facts = found.facts;
-        for records in &found.records {
-            facts.extend(servers::facts(records));
-        }
-        if is_folder && facts.is_empty() {
+        if is_folder && facts.facts.is_empty() {
             refuse!("{} holds no table, wiki page or server file with facts", path.display());
         }
-        if facts.is_empty() {
-            self.report
-                .warn("a file without facts", format!("{} describes no monster", path.display()));
-        }
-        Ok(Facts { source: path.display().to_string(), facts })
+        Ok(facts)
     }
 
-    fn read(&mut self, path: &Path, found: &mut Found) -> Result<(), Unread> {
-        let bytes = files::read(path)?;
-        let place = Place::file(
-            if files::is_standard_stream(path) { "standard input".as_ref() } else { path }
-                .display(),
-        );
-        let mut tables = table::Reader { hit_scale: self.hit_scale, report: self.report };
+    /// Warns of a source that describes no monster.
+    pub fn load_all(
+        &mut self,
+        paths: &[PathBuf],
+        load: fn(&mut Self, &Path) -> Result<Facts>,
+    ) -> Result<Vec<Facts>> {
+        let sources = paths.iter().map(|path| load(self, path)).collect::<Result<Vec<_>>>()?;
+        for source in sources.iter().filter(|source| source.facts.is_empty()) {
+            self.report.add(Concern::NoFacts, format!("{} describes no monster", source.source));
+        }
+        Ok(sources)
+    }
+
+    /// As [`Self::load`], or the levels that a cache stores.
+    pub fn load_known(&mut self, path: &Path) -> Result<Facts> {
+        let is_text = files::is_standard_stream(path)
+            || EXTENSIONS.split(' ').any(|known| known == files::extension(path));
+        let may_be_cache = !is_text
+            && !(path.is_dir()
+                && find::look(path, self.reading.server.as_ref(), "--server")?.is_some());
+        let bestiary = match may_be_cache.then(|| Cache::open(path)) {
+            None | Some(Err(npcstat_decoders::Error::NotACache { .. })) => return self.load(path),
+            Some(cache) => self.note_cache(cache?),
+        };
+        let place = Place::file(bestiary.cache().path().display());
+        let with_levels = bestiary.cache().iter().filter(|npc| npc.levels() != Levels::default());
+        let fact = |npc| {
+            let mut row = bestiary.row(npc);
+            fill_with_ones(&mut row.stats);
+            let (ids, names) = (row.id.into_iter().collect(), row.name.into_iter().collect());
+            Fact { ids, names, game: bestiary.game(), stats: row.stats, ..Fact::new(place.clone()) }
+        };
+        let facts: Vec<Fact> = with_levels.map(fact).collect();
+        if facts.is_empty() {
+            refuse!(
+                "{} is a cache that stores no levels; Old School's do from build 223",
+                path.display()
+            );
+        }
+        Ok(Facts { source: path.display().to_string(), facts, is_server: false, is_census: true })
+    }
+
+    fn read(&mut self, path: &Path) -> Result<Vec<Fact>, Unread> {
+        let (bytes, place) = (files::read(path)?, Place::file(files::shown(path)));
+        let mut tables =
+            table::Reader { hit_scale: self.reading.hit_scale, report: &mut self.report };
         if bytes.starts_with(b"PK\x03\x04") {
-            found.facts.extend(tables.xlsx(&place, &bytes)?);
-            return Ok(());
+            return tables.xlsx(&place, &bytes);
         }
         if bytes.starts_with(b"\xD0\xCF\x11\xE0") {
             return Err(Error::at(
@@ -96,18 +220,9 @@ impl Loader<'_> {
             )
             .into());
         }
-        let text = files::decode(path, &bytes)?;
+        let text =
+            files::decode(path, &bytes, self.reading.encoding.unwrap_or(encoding_rs::UTF_8))?;
         drop(bytes);
-        let file = SourceFile { path, text: &text, place };
-        if let Some(at) = servers::ALL.iter().position(|server| server.recognises(&file)) {
-            let parsed = servers::ALL[at].read(&file, &mut found.context)?;
-            parsed.problems.into_iter().for_each(|problem| self.report.damage(BAD_CELL, problem));
-            found.records[at].extend(parsed.records);
-            return Ok(());
-        }
-
-        let facts = crate::facts::read_text(path, &file.place, &text, &mut tables)?;
-        found.facts.extend(facts);
-        Ok(())
+        facts::read_text(path, &place, &text, &mut tables)
     }
 }

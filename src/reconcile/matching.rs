@@ -1,16 +1,18 @@
 //! Which monsters a fact is about.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use npcstat_decoders::Game;
+use smallvec::SmallVec;
 
+use super::index::Index;
 use crate::facts::{Fact, Facts};
-use crate::report::{Report, listed};
-use crate::stats::{Row, Stat, Stats, Value, name_key};
+use crate::report::{Concern, Report, listed};
+use crate::stats::{Row, Stat, StatSet, Stats, Value, game_name, name_key, without_qualifier};
 
 /// Searching for a near name costs a pass over all names, so only the first misses get one.
 const SUGGESTIONS: usize = 20;
-/// Below this many, ids whose names disagree may be typing errors, and not another game's.
+/// Below this many, ids whose names disagree may be typing errors, and those that agree chance.
 const IDS_TO_JUDGE_A_FILE: usize = 20;
 
 /// How a fact found its monsters. A later one outranks an earlier one.
@@ -28,275 +30,295 @@ pub(crate) enum Miss {
     Unknown,
     /// The name is known, at these combat levels.
     OtherLevels(Vec<i64>),
+    /// It has only an id, and that is another game's.
+    OtherGame,
 }
 
-/// Rows, in groups that share an id or share a name and a combat level.
-pub(crate) struct Index<'a> {
-    rows: &'a [Row],
-    game: Option<Game>,
-    keys: Vec<Option<String>>,
-    groups: Vec<Vec<usize>>,
-    by_id: HashMap<u32, usize>,
-    by_name: HashMap<String, BTreeMap<Option<i64>, usize>>,
+/// A fact, and rows that it is about.
+#[derive(Clone, Copy)]
+pub(crate) struct Link<'i> {
+    pub by: By,
+    pub rows: &'i [usize],
+    pub fact: usize,
 }
 
-/// What one file says about one row.
+/// What the facts of one source are about.
+pub(crate) struct Links<'i> {
+    /// The weakest first, and those to the same rows together.
+    pub found: Vec<Link<'i>>,
+    pub missed: Vec<(usize, Miss)>,
+    /// Some of its ids are not the ids of our rows.
+    pub has_foreign_ids: bool,
+}
+
+/// What one source says about one row.
 #[derive(Debug, Clone)]
 pub(crate) struct Match<'f> {
     pub stats: Stats,
     pub by: By,
-    /// The first of the facts that it comes from.
-    pub fact: &'f Fact,
+    /// The facts that it comes from, each with the values that it gave. The last outranks the others.
+    pub facts: SmallVec<[(StatSet, &'f Fact); 1]>,
 }
 
-pub(crate) struct Matches<'f> {
-    /// One for each row.
-    pub rows: Vec<Option<Match<'f>>>,
-    pub missed: Vec<(&'f Fact, Miss)>,
-}
-
-fn without_qualifier(name: &str) -> Option<&str> {
-    name.trim_end().strip_suffix(')')?.rsplit_once('(').map(|(name, _)| name)
-}
-
-impl<'a> Index<'a> {
-    /// `game` is the one that the rows' ids belong to, if that is known.
-    pub fn new(rows: &'a [Row], game: Option<Game>) -> Self {
-        let keys: Vec<_> = rows.iter().map(Row::name_key).collect();
-        let (mut by_id, mut by_name) = (HashMap::new(), HashMap::<_, BTreeMap<_, _>>::new());
-        let mut groups: Vec<Vec<usize>> = Vec::new();
-        for (at, (row, key)) in rows.iter().zip(&keys).enumerate() {
-            let of_id = row.id.map(|id| by_id.entry(id).or_insert(usize::MAX));
-            let of_name = key.clone().map(|key| {
-                by_name.entry(key).or_default().entry(row.combat_level()).or_insert(usize::MAX)
-            });
-            for group in [of_id, of_name].into_iter().flatten() {
-                if *group == usize::MAX {
-                    *group = groups.len();
-                    groups.push(Vec::new());
-                }
-                groups[*group].push(at);
-            }
-        }
-        Self { rows, game, keys, groups, by_id, by_name }
-    }
-
-    pub fn rows_of(&self, group: usize) -> &[usize] {
-        &self.groups[group]
-    }
-
-    /// The groups of the fact's ids, and whether each one's name agrees. `None` is no name to compare.
-    fn by_ids(&self, fact: &Fact) -> Vec<(usize, Option<bool>)> {
+impl Index<'_> {
+    /// The rows of each of the fact's ids, and whether their name agrees. `None` is no name to compare.
+    fn by_ids(&self, fact: &Fact) -> impl Iterator<Item = (&[usize], Option<bool>)> {
         let names = fact.names.iter().filter(|_| !fact.covers_namesakes);
-        let keys: Vec<_> = names
+        let keys: SmallVec<[String; 2]> = names
             .flat_map(|name| [Some(name.as_str()), without_qualifier(name)])
             .flatten()
             .map(name_key)
             .collect();
-        let agrees = |group: usize| {
-            self.keys[self.groups[group][0]]
-                .as_ref()
-                .filter(|_| !keys.is_empty())
-                .map(|key| keys.contains(key))
-        };
-        fact.ids
-            .iter()
-            .filter_map(|id| self.by_id.get(id))
-            .map(|group| (*group, agrees(*group)))
-            .collect()
+        fact.ids.clone().into_iter().filter_map(move |id| {
+            let rows = self.with_id(id);
+            let key = self.key(*rows.first()?).filter(|_| !keys.is_empty());
+            Some((rows, key.map(|key| keys.iter().any(|own| own == key))))
+        })
     }
 
-    /// Whether the ids that these facts give for `game` are the ids of our rows.
-    fn shares_ids(&self, facts: &[Fact], game: Option<Game>) -> bool {
-        if let Some((ours, theirs)) = self.game.zip(game) {
-            return ours == theirs;
+    /// Whether the ids that these facts give for `game` are the ids of our rows. Names decide
+    /// where there are enough on both sides, and else the games do.
+    pub fn shares_ids<'f>(
+        &self,
+        facts: impl Iterator<Item = &'f Fact>,
+        game: Option<Game>,
+    ) -> bool {
+        let of_game = facts.filter(|fact| fact.game == game);
+        let verdicts = of_game.flat_map(|fact| self.by_ids(fact)).filter_map(|(_, agrees)| agrees);
+        let (count, agreeing) = verdicts
+            .fold((0, 0), |(count, agreeing), agrees| (count + 1, agreeing + usize::from(agrees)));
+        match self.game.zip(game) {
+            _ if count >= IDS_TO_JUDGE_A_FILE => 2 * agreeing > count,
+            Some((ours, theirs)) => ours == theirs,
+            None => game.is_none() || count == 0 || 2 * agreeing > count,
         }
-        let of_game = facts.iter().filter(|fact| fact.game == game);
-        let verdicts: Vec<bool> =
-            of_game.flat_map(|fact| self.by_ids(fact)).filter_map(|(_, agrees)| agrees).collect();
-        let agreeing = verdicts.iter().filter(|agrees| **agrees).count();
-        2 * agreeing > verdicts.len()
-            || verdicts.is_empty()
-            || game.is_none() && verdicts.len() < IDS_TO_JUDGE_A_FILE
     }
 
     /// The row that has the fact's first id, whatever its name.
     pub fn owner_of_id(&self, fact: &Fact) -> Option<&Row> {
-        self.by_id.get(fact.ids.first()?).map(|group| &self.rows[self.groups[*group][0]])
+        self.with_id(*fact.ids.first()?).first().map(|at| self.rows[*at])
     }
 
-    pub fn find_by_id(&self, fact: &Fact) -> Vec<usize> {
-        let is_foreign = fact.game == Some(Game::OldSchool) && self.game.is_none();
-        let usable = |(_, agrees): &(usize, Option<bool>)| {
-            agrees.unwrap_or(!is_foreign || self.by_name.is_empty())
-        };
-        self.by_ids(fact).into_iter().filter(usable).map(|(group, _)| group).collect()
+    pub fn find_by_id(&self, fact: &Fact) -> impl Iterator<Item = &[usize]> {
+        // A wiki's ids must not claim the nameless rows of a table that may be of either game.
+        let is_unsure =
+            fact.game == Some(Game::OldSchool) && self.game.is_none() && self.has_names();
+        let nameless_is_safe = !is_unsure || fact.names.is_empty();
+        self.by_ids(fact)
+            .filter(move |(_, agrees)| agrees.unwrap_or(nameless_is_safe))
+            .map(|(rows, _)| rows)
     }
 
-    pub fn find_by_name(&self, fact: &Fact) -> Result<Vec<(By, usize)>, Miss> {
+    pub fn find_by_name(&self, fact: &Fact) -> Result<Vec<(By, &[usize])>, Miss> {
         let level = fact.stats.whole(Stat::CombatLevel);
         let (mut found, mut miss) = (Vec::new(), Miss::Unknown);
         for name in &fact.names {
-            let exact = self.by_name.get(&name_key(name));
-            let shortened = || {
-                self.by_name
-                    .get(&name_key(without_qualifier(name).filter(|_| !fact.covers_namesakes)?))
+            if fact.covers_namesakes {
+                found.extend(
+                    Some(self.spelled(name))
+                        .filter(|rows| !rows.is_empty())
+                        .map(|rows| (By::Name, rows)),
+                );
+                continue;
+            }
+            let (namesakes, most) = match self.named(name) {
+                [] => (
+                    without_qualifier(name).map_or(&[][..], |name| self.named(name)),
+                    By::ShortenedName,
+                ),
+                namesakes => (namesakes, By::NameAndLevel),
             };
-            let Some(levels) = exact.or_else(shortened) else { continue };
-            let rank = |by| if exact.is_some() { by } else { By::ShortenedName };
-            let fighting = levels.range(Some(1)..);
-            let only = match fighting.clone().take(2).count() {
-                0 => levels.values().next(),
-                1 => fighting.clone().next().map(|(_, group)| group),
-                _ => None,
+            let Some(first) = namesakes.first() else { continue };
+            let levels: Vec<&[usize]> = self.by_level(namesakes).take(8).collect();
+            let lowest = self.at_level(namesakes, self.rows[*first].combat_level());
+            let has_no_levels = self.at_level(namesakes, None).len() == namesakes.len();
+            let rows = match (level, &levels[..]) {
+                (Some(_), _) if has_no_levels => namesakes,
+                (Some(_), _) => self.at_level(namesakes, level),
+                (None, []) => lowest,
+                (None, [only]) => only,
+                (None, _) => &[],
             };
-            match (
-                level.and_then(|_| {
-                    levels.get(&level).or(levels.get(&None).filter(|_| levels.len() == 1))
-                }),
-                only,
-            ) {
-                _ if fact.covers_namesakes => {
-                    found.extend(fighting.map(|(_, group)| (By::Name, *group)))
-                }
-                (Some(group), _) => found.push((rank(By::NameAndLevel), *group)),
-                (None, Some(group)) if level.is_none() => found.push((rank(By::Name), *group)),
-                _ => {
+            match rows {
+                [] => {
                     miss = Miss::OtherLevels(
-                        fighting.filter_map(|(level, _)| *level).take(8).collect(),
+                        levels
+                            .iter()
+                            .filter_map(|rows| self.rows[rows[0]].combat_level())
+                            .collect(),
                     )
                 }
+                _ => found.push((
+                    most.min(if level.is_some() { By::NameAndLevel } else { By::Name }),
+                    rows,
+                )),
             }
         }
         if found.is_empty() { Err(miss) } else { Ok(found) }
     }
 
     /// Uses the id where it belongs to our game and the name agrees, and else name and combat level.
-    /// Where facts of one rank conflict, the value is left out and reported.
-    pub fn match_facts<'f>(&self, facts: &'f Facts, report: &mut Report) -> Matches<'f> {
+    pub fn link(&self, facts: &[Fact], report: &mut Report) -> Links<'_> {
         let mut shared_ids = HashMap::new();
-        let mut claims: BTreeMap<(By, usize), Vec<&Fact>> = BTreeMap::new();
-        let mut missed = Vec::new();
-        for fact in &facts.facts {
+        let mut links = Links { found: Vec::new(), missed: Vec::new(), has_foreign_ids: false };
+        for (at, fact) in facts.iter().enumerate() {
             let shares_ids = *shared_ids
                 .entry(fact.game)
-                .or_insert_with(|| self.shares_ids(&facts.facts, fact.game));
-            let is_usable = shares_ids || fact.names.is_empty() && fact.game.is_none();
-            let by_id = if is_usable { self.find_by_id(fact) } else { Vec::new() };
-            let mut found: Vec<_> = by_id.into_iter().map(|group| (By::Id, group)).collect();
+                .or_insert_with(|| self.shares_ids(facts.iter(), fact.game));
+            let is_foreign = !shares_ids && !fact.ids.is_empty();
+            links.has_foreign_ids |= is_foreign;
+            let by_id = self.find_by_id(fact).filter(|_| !is_foreign);
+            let mut found: Vec<_> = by_id.map(|rows| (By::Id, rows)).collect();
             if found.is_empty() || fact.covers_namesakes {
                 match self.find_by_name(fact) {
                     Ok(named) => found.extend(named),
-                    Err(miss) if found.is_empty() => missed.push((fact, miss)),
+                    Err(_) if is_foreign && fact.names.is_empty() => {
+                        links.missed.push((at, Miss::OtherGame))
+                    }
+                    Err(miss) if found.is_empty() => links.missed.push((at, miss)),
                     Err(_) => {}
                 }
             }
-            if let (true, Some((by, _)), [(other, Some(false))]) =
-                (shares_ids, found.first(), &self.by_ids(fact)[..])
+            if let (true, Some((by, _)), [_]) = (shares_ids, found.first(), &fact.ids[..])
                 && *by != By::Id
+                && let Some(owner) = self.owner_of_id(fact)
             {
-                let owner = &self.rows[self.groups[*other][0]];
                 let message = format!(
                     "{}: the id belongs to {owner}, so {} is matched by name",
                     fact.place, fact.names[0]
                 );
-                report.warn("an id with another name", message);
+                report.add(Concern::OtherName, message);
             }
             found.dedup();
-            found.into_iter().for_each(|claim| claims.entry(claim).or_default().push(fact));
+            links.found.extend(found.into_iter().map(|(by, rows)| Link { by, rows, fact: at }));
         }
+        links.found.sort_by_key(|link| (link.by, link.rows[0], link.rows.len()));
+        links
+    }
 
+    /// For each row, what the facts say of it. Where facts of one rank conflict, the value is left
+    /// out and reported.
+    pub fn merge<'f>(
+        &self,
+        facts: &'f [Fact],
+        links: &Links<'_>,
+        report: &mut Report,
+    ) -> Vec<Option<Match<'f>>> {
         let mut rows: Vec<Option<Match<'f>>> = vec![None; self.rows.len()];
-        for ((by, group), facts) in claims {
-            let (stats, conflicts) = agreed(&facts);
+        for group in links.found.chunk_by(|a, b| a.by == b.by && std::ptr::eq(a.rows, b.rows)) {
+            let claims = group.iter().map(|link| &facts[link.fact]);
+            let (new, conflicts) = agreed(group[0].by, claims.clone());
             if !conflicts.is_empty() {
-                let row = &self.rows[self.groups[group][0]];
-                let places: Vec<_> =
-                    facts.iter().take(3).map(|fact| fact.place.to_string()).collect();
+                let places: Vec<_> = claims.take(3).map(|fact| fact.place.to_string()).collect();
                 let message = format!(
-                    "{row} is ambiguous: {} left out, as these disagree: {}",
-                    listed(&conflicts),
+                    "{} is ambiguous: {} left out, as these disagree: {}",
+                    self.rows[group[0].rows[0]],
+                    listed(conflicts.iter()),
                     places.join("; ")
                 );
-                report.warn("facts that conflict", message);
+                report.add(Concern::Conflict, message);
             }
-            for &at in &self.groups[group] {
-                let matched = rows[at].get_or_insert_with(|| Match {
-                    stats: Stats::default(),
-                    by,
-                    fact: facts[0],
-                });
-                matched.stats.retain(|stat| !conflicts.contains(&stat));
-                matched.stats.overlay(&stats);
-                (matched.by, matched.fact) = (by, facts[0]);
+            for &at in group[0].rows {
+                match &mut rows[at] {
+                    // A server takes an NPC's own record in place of the one for its name.
+                    Some(old) if !old.facts.iter().all(|(_, fact)| fact.covers_namesakes) => {
+                        old.stats.remove(conflicts);
+                        old.stats.overlay(&new.stats);
+                        old.facts.extend(new.facts.iter().copied());
+                        old.by = new.by;
+                    }
+                    slot => *slot = Some(new.clone()),
+                }
             }
         }
-        Matches { rows, missed }
+        rows
     }
 
-    pub fn report_missed(&self, missed: &[(&Fact, Miss)], report: &mut Report) {
-        for (number, (fact, miss)) in missed.iter().enumerate() {
-            let (row, level) = (fact.row(), fact.stats.whole(Stat::CombatLevel));
-            let owner = self.owner_of_id(fact).filter(|_| fact.game.is_none());
-            let (kind, why) = match (miss, level, owner) {
-                (Miss::OtherLevels(levels), None, _) => (
-                    "an ambiguous name",
-                    format!(
-                        "is ambiguous: it exists at levels {}; give its id or combat level",
-                        listed(levels)
-                    ),
-                ),
-                (Miss::OtherLevels(levels), Some(level), _) if !levels.is_empty() => (
-                    "an unmatched fact",
-                    format!("matches nothing at level {level}; it exists at {}", listed(levels)),
-                ),
-                (.., Some(owner)) => {
-                    ("an unmatched fact", format!("matches nothing; its id belongs to {owner}"))
-                }
-                _ => {
-                    let near = row
-                        .name
-                        .as_deref()
-                        .filter(|_| number < SUGGESTIONS)
-                        .and_then(|name| self.near_name(name));
-                    (
-                        "an unmatched fact",
-                        format!(
-                            "matches nothing{}",
-                            near.map(|name| format!("; did you mean {name}?")).unwrap_or_default()
-                        ),
-                    )
-                }
-            };
-            report.warn(kind, format!("{}: {row} {why}", fact.place));
+    /// Says so, where a source's ids were not used.
+    pub fn report_foreign(&self, source: &Facts, links: &Links<'_>, report: &mut Report) {
+        if !links.has_foreign_ids {
+            return;
         }
+        let game =
+            source.facts.iter().find_map(|fact| fact.game).filter(|game| Some(*game) != self.game);
+        let nameless =
+            links.missed.iter().filter(|(_, miss)| matches!(miss, Miss::OtherGame)).count();
+        let whose =
+            game.map_or("those of other NPCs".into(), |game| format!("{} ids", game_name(game)));
+        let lost = match nameless {
+            0 => "so it is matched by name and combat level".to_owned(),
+            _ => format!("so its {nameless} records without a name are not used"),
+        };
+        let message = format!(
+            "{}: its ids are {whose}, {lost}; the levels of another game's monsters come through \
+             estimate --known, matched by name",
+            source.source
+        );
+        report.add(Concern::OtherGame, message);
     }
 
-    pub fn near_name(&self, name: &str) -> Option<&str> {
-        let key = name_key(name);
-        let similar = self
-            .by_name
-            .iter()
-            .filter(|(other, _)| key.len() < 100 && other.len().abs_diff(key.len()) <= 3);
-        let distances =
-            similar.map(|(other, levels)| (strsim::osa_distance(other, &key), other, levels));
-        let (distance, _, levels) =
-            distances.min_by_key(|(distance, other, _)| (*distance, *other))?;
-        let row = &self.rows[self.groups[*levels.values().next()?][0]];
-        row.name.as_deref().filter(|_| (1..=(key.len() / 4).clamp(1, 3)).contains(&distance))
+    /// Why a fact matched nothing. `suggests` looks for a near name.
+    pub fn explain_miss(&self, fact: &Fact, miss: &Miss, suggests: bool) -> (Concern, String) {
+        let (row, level) = (fact.row(), fact.stats.whole(Stat::CombatLevel));
+        let owner = self.owner_of_id(fact).filter(|_| fact.game.is_none());
+        let why = match (miss, level, owner) {
+            (Miss::OtherLevels(levels), None, _) => {
+                let why =
+                    format!("it exists at levels {}; give its id or combat level", listed(levels));
+                return (
+                    Concern::AmbiguousName,
+                    format!("{}: {row} is ambiguous: {why}", fact.place),
+                );
+            }
+            (Miss::OtherLevels(levels), Some(level), _) if !levels.is_empty() => {
+                format!(" at level {level}; it exists at {}", listed(levels))
+            }
+            (Miss::OtherGame, ..) => "; its id is another game's".into(),
+            (.., Some(owner)) => format!("; its id belongs to {owner}"),
+            _ => {
+                let near =
+                    row.name.as_deref().filter(|_| suggests).and_then(|name| self.near_name(name));
+                near.map(|name| format!("; did you mean {name}?")).unwrap_or_default()
+            }
+        };
+        (Concern::Unmatched, format!("{}: {row} matches nothing{why}", fact.place))
+    }
+
+    pub fn report_missed(&self, facts: &[Fact], links: &Links<'_>, report: &mut Report) {
+        let matters = |(at, miss): &&(usize, Miss)| {
+            let fact = &facts[*at];
+            // A server names NPCs that do not fight, and has records that its loader passes over.
+            let is_idle = fact.covers_namesakes
+                && fact.names.iter().all(|name| !self.named(name).is_empty())
+                && fact.ids.is_empty();
+            let is_anonymous = fact.ids.is_empty() && fact.names.is_empty() && fact.game.is_some();
+            !(matches!(miss, Miss::OtherGame)
+                || is_idle
+                || is_anonymous
+                || fact.stats.is_empty() && fact.game.is_some())
+        };
+        for (number, (at, miss)) in links.missed.iter().filter(matters).enumerate() {
+            let (concern, message) = self.explain_miss(&facts[*at], miss, number < SUGGESTIONS);
+            report.add(concern, message);
+        }
     }
 }
 
 /// The values on which the facts agree, and the stats on which they do not.
-fn agreed(facts: &[&Fact]) -> (Stats, BTreeSet<Stat>) {
-    let (mut stats, mut conflicts) = (Stats::default(), BTreeSet::new());
-    for (stat, value) in facts.iter().flat_map(|fact| fact.stats.values()) {
-        match (stats.value(stat), value) {
-            (None, _) => stats.set_value(stat, value),
-            (Some(Value::Styles(old)), Value::Styles(new)) if old.main == new.main => {}
-            (Some(old), new) => conflicts.extend((old != new).then_some(stat)),
+fn agreed<'f>(by: By, facts: impl Iterator<Item = &'f Fact>) -> (Match<'f>, StatSet) {
+    let mut agreed = Match { stats: Stats::default(), by, facts: SmallVec::new() };
+    let mut conflicts = StatSet::default();
+    for fact in facts {
+        let new = fact.stats.keys() - agreed.stats.keys();
+        if !new.is_empty() || agreed.facts.is_empty() {
+            agreed.facts.insert(0, (new, fact));
         }
+        let differs = |(stat, value): &(Stat, Value)| {
+            agreed.stats.value(*stat).is_some_and(|old| old.plain() != value.plain())
+        };
+        conflicts |= fact.stats.values().filter(differs).map(|(stat, _)| stat).collect::<StatSet>();
+        agreed.stats.fill(&fact.stats);
     }
-    stats.retain(|stat| !conflicts.contains(&stat));
-    (stats, conflicts)
+    agreed.stats.remove(conflicts);
+    (agreed, conflicts)
 }

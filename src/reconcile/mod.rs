@@ -1,5 +1,15 @@
 //! Which reader a path needs, which NPCs its claims are about, and which claim wins.
 
+mod corrections;
+pub(crate) mod filler;
+pub(crate) mod gather;
+pub(crate) mod index;
 pub(crate) mod load;
 pub(crate) mod matching;
-pub(crate) mod plausibility;
+mod monster;
+mod plausibility;
+mod relatives;
+mod trust;
+
+pub(crate) use monster::{Doubt, Monster};
+pub(crate) use relatives::{Relative, Relatives};

@@ -1,63 +1,70 @@
 //! Lost City: blocks of `key=value` in `*.npc` files, with their ids in `npc.pack`.
 
 use std::collections::HashMap;
-use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::field::Words;
 use super::line_edit::{LineEditor, lines};
-use super::{Change, Context, Field, I32, Parsed, Record, Server, SourceFile, Splice, x1};
+use super::tree::Tree;
+use super::{About, Change, Field, Format, Parsed, Part, Record, Repeats, SourceFile, Splice};
 use crate::error::Result;
 use crate::files;
-use crate::stats::Stat;
+use crate::stats::{MeleeType, Stat, Style, Styles, Value};
 
-pub(super) struct LostCity;
+pub(super) struct LostCity(About);
 
-const LEVEL: RangeInclusive<i64> = 0..=5000;
-
-/// A key is all that stands before the value on its line.
-const FIELDS: &[Field] = &[
-    x1(Stat::Hitpoints, "hitpoints=", LEVEL),
-    x1(Stat::Attack, "attack=", LEVEL),
-    x1(Stat::Strength, "strength=", LEVEL),
-    x1(Stat::Defence, "defence=", LEVEL),
-    x1(Stat::Ranged, "ranged=", LEVEL),
-    x1(Stat::Magic, "magic=", LEVEL),
-    x1(Stat::AttackSpeed, "param=attackrate,", I32),
-    x1(Stat::MeleeAttack, "param=attackbonus,", I32),
-    x1(Stat::RangedAttack, "param=rangeattack,", I32),
-    x1(Stat::MagicAttack, "param=magicattack,", I32),
-    x1(Stat::MeleeStrength, "param=strengthbonus,", I32),
-    x1(Stat::RangedStrength, "param=rangebonus,", I32),
-    x1(Stat::StabDefence, "param=stabdefence,", I32),
-    x1(Stat::SlashDefence, "param=slashdefence,", I32),
-    x1(Stat::CrushDefence, "param=crushdefence,", I32),
-    x1(Stat::MagicDefence, "param=magicdefence,", I32),
-    x1(Stat::RangedDefence, "param=rangedefence,", I32),
-    x1(Stat::Style, "param=damagetype,", I32),
-];
-
-const ONLY_READ: &[Field] =
-    &[x1(Stat::CombatLevel, "vislevel=", LEVEL), x1(Stat::Size, "size=", LEVEL)];
-
-/// Crush is the server's own default for melee.
-const STYLES: [&str; 3] = ["^crush_style", "^ranged_style", "^magic_style"];
-
-/// The ids of the nearest `npc.pack`, which is beside the file or in a `pack` folder above it.
-fn ids<'c>(path: &Path, context: &'c mut Context) -> Result<Option<&'c HashMap<String, u32>>> {
-    let path = std::path::absolute(path).unwrap_or_default();
-    let mut places = path
-        .ancestors()
-        .skip(1)
-        .flat_map(|folder| [folder.join("npc.pack"), folder.join("pack/npc.pack")]);
-    let Some(pack) = places.find(|pack| pack.is_file()) else { return Ok(None) };
-    if !context.id_lists.contains_key(&pack) {
-        let text = files::read_text(&pack)?;
-        let entries = text.lines().filter_map(|line| line.split_once('='));
-        let ids =
-            entries.filter_map(|(id, label)| Some((label.trim().to_owned(), id.parse().ok()?)));
-        context.id_lists.insert(pack.clone(), ids.collect());
+impl LostCity {
+    /// A key is all that stands before the value on its line.
+    pub fn new() -> Self {
+        let level = |stat: Stat| Field::x1(stat, &format!("{stat}=")).within(0..=5000);
+        let param = |(stat, name)| Field::x1(stat, &format!("param={name},"));
+        let mut fields = vec![level(Stat::Hitpoints)];
+        fields.extend(Stat::LEVELS.map(level));
+        fields.extend(
+            [
+                (Stat::AttackSpeed, "attackrate"),
+                (Stat::MeleeAttack, "attackbonus"),
+                (Stat::RangedAttack, "rangeattack"),
+                (Stat::MagicAttack, "magicattack"),
+                (Stat::MeleeStrength, "strengthbonus"),
+                (Stat::RangedStrength, "rangebonus"),
+                (Stat::StabDefence, "stabdefence"),
+                (Stat::SlashDefence, "slashdefence"),
+                (Stat::CrushDefence, "crushdefence"),
+                (Stat::MagicDefence, "magicdefence"),
+                (Stat::RangedDefence, "rangedefence"),
+            ]
+            .map(param),
+        );
+        let melee = MeleeType::ALL.map(|own| (Styles::from(own), own.name()));
+        let meanings = melee
+            .into_iter()
+            .chain([Style::Ranged, Style::Magic].map(|own| (own.into(), own.name())));
+        let named = meanings.clone().map(|(styles, name)| (styles, format!("^{name}_style")));
+        let numbered =
+            meanings.zip(0..).map(|((styles, _), code): (_, u8)| (styles, code.to_string()));
+        let style = Field::style("param=damagetype,", Words(named.chain(numbered).collect()));
+        // Without the line, the server takes it for crush.
+        fields.push(Field { default: Some(Value::Styles(Style::Melee.into())), ..style });
+        fields.push(Field::x1(Stat::CombatLevel, "vislevel=").only_read());
+        fields.push(Field::x1(Stat::Size, "size=").only_read());
+        Self(About::new("lostcity", vec![Part::new("**/*.npc", fields, Repeats::Last)]))
     }
-    Ok(context.id_lists.get(&pack))
+}
+
+/// The nearest `npc.pack`, which is beside the file or in a `pack` folder above it.
+fn pack_of(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    let places = |folder: &Path| [folder.join("npc.pack"), folder.join("pack/npc.pack")];
+    path.ancestors().skip(1).flat_map(places).find(|pack| pack.is_file())
+}
+
+fn ids_in(pack: &Path) -> Result<HashMap<String, u32>> {
+    let text = files::read_text(pack)?;
+    let entries = text.lines().filter_map(|line| line.split_once('='));
+    Ok(entries
+        .filter_map(|(id, label)| Some((label.trim().to_owned(), id.parse().ok()?)))
+        .collect())
 }
 
 /// The value on a line, without a comment after it.
@@ -65,21 +72,17 @@ fn value_of<'a>(line: &'a str, key: &str) -> Option<&'a str> {
     Some(line.strip_prefix(key)?.split("//").next()?.trim_end())
 }
 
-impl Server for LostCity {
-    fn name(&self) -> &'static str {
-        "lostcity"
+impl Format for LostCity {
+    fn about(&self) -> &About {
+        &self.0
     }
 
-    fn home(&self) -> &'static str {
-        "scripts/**/*.npc"
+    fn has_shape(&self, _: usize, _: &Path, _: &str) -> bool {
+        false
     }
 
-    fn is_named_like_its_file(&self, path: &Path) -> bool {
-        files::extension(path) == "npc"
-    }
-
-    fn read(&self, file: &SourceFile<'_>, context: &mut Context) -> Result<Parsed> {
-        let ids = ids(file.path, context)?;
+    fn read(&self, file: &SourceFile<'_>) -> Result<Parsed> {
+        let editor = LineEditor { file, comment: "//" };
         let (mut parsed, mut block) = (Parsed::default(), None);
         for (number, (start, line)) in lines(file.text).enumerate() {
             let (place, end) = (file.place.line(number + 1), start + line.len());
@@ -88,24 +91,19 @@ impl Server for LostCity {
                 _ if line.trim().is_empty() || line.starts_with("//") => {}
                 (Some(label), _) => {
                     let mut record = Record::new(place, start..end);
-                    record.fact.ids.extend(ids.and_then(|ids| ids.get(label)));
+                    record.label = Some(label.to_owned());
                     parsed.records.extend(block.replace(record));
                 }
                 (None, Some(record)) if line.contains('=') => {
                     record.spans[0].end = end;
-                    record.fact.names.extend(value_of(line, "name=").map(str::to_owned));
-                    for field in FIELDS.iter().chain(ONLY_READ) {
-                        let Some(value) =
-                            value_of(line, field.key).filter(|value| *value != "hide")
-                        else {
-                            continue;
-                        };
-                        let numbered = ["stab", "slash", "crush", "ranged", "magic"]
-                            .get(value.parse().unwrap_or(usize::MAX));
-                        let value =
-                            numbered.filter(|_| field.stat == Stat::Style).unwrap_or(&value);
-                        record.fact.stats.set_value(field.stat, None);
-                        parsed.read_field(record, field, &(*value).into());
+                    value_of(line, "name=").iter().for_each(|name| record.name(name));
+                    for field in &self.0.parts[0].fields {
+                        if let Some(value) =
+                            value_of(line, &field.key).filter(|value| *value != "hide")
+                        {
+                            parsed.read_field(record, field, &value.into());
+                            record.note_mark(field, editor.mark_above(start));
+                        }
                     }
                 }
                 _ => parsed
@@ -117,24 +115,38 @@ impl Server for LostCity {
         Ok(parsed)
     }
 
-    fn fields(&self, _: &SourceFile<'_>) -> &'static [Field] {
-        FIELDS
+    fn settle(&self, tree: &mut Tree) -> Result<Vec<PathBuf>> {
+        let mut packs: HashMap<PathBuf, HashMap<String, u32>> = HashMap::new();
+        for file in &tree.files {
+            let Some(pack) = pack_of(&file.path) else { continue };
+            if !packs.contains_key(&pack) {
+                packs.insert(pack.clone(), ids_in(&pack)?);
+            }
+            for record in &mut tree.records[file.records.clone()] {
+                record.fact.ids.extend(
+                    record.label.as_ref().and_then(|label| packs[&pack].get(label)).copied(),
+                );
+            }
+        }
+        Ok(packs.into_keys().collect())
     }
 
     fn edit(
         &self,
         file: &SourceFile<'_>,
         record: &Record,
-        changes: &[Change],
+        changes: &[Change<'_>],
     ) -> Result<Vec<Splice>, String> {
         let (span, editor, mut splices) =
             (record.span(), LineEditor { file, comment: "//" }, Vec::new());
         for change in changes {
             let (key, value, remark) =
-                (change.field.key, change.spelled(STYLES), change.remark.as_deref());
+                (change.field.key.as_str(), change.spelled(), change.remark.as_deref());
             let existing = lines(&file.text[span.clone()])
                 .filter_map(|(at, line)| Some((span.start + at + key.len(), value_of(line, key)?)));
             match existing.last() {
+                // Melee of no known type is the absence of the line.
+                Some((at, _)) if value.is_empty() => splices.extend(editor.remove_line(at)),
                 Some((at, old)) => {
                     splices.extend(editor.replace(at..at + old.len(), value, remark))
                 }

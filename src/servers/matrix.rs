@@ -3,55 +3,39 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use super::field::{I16, U16, Words};
 use super::line_edit::{LineEditor, MARK, lines};
-use super::{
-    Change, Context, Field, I16, Parsed, Record, Server, SourceFile, Splice, U16, x1, x10,
-};
+use super::{About, Change, Field, Format, Parsed, Part, Record, Repeats, SourceFile, Splice};
 use crate::error::Result;
-use crate::files;
-use crate::stats::{Row, Stat, Tenths};
+use crate::stats::{Row, Stat};
 
-pub(super) struct Matrix;
+pub(super) struct Matrix(About);
 
-/// One of the two files. A field's key is its position among the values, from 1.
-struct Kind {
-    name: &'static str,
-    packed_twin: &'static str,
-    values: usize,
-    fields: &'static [Field],
+const BONUSES: usize = 1;
+/// For each part: how many values a line has, and the file that the server packs them into.
+const KINDS: [(usize, &str); 2] = [(12, "packedCombatDefinitions.ncd"), (10, "packedBonuses.nb")];
+
+impl Matrix {
+    /// A field's key is its position among the values, from 1.
+    pub fn new() -> Self {
+        let definitions = vec![
+            Field::x10(Stat::Hitpoints, "1").within(U16).unset(1),
+            Field::x1(Stat::AttackSpeed, "5").within(0..=255),
+            Field::x10(Stat::MaxHit, "8").within(U16).unset(0),
+            Field::style("9", Words::plain(["MELEE", "RANGE", "MAGE"])),
+        ];
+        let bonus = |(stat, key): (Stat, usize)| Field::x1(stat, &key.to_string()).within(I16);
+        let bonuses = Stat::bonuses().zip(1..=KINDS[BONUSES].0).map(bonus).collect();
+        let parts = vec![
+            Part::new("**/unpackedCombatDefinitionsList.txt", definitions, Repeats::Last),
+            Part {
+                holds_ratings: true,
+                ..Part::new("**/unpackedBonuses.txt", bonuses, Repeats::Last)
+            },
+        ];
+        Self(About::new("matrix", parts))
+    }
 }
-
-static BONUSES: Kind = Kind {
-    name: "unpackedbonuses.txt",
-    packed_twin: "packedBonuses.nb",
-    values: 10,
-    fields: &[
-        x1(Stat::StabAttack, "1", I16),
-        x1(Stat::SlashAttack, "2", I16),
-        x1(Stat::CrushAttack, "3", I16),
-        x1(Stat::MagicAttack, "4", I16),
-        x1(Stat::RangedAttack, "5", I16),
-        x1(Stat::StabDefence, "6", I16),
-        x1(Stat::SlashDefence, "7", I16),
-        x1(Stat::CrushDefence, "8", I16),
-        x1(Stat::MagicDefence, "9", I16),
-        x1(Stat::RangedDefence, "10", I16),
-    ],
-};
-
-static DEFINITIONS: Kind = Kind {
-    name: "unpackedcombatdefinitionslist.txt",
-    packed_twin: "packedCombatDefinitions.ncd",
-    values: 12,
-    fields: &[
-        x10(Stat::Hitpoints, "1", U16),
-        x1(Stat::AttackSpeed, "5", 0..=255),
-        x10(Stat::MaxHit, "8", U16),
-        x1(Stat::Style, "9", U16),
-    ],
-};
-
-const STYLES: [&str; 3] = ["MELEE", "RANGE", "MAGE"];
 
 fn position(field: &Field) -> usize {
     field.key.parse::<usize>().unwrap_or(1) - 1
@@ -67,38 +51,18 @@ fn split(line: &str) -> Option<(&str, Vec<&str>)> {
     Some((id, values.split_whitespace().collect()))
 }
 
-fn kind(file: &SourceFile<'_>) -> Option<&'static Kind> {
-    let kinds = [&BONUSES, &DEFINITIONS];
-    let by_shape = || {
-        let (id, values) = split(file.text.lines().find(|line| is_record(line))?)?;
-        kinds.into_iter().find(|kind| kind.values == values.len() && id.parse::<u32>().is_ok())
-    };
-    kinds.into_iter().find(|kind| kind.name == files::name(file.path)).or_else(by_shape)
-}
-
-fn is_bonus_file(file: &SourceFile<'_>) -> bool {
-    kind(file).is_some_and(|kind| kind.name == BONUSES.name)
-}
-
-impl Server for Matrix {
-    fn name(&self) -> &'static str {
-        "matrix"
+impl Format for Matrix {
+    fn about(&self) -> &About {
+        &self.0
     }
 
-    fn home(&self) -> &'static str {
-        "data/npcs/unpackedBonuses.txt and unpackedCombatDefinitionsList.txt"
+    fn has_shape(&self, part: usize, _: &Path, text: &str) -> bool {
+        let first = text.lines().find(|line| is_record(line)).and_then(split);
+        first.is_some_and(|(id, values)| values.len() == KINDS[part].0 && id.parse::<u32>().is_ok())
     }
 
-    fn is_named_like_its_file(&self, path: &Path) -> bool {
-        [BONUSES.name, DEFINITIONS.name].contains(&files::name(path).as_str())
-    }
-
-    fn recognises(&self, file: &SourceFile<'_>) -> bool {
-        kind(file).is_some()
-    }
-
-    fn read(&self, file: &SourceFile<'_>, _: &mut Context) -> Result<Parsed> {
-        let kind = kind(file).unwrap_or(&DEFINITIONS);
+    fn read(&self, file: &SourceFile<'_>) -> Result<Parsed> {
+        let (count, fields) = (KINDS[file.part].0, &self.0.parts[file.part].fields);
         let (mut parsed, mut latest) = (Parsed::default(), HashMap::new());
         for (number, (start, line)) in lines(file.text).enumerate() {
             let place = file.place.line(number + 1);
@@ -110,22 +74,20 @@ impl Server for Matrix {
             if !is_record(line) {
                 continue;
             }
-            let Some((id, values)) = split(line).filter(|(_, values)| values.len() >= kind.values)
-            else {
+            let Some((id, values)) = split(line).filter(|(_, values)| values.len() >= count) else {
                 parsed
                     .problems
-                    .push(format!("{place}: expected an id, \" - \" and {} values", kind.values));
+                    .push(format!("{place}: expected an id, \" - \" and {} values", count));
                 continue;
             };
             let mut record = Record::new(place, start..start + line.len());
             parsed.read_id(&mut record, id);
-            for field in kind.fields {
+            for field in fields {
                 parsed.read_field(&mut record, field, &values[position(field)].into());
+                if field.stat == Stat::Hitpoints {
+                    record.note_mark(field, LineEditor { file, comment: "//" }.mark_above(start));
+                }
             }
-            // A scripted boss has no style of ours, and a max hit of 0 is the server's blank.
-            record.locked = (!record.fact.stats.has(Stat::Style)).then_some(Stat::Style);
-            let hit = record.fact.stats.get(Stat::MaxHit).filter(|hit| *hit != Tenths::default());
-            record.fact.stats.set(Stat::MaxHit, hit);
             // The later of two lines wins.
             let at = *latest.entry(record.fact.ids.clone()).or_insert(parsed.records.len());
             match parsed.records.get_mut(at) {
@@ -136,22 +98,18 @@ impl Server for Matrix {
         Ok(parsed)
     }
 
-    fn fields(&self, file: &SourceFile<'_>) -> &'static [Field] {
-        kind(file).unwrap_or(&DEFINITIONS).fields
-    }
-
     fn edit(
         &self,
         file: &SourceFile<'_>,
         record: &Record,
-        changes: &[Change],
+        changes: &[Change<'_>],
     ) -> Result<Vec<Splice>, String> {
         let (_, values) = split(&file.text[record.span()]).ok_or("its line has no values")?;
         let mut splices = Vec::new();
         for change in changes {
-            let old = values[position(change.field)];
-            let start = old.as_ptr().addr() - file.text.as_ptr().addr();
-            splices.push((start..start + old.len(), change.spelled(STYLES)));
+            let old = file.span_of(values[position(change.field)]);
+            let start = old.start;
+            splices.push((old, change.spelled()));
             if change.field.stat == Stat::Hitpoints {
                 let remark = change
                     .remark
@@ -166,15 +124,13 @@ impl Server for Matrix {
     fn append(
         &self,
         file: &SourceFile<'_>,
-        _: &Parsed,
-        new: &[(&Row, Vec<Change>)],
+        _: &[Record],
+        new: &[(&Row, Vec<Change<'_>>)],
     ) -> Option<Splice> {
-        is_bonus_file(file).then(|| {
+        (file.part == BONUSES).then(|| {
             let lines = new.iter().map(|(row, changes)| {
-                let mut values = vec!["0".to_owned(); BONUSES.values];
-                changes
-                    .iter()
-                    .for_each(|change| values[position(change.field)] = change.spelled(STYLES));
+                let mut values = vec!["0".to_owned(); KINDS[BONUSES].0];
+                changes.iter().for_each(|change| values[position(change.field)] = change.spelled());
                 format!("{} - {}", row.id.unwrap_or_default(), values.join(" "))
             });
             // Before any empty lines at the end, after which the server reads nothing.
@@ -186,12 +142,12 @@ impl Server for Matrix {
     }
 
     fn advice(&self, file: &SourceFile<'_>) -> Vec<String> {
-        let twin = file.path.with_file_name(kind(file).unwrap_or(&DEFINITIONS).packed_twin);
+        let twin = file.path.with_file_name(KINDS[file.part].1);
         let mut advice = vec![format!(
             "delete {} after the change: Matrix reads the text only when that packed twin is missing",
             twin.display()
         )];
-        advice.extend(is_bonus_file(file).then(|| {
+        advice.extend((file.part == BONUSES).then(|| {
             "true bonuses suit only a fork that rolls with levels; stock Matrix has none, and takes each number for level and bonus together".into()
         }));
         advice

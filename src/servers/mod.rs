@@ -1,73 +1,181 @@
-//! Servers' own files. Each server is one module, which both reads and updates its format.
+//! Servers' own files. Each format both reads and edits them, and most are mapping files.
 
-mod darkan;
-mod json_edit;
-pub(crate) mod line_edit;
+mod field;
+pub(crate) mod find;
+mod json;
+mod line_edit;
+pub(crate) mod lock;
 mod lostcity;
+mod mapping;
 mod matrix;
+mod pi;
+mod record;
 mod scape2009;
+pub(crate) mod tree;
 mod void;
 
-use std::collections::HashMap;
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
 
+use encoding_rs::Encoding;
 use npcstat_decoders::Game;
 
-use crate::error::Result;
-use crate::facts::{Fact, Place, Raw};
-use crate::stats::{Row, Scale, Stat, Stats, Value};
+use crate::error::{Result, refuse};
+use crate::report::{listed, suggestion};
+use crate::stats::{Place, Row, Stat, Stats};
 
-pub(crate) const ALL: [&dyn Server; 5] =
-    [&matrix::Matrix, &darkan::Darkan, &void::Void, &scape2009::Scape2009, &lostcity::LostCity];
+pub(crate) use field::{Change, Field};
+pub(crate) use line_edit::MARK;
+use record::Parsed;
+pub(crate) use record::Record;
 
-pub(crate) trait Server: Sync {
-    /// What `--to` calls it.
-    fn name(&self) -> &'static str;
+pub(crate) type Server = Arc<dyn Format>;
 
-    /// Where its files are below its root, for a message.
-    fn home(&self) -> &'static str;
+pub(crate) static BUILT_IN: LazyLock<Vec<Server>> = LazyLock::new(|| {
+    let in_code: [Server; 5] = [
+        Arc::new(matrix::Matrix::new()),
+        Arc::new(void::Void::new()),
+        Arc::new(scape2009::Scape2009::new()),
+        Arc::new(lostcity::LostCity::new()),
+        Arc::new(pi::Pi::new()),
+    ];
+    let mut all: Vec<Server> = mapping::presets().chain(in_code).collect();
+    all.sort_by(|a, b| a.about().name.cmp(&b.about().name));
+    all
+});
 
-    fn is_named_like_its_file(&self, path: &Path) -> bool;
+pub(crate) fn built_in(name: &str) -> Option<Server> {
+    BUILT_IN.iter().find(|server| server.about().name.eq_ignore_ascii_case(name)).cloned()
+}
 
-    fn recognises(&self, file: &SourceFile<'_>) -> bool {
-        self.is_named_like_its_file(file.path)
+pub(crate) fn no_such_server(name: &str) -> String {
+    let names = || BUILT_IN.iter().map(|server| server.about().name.as_str());
+    format!("the servers built in are {}{}", listed(names()), suggestion(name, names()))
+}
+
+/// A server that is built in, or a mapping file.
+pub(crate) fn named(name: &Path) -> Result<Server> {
+    let text = name.to_string_lossy();
+    match built_in(&text) {
+        Some(server) => Ok(server),
+        None if name.is_file() => mapping::read(name),
+        None => refuse!("{text} is no server and no mapping file; {}", no_such_server(&text)),
+    }
+}
+
+/// What is true of a server, whatever its syntax.
+pub(crate) struct About {
+    pub name: String,
+    /// Whose ids it has, where names cannot tell.
+    pub game: Option<Game>,
+    pub parts: Vec<Part>,
+    /// A record must have all five levels or none.
+    pub has_level_sets: bool,
+    pub max_id: u32,
+    /// What its loader reads text as.
+    pub encoding: &'static Encoding,
+}
+
+impl About {
+    fn new(name: &str, parts: Vec<Part>) -> Self {
+        Self {
+            name: name.to_owned(),
+            game: Some(Game::RuneScape),
+            parts,
+            has_level_sets: false,
+            max_id: u16::MAX.into(),
+            encoding: encoding_rs::UTF_8,
+        }
     }
 
-    fn read(&self, file: &SourceFile<'_>, context: &mut Context) -> Result<Parsed>;
+    /// Where its files are looked for.
+    pub fn patterns(&self) -> String {
+        listed(self.parts.iter().flat_map(|part| &part.files))
+    }
+}
 
-    /// The values that an export owns in this file.
-    fn fields(&self, file: &SourceFile<'_>) -> &'static [Field];
+/// One kind of file of a server. Where parts disagree about an NPC, the first counts.
+pub(crate) struct Part {
+    /// Patterns below the root. One that starts with `**/` may be anywhere.
+    pub files: Vec<String>,
+    pub fields: Vec<Field>,
+    pub repeats: Repeats,
+    /// Its numbers stand for level and bonus together, so they are no facts.
+    pub holds_ratings: bool,
+}
+
+impl Part {
+    fn new(files: &str, fields: Vec<Field>, repeats: Repeats) -> Self {
+        Self { files: vec![files.to_owned()], fields, repeats, holds_ratings: false }
+    }
+
+    pub fn is_written(&self) -> bool {
+        self.fields.iter().any(|field| field.is_written)
+    }
+}
+
+/// What the loader makes of several records of one NPC.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Repeats {
+    First,
+    Last,
+    /// A later one overrides just the values that it has.
+    Merged,
+    /// Each stands by itself, as spawns do.
+    Apart,
+}
+
+pub(crate) trait Format: Send + Sync {
+    fn about(&self) -> &About;
+
+    /// Its mapping file, if it is one.
+    fn mapping(&self) -> Option<&str> {
+        None
+    }
+
+    /// Whether the text is that of this part, whatever the file is called.
+    fn has_shape(&self, part: usize, path: &Path, text: &str) -> bool;
+
+    /// Whether a file is this part's by its name alone.
+    fn is_named_uniquely(&self, _part: usize) -> bool {
+        true
+    }
+
+    fn read(&self, file: &SourceFile<'_>) -> Result<Parsed>;
+
+    /// Adds to the records what other files say of them. Returns those files.
+    fn settle(&self, _tree: &mut tree::Tree) -> Result<Vec<PathBuf>> {
+        Ok(Vec::new())
+    }
+
+    /// Turns what a record's fields hold into what that says of the monster.
+    fn interpret(&self, _record: &Record, _held: &mut Stats) {}
+
+    /// Which of a row's values belongs in a field, if the server would use any there.
+    fn feed(&self, _record: Option<&Record>, field: &Field, _row: &Stats) -> Option<Stat> {
+        Some(field.stat)
+    }
 
     /// The edits that make these changes to a record, or why they cannot be made.
     fn edit(
         &self,
         file: &SourceFile<'_>,
         record: &Record,
-        changes: &[Change],
+        changes: &[Change<'_>],
     ) -> Result<Vec<Splice>, String>;
 
     /// The edit that adds these monsters, if a record of stats alone is a whole one.
     fn append(
         &self,
         _file: &SourceFile<'_>,
-        _parsed: &Parsed,
-        _new: &[(&Row, Vec<Change>)],
+        _records: &[Record],
+        _new: &[(&Row, Vec<Change<'_>>)],
     ) -> Option<Splice> {
         None
     }
 
-    /// The highest id that its files can hold.
-    fn max_id(&self) -> u32 {
-        u16::MAX.into()
-    }
-
-    /// Whether a record must have all five levels or none.
-    fn needs_all_levels(&self) -> bool {
-        false
-    }
-
-    /// What the developer must know after an export changes this file.
+    /// What the developer must know after this file changes.
     fn advice(&self, _file: &SourceFile<'_>) -> Vec<String> {
         Vec::new()
     }
@@ -77,133 +185,20 @@ pub(crate) struct SourceFile<'a> {
     pub path: &'a Path,
     pub text: &'a str,
     pub place: Place,
+    pub part: usize,
 }
 
 impl SourceFile<'_> {
     /// The line end that it uses, going by its first.
     fn newline(&self) -> &'static str {
-        if self.text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r')) {
-            "\r\n"
-        } else {
-            "\n"
-        }
-    }
-}
-
-/// What a server's files share, and what is read only once for all of them.
-#[derive(Default)]
-pub(crate) struct Context {
-    /// For each file that maps symbolic names to ids, its content.
-    id_lists: HashMap<PathBuf, HashMap<String, u32>>,
-}
-
-#[derive(Default)]
-pub(crate) struct Parsed {
-    pub records: Vec<Record>,
-    /// Values and lines that cannot be read.
-    pub problems: Vec<String>,
-    /// What reads well here, and would still trip the server.
-    pub hazards: Vec<String>,
-}
-
-impl Parsed {
-    fn read_field(&mut self, record: &mut Record, field: &Field, raw: &Raw) {
-        if let Err(why) = record.fact.try_read(field.stat, field.scale, raw) {
-            self.problems.push(record.fact.place.bad_cell(field.key, raw, &why));
-        }
+        let is_crlf = self.text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
+        if is_crlf { "\r\n" } else { "\n" }
     }
 
-    fn read_id(&mut self, record: &mut Record, text: &str) {
-        match text.trim().parse() {
-            Ok(id) => record.fact.ids.push(id),
-            Err(_) => self.problems.push(record.fact.place.bad_cell("id", text, "is not an id")),
-        }
-    }
-}
-
-/// One record of a server's file.
-pub(crate) struct Record {
-    pub fact: Fact,
-    /// Where its text is. Later spans override earlier ones.
-    spans: Vec<Range<usize>>,
-    /// The name by which other records inherit from it.
-    label: Option<String>,
-    parent: Option<String>,
-    /// A value that a table has no word for, and that must stay.
-    pub locked: Option<Stat>,
-}
-
-impl Record {
-    fn new(place: Place, span: Range<usize>) -> Self {
-        let fact = Fact { game: Some(Game::RuneScape), ..Fact::new(place) };
-        Self { fact, spans: vec![span], label: None, parent: None, locked: None }
-    }
-
-    fn span(&self) -> Range<usize> {
-        self.spans.last().cloned().unwrap_or_default()
-    }
-}
-
-/// For each record, the one that it inherits from.
-pub(crate) fn parents(records: &[&Record]) -> Vec<Option<usize>> {
-    let labels =
-        records.iter().enumerate().filter_map(|(at, record)| Some((record.label.as_deref()?, at)));
-    let labels: HashMap<_, _> = labels.collect();
-    records.iter().map(|record| labels.get(record.parent.as_deref()?).copied()).collect()
-}
-
-/// A record and those that it inherits from, nearest first. The bound ends a cycle.
-pub(crate) fn lineage(parents: &[Option<usize>], record: usize) -> impl Iterator<Item = usize> {
-    std::iter::successors(Some(record), |at| parents[*at]).take(64)
-}
-
-/// What a server's records say, with what they inherit.
-pub(crate) fn facts(records: &[Record]) -> Vec<Fact> {
-    let parents = parents(&records.iter().collect::<Vec<_>>());
-    let inherit = |at: usize| {
-        let mut stats = Stats::default();
-        lineage(&parents, at).for_each(|ancestor| stats.fill(&records[ancestor].fact.stats));
-        Fact { stats, ..records[at].fact.clone() }
-    };
-    (0..records.len()).map(inherit).filter(|fact| !fact.stats.is_empty()).collect()
-}
-
-/// A value as a server stores it.
-pub(crate) struct Field {
-    pub stat: Stat,
-    key: &'static str,
-    pub scale: Scale,
-    pub range: RangeInclusive<i64>,
-}
-
-const I16: RangeInclusive<i64> = i16::MIN as i64..=i16::MAX as i64;
-const U16: RangeInclusive<i64> = 0..=u16::MAX as i64;
-const I32: RangeInclusive<i64> = i32::MIN as i64..=i32::MAX as i64;
-
-const fn x1(stat: Stat, key: &'static str, range: RangeInclusive<i64>) -> Field {
-    Field { stat, key, scale: Scale::X1, range }
-}
-
-const fn x10(stat: Stat, key: &'static str, range: RangeInclusive<i64>) -> Field {
-    Field { stat, key, scale: Scale::X10, range }
-}
-
-/// A value to write.
-#[derive(Clone)]
-pub(crate) struct Change {
-    pub field: &'static Field,
-    pub value: Value,
-    /// For an estimated value, the comment that says so.
-    pub remark: Option<String>,
-}
-
-impl Change {
-    /// The value in the server's units, or its word for melee, ranged or magic.
-    fn spelled(&self, styles: [&str; 3]) -> String {
-        match self.value {
-            Value::Number(number) => self.field.scale.write(number).to_string(),
-            Value::Styles(chosen) => styles[chosen.main as usize].to_owned(),
-        }
+    /// Where a slice of its text lies.
+    fn span_of(&self, slice: &str) -> Range<usize> {
+        let start = slice.as_ptr().addr() - self.text.as_ptr().addr();
+        start..start + slice.len()
     }
 }
 

@@ -152,6 +152,10 @@ impl Stat {
         Self::ALL.iter().copied().filter(|stat| stat.unit() == Unit::Bonus)
     }
 
+    pub(crate) fn from_column(column: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|stat| stat.column() == column)
+    }
+
     /// The stat that a [`header_key`] means.
     pub(crate) fn from_key(key: &str) -> Option<Self> {
         static BY_KEY: LazyLock<HashMap<String, Stat>> = LazyLock::new(|| {

@@ -1,14 +1,23 @@
-//! The stats, their units, and the row that every table is made of.
+//! The stats, their units, a value's origin, and the row that every table is made of.
 
 mod declaration;
+mod grade;
+mod name;
+mod origin;
 mod row;
+mod set;
 mod units;
 
 pub use declaration::Stat;
 pub(crate) use declaration::{Key, Unit, header_key};
-#[cfg(feature = "fetch")]
-pub(crate) use row::without_colour;
+pub use grade::Grade;
+pub(crate) use name::{
+    family_key, name_key, needs_guard, unguard, without_colour, without_qualifier,
+};
+pub use origin::{Kind, Origin};
+pub(crate) use origin::{Origins, Place, game_name, game_named};
+pub(crate) use row::Value;
 pub use row::{Row, Stats};
-pub(crate) use row::{Value, name_key};
-pub(crate) use units::{Scale, Styles};
+pub(crate) use set::StatSet;
+pub(crate) use units::{MeleeType, Scale, Styles};
 pub use units::{Style, Tenths};

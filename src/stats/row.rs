@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use unicode_normalization::UnicodeNormalization;
+use smallvec::SmallVec;
 
-use super::{Stat, Style, Styles, Tenths};
+use super::{Stat, StatSet, Style, Styles, Tenths, name_key};
 
 /// The value of any stat.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -14,6 +14,14 @@ pub(crate) enum Value {
 }
 
 impl Value {
+    /// A style without the other styles and its melee type.
+    pub fn plain(self) -> Self {
+        match self {
+            Self::Styles(styles) => Self::Styles(styles.main.into()),
+            number => number,
+        }
+    }
+
     pub fn number(self) -> Option<Tenths> {
         match self {
             Self::Number(number) => Some(number),
@@ -32,34 +40,34 @@ impl fmt::Display for Value {
 }
 
 /// A value for some of the stats. Absent is not zero.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Stats {
-    numbers: [Tenths; Stat::ALL.len()],
-    /// One bit for each stat that has a number.
-    present: u64,
+    /// Those of `present`, in its order. Most rows have only a few.
+    numbers: SmallVec<[Tenths; 6]>,
+    present: StatSet,
     pub(crate) styles: Option<Styles>,
-}
-
-const _: () = assert!(Stat::ALL.len() <= u64::BITS as usize);
-
-impl Default for Stats {
-    fn default() -> Self {
-        Self { numbers: [Tenths::default(); Stat::ALL.len()], present: 0, styles: None }
-    }
 }
 
 impl Stats {
     /// The value of a stat. [`Stat::Style`] is no number: see [`Stats::style`].
     pub fn get(&self, stat: Stat) -> Option<Tenths> {
-        (self.present >> stat as u32 & 1 == 1).then_some(self.numbers[stat as usize])
+        self.present.contains(stat).then(|| self.numbers[self.present.rank(stat)])
     }
 
     /// Sets a stat, or with `None` makes it absent.
     pub fn set(&mut self, stat: Stat, value: impl Into<Option<Tenths>>) {
-        let value = value.into();
-        self.numbers[stat as usize] = value.unwrap_or_default();
-        self.present &= !(1 << stat as u32);
-        self.present |= u64::from(value.is_some()) << stat as u32;
+        match (self.present.contains(stat), value.into()) {
+            (true, Some(value)) => self.numbers[self.present.rank(stat)] = value,
+            (false, Some(value)) => {
+                self.numbers.insert(self.present.rank(stat), value);
+                self.present |= stat;
+            }
+            (true, None) => {
+                self.numbers.remove(self.present.rank(stat));
+                self.present -= stat;
+            }
+            (false, None) => {}
+        }
     }
 
     /// The main attack style.
@@ -100,12 +108,17 @@ impl Stats {
         }
     }
 
+    /// The stats that it has a value for.
+    pub(crate) fn keys(&self) -> StatSet {
+        self.present | StatSet::from_iter(self.styles.map(|_| Stat::Style))
+    }
+
     pub(crate) fn values(&self) -> impl Iterator<Item = (Stat, Value)> {
-        Stat::ALL.iter().filter_map(|stat| Some((*stat, self.value(*stat)?)))
+        self.keys().iter().filter_map(|stat| Some((stat, self.value(stat)?)))
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.present == 0 && self.styles.is_none()
+        self.keys().is_empty()
     }
 
     pub(crate) fn has_bonuses(&self) -> bool {
@@ -129,7 +142,23 @@ impl Stats {
     }
 
     pub(crate) fn retain(&mut self, keep: impl Fn(Stat) -> bool) {
-        Stat::ALL.iter().filter(|stat| !keep(**stat)).for_each(|stat| self.set_value(*stat, None));
+        self.keys().iter().filter(|stat| !keep(*stat)).for_each(|stat| self.set_value(stat, None));
+    }
+
+    pub(crate) fn remove(&mut self, stats: impl Into<StatSet>) {
+        (self.keys() & stats).iter().for_each(|stat| self.set_value(stat, None));
+    }
+
+    pub(crate) fn only(&self, stats: impl Into<StatSet>) -> Self {
+        let mut kept = self.clone();
+        kept.remove(self.keys() - stats);
+        kept
+    }
+
+    /// The hit of the main style, or the plain one if there is no style.
+    pub(crate) fn main_hit(&self) -> Option<Tenths> {
+        let style = self.style().unwrap_or(Style::Melee);
+        self.hit(style, style)
     }
 
     /// The hit of one style, for a monster whose main style is `main`.
@@ -184,31 +213,4 @@ impl fmt::Display for Row {
             (None, None) => f.write_str("the monster"),
         }
     }
-}
-
-pub(crate) fn without_colour(name: &str) -> String {
-    let mut parts = name.split('<');
-    let mut plain = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        let is_colour = |tag: &str| {
-            ["col=", "/col"]
-                .iter()
-                .any(|start| tag.get(..4).is_some_and(|own| own.eq_ignore_ascii_case(start)))
-        };
-        match part.split_once('>').filter(|(tag, _)| is_colour(tag)) {
-            Some((_, text)) => plain.push_str(text),
-            None => plain.extend(["<", part]),
-        }
-    }
-    plain
-}
-
-/// A name without its letter case, spacing or colour tags.
-pub(crate) fn name_key(name: &str) -> String {
-    let mut name = without_colour(name).to_lowercase();
-    if !name.is_ascii() {
-        name = name.replace('’', "'").nfkc().collect();
-    }
-    name.retain(|c| !c.is_whitespace() && !c.is_control() && c != '_');
-    name
 }

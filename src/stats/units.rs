@@ -69,11 +69,6 @@ impl Scale {
     pub fn read(self, number: f64) -> Tenths {
         Tenths((if self == Self::X1 { number * 10.0 } else { number }).round() as i64)
     }
-
-    /// The nearest whole number on this scale.
-    pub fn write(self, value: Tenths) -> i64 {
-        if self == Self::X1 { value.to_f64().round() as i64 } else { value.0 }
-    }
 }
 
 /// What an attack's damage follows.
@@ -110,6 +105,12 @@ impl Style {
         [Stat::MeleeAttack, Stat::RangedAttack, Stat::MagicAttack][self as usize]
     }
 
+    /// The style whose level this is. Defence has none.
+    pub(crate) fn of_level(stat: Stat) -> Option<Self> {
+        let power = if stat == Stat::Attack { Stat::Strength } else { stat };
+        Self::ALL.into_iter().find(|style| style.power() == power)
+    }
+
     pub(crate) fn max_hit(self) -> Stat {
         [Stat::MeleeMaxHit, Stat::RangedMaxHit, Stat::MagicMaxHit][self as usize]
     }
@@ -130,10 +131,35 @@ impl fmt::Display for Style {
     }
 }
 
+/// The kind of a melee attack, which some servers want in place of the plain style.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum MeleeType {
+    Stab,
+    Slash,
+    Crush,
+}
+
+impl MeleeType {
+    pub const ALL: [Self; 3] = [Self::Stab, Self::Slash, Self::Crush];
+
+    pub fn name(self) -> &'static str {
+        ["stab", "slash", "crush"][self as usize]
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|own| own.name().eq_ignore_ascii_case(name))
+    }
+
+    pub fn attack_bonus(self) -> Stat {
+        [Stat::StabAttack, Stat::SlashAttack, Stat::CrushAttack][self as usize]
+    }
+}
+
 /// The styles that a monster attacks with. Its plain max hit belongs to the main one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Styles {
     pub main: Style,
+    pub melee_type: Option<MeleeType>,
     used: [bool; 3],
 }
 
@@ -165,7 +191,13 @@ impl Styles {
 
 impl From<Style> for Styles {
     fn from(main: Style) -> Self {
-        Self { main, used: [false; 3] }.with(main)
+        Self { main, melee_type: None, used: [false; 3] }.with(main)
+    }
+}
+
+impl From<MeleeType> for Styles {
+    fn from(melee_type: MeleeType) -> Self {
+        Self { melee_type: Some(melee_type), ..Style::Melee.into() }
     }
 }
 

@@ -5,8 +5,8 @@ mod sources;
 use std::ops::RangeInclusive;
 
 use crate::error::{Error, Result};
-use crate::facts::Place;
 use crate::report::listed;
+use crate::stats::Place;
 use crate::stats::{Stat, header_key};
 
 /// No number on a sheet is larger, which keeps every sum far from overflow.

@@ -7,15 +7,16 @@ use toml_edit::{Document, Item, TableLike};
 
 use super::{Content, Sheet};
 use crate::error::{Error, Result, refuse};
-use crate::facts::{Fact, Facts, Place};
+use crate::facts::{Fact, Facts};
 use crate::files::{self, Lines};
-use crate::reconcile::matching::Index;
+use crate::reconcile::index::Index;
 use crate::report::listed;
-use crate::stats::{Row, Value, name_key};
+use crate::stats::{Place, Row, Value, name_key};
 
 impl Sheet {
-    pub fn read(path: &Path) -> Result<Self> {
-        let (text, file) = (files::read_text(path)?, Place::file(path.display()));
+    pub fn read(path: &Path, encoding: &'static encoding_rs::Encoding) -> Result<Self> {
+        let (text, file) =
+            (files::decode(path, &files::read(path)?, encoding)?, Place::file(path.display()));
         let lines = Lines::of(&text);
         let place =
             |span: Option<Range<usize>>| file.line(span.map_or(1, |span| lines.at(span.start)));

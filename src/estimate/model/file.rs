@@ -2,13 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::path::Path;
 
 use serde::Deserialize;
 
 use super::Model;
-use crate::error::{Error, Result};
-use crate::files;
 
 /// A change to a feature's meaning, or to the set of features, needs a new number.
 const FORMAT: i64 = 1;
@@ -30,15 +27,11 @@ impl Model {
         Self::parse(include_str!("weights.toml")).expect("a test reads the built-in weights")
     }
 
-    pub(crate) fn read(path: &Path) -> Result<Self> {
-        Self::parse(&files::read_text(path)?).map_err(|why| {
-            Error::at(path.display(), format!("{why}; make one with `npcstat model fit`"))
-        })
-    }
-
-    fn parse(text: &str) -> Result<Self, String> {
+    pub(crate) fn parse(text: &str) -> Result<Self, String> {
         let not_a_model = |error: toml_edit::de::Error| {
-            let line = error.span().map_or(1, |span| files::Lines::of(text).at(span.start));
+            let line = error.span().map_or(1, |span| {
+                text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1
+            });
             format!("line {line}: not a model file ({})", error.message().trim())
         };
         match toml_edit::de::from_str::<Version>(text).map_err(not_a_model)?.npcstat_model {

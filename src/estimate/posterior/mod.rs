@@ -9,7 +9,8 @@ use super::model::Distribution;
 use super::model::Model;
 use super::model::features::View;
 use super::{ESTIMATED, Estimate, Level, notes, slot, style};
-use crate::stats::{Stat, Style};
+use crate::facts::inferred_style_note;
+use crate::stats::Style;
 use belief::Belief;
 
 /// A less likely style does not widen the intervals.
@@ -44,7 +45,7 @@ fn styles(model: &Model, evidence: &Evidence, notes: &mut Vec<String>) -> Vec<(S
         _ if likeliest == by_rule => reason,
         _ => "most monsters like it use that",
     };
-    notes.push(notes::inferred_style(likeliest, reason));
+    notes.push(inferred_style_note(likeliest, reason));
     styles
 }
 
@@ -69,9 +70,7 @@ pub(super) fn estimate(model: &Model, evidence: &Evidence) -> Estimate {
         }
     }
     for ((stat, value), level) in ESTIMATED.into_iter().zip(values).zip(&any_style.levels) {
-        let (low, mut high) = interval(level, value);
-        // Equal ends are how a table tells hitpoints that were given.
-        high += usize::from(stat == Stat::Hitpoints && low == high);
+        let (low, high) = interval(level, value);
         estimate.fill(stat, Level::new(value as i64, low as i64, high as i64));
     }
     if evidence.hitpoints().is_none() {

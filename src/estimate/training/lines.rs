@@ -6,10 +6,9 @@ use crate::error::{Result, refuse};
 use crate::estimate::ESTIMATED;
 use crate::estimate::evidence::{Evidence, MAX_LEVEL};
 use crate::estimate::model::features::Regime;
-use crate::estimate::run::evidence_of;
 use crate::facts::Facts;
 use crate::formulas;
-use crate::stats::{Row, Stat, Stats, Style};
+use crate::stats::{Row, Stat, StatSet, Style};
 
 /// With fewer, the weights would hardly leave their starting values.
 const FEWEST_LINES: usize = 50;
@@ -29,7 +28,9 @@ impl Line {
     }
 
     pub fn evidence(&self) -> Evidence {
-        evidence_of(&self.row, &Stats::default())
+        let mut evidence = Evidence::of_row(&self.row);
+        evidence.stats.remove(StatSet::LEVELS);
+        evidence
     }
 
     pub fn regime(&self) -> Option<Regime> {
@@ -56,10 +57,16 @@ pub(crate) fn distinct(facts: &Facts) -> Result<Vec<Line>> {
         let (row, stats) = (fact.row(), &fact.stats);
         let Some(style) = stats.style() else { continue };
         let mut needed = style.main_levels().iter().chain(&[Stat::Hitpoints]);
-        let is_whole = needed.all(|stat| stats.whole(*stat) > Some(0) && !fact.is_guess(*stat));
+        let is_whole =
+            needed.all(|stat| stats.whole(*stat) > Some(0) && !fact.guessed().contains(*stat));
         let key = (row.combat_level(), ESTIMATED.map(|stat| stats.get(stat)));
         if is_whole && stats.hit(style, style).is_some() && seen.insert(key) {
-            let family = fact.family.clone().or(row.name_key()).unwrap_or_else(|| at.to_string());
+            let family = fact
+                .family
+                .as_deref()
+                .map(str::to_owned)
+                .or(row.name_key())
+                .unwrap_or_else(|| at.to_string());
             lines.push(Line { row, family, style });
         }
     }

@@ -138,7 +138,7 @@ pub(crate) fn cross_validate(
             for estimator in [&Estimator::direct(), &posterior] {
                 let is_posterior = estimator.model.is_some();
                 for ((line, case), estimate) in
-                    cases.iter().zip(estimator.weigh_all(&evidence, &|_| ()))
+                    cases.iter().zip(evidence.iter().map(|evidence| estimator.weigh(evidence)))
                 {
                     let hitpoints = case.hitpoints().is_none().then_some(&Stat::Hitpoints);
                     for &stat in line.style.main_levels().iter().chain(hitpoints) {

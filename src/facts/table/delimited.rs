@@ -2,10 +2,38 @@
 
 use std::collections::BTreeMap;
 
-use super::{HEADER_SEARCH_ROWS, Header, Line, Reader, find_header, no_header};
+use super::{HEADER_SEARCH_ROWS, Header, Line, Reader, find_header, no_header, within_row_limit};
+use crate::error::Error;
 use crate::facts::Unread;
-use crate::facts::{Fact, Place, Raw};
+use crate::facts::{Fact, Raw};
 use crate::files::Lines;
+use crate::report::Concern;
+use crate::stats::Place;
+
+fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes())
+}
+
+/// The commonest number of cells in the rows after the first `skipped`. It keeps no row, so a
+/// table past the limit is refused before it takes any memory.
+fn usual_width(
+    place: &Place,
+    text: &str,
+    delimiter: u8,
+    skipped: usize,
+) -> Result<Option<usize>, Error> {
+    let (mut reader, mut record) = (reader(text, delimiter), csv::ByteRecord::new());
+    let (mut widths, mut count) = (BTreeMap::new(), 0);
+    while reader.read_byte_record(&mut record).unwrap_or(false) {
+        count += usize::from(!record.as_slice().trim_ascii().is_empty());
+        if count > skipped && !record.as_slice().trim_ascii().is_empty() {
+            within_row_limit(place, count - skipped)?;
+            *widths.entry(record.len()).or_insert(0_usize) += 1;
+        }
+    }
+    Ok(widths.into_iter().rev().max_by_key(|(_, rows)| *rows).map(|(cells, _)| cells))
+}
 
 /// Each row that has a value, with its number of cells.
 fn rows<'a>(
@@ -13,13 +41,8 @@ fn rows<'a>(
     delimiter: u8,
     lines: &'a Lines,
 ) -> impl Iterator<Item = (Line, usize)> + 'a {
-    let reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .from_reader(text.as_bytes());
     // Flexible rows of valid UTF-8 leave the reader nothing to fail on.
-    let rows = reader.into_records().flatten().map(move |record| {
+    let rows = reader(text, delimiter).into_records().flatten().map(move |record| {
         let start = record.position().map_or(0, |position| position.byte() as usize);
         let blank = text
             .get(start..)
@@ -50,35 +73,22 @@ impl Reader<'_> {
             headers.max_by_key(|(.., score)| *score).ok_or_else(|| no_header(place))?;
         let mut rows = rows(text, delimiter, &numbering).skip(at);
         let (header, width) = rows.next().ok_or_else(|| no_header(place))?;
-        let rows: Vec<_> = rows.collect();
-
-        let mut widths = BTreeMap::new();
-        rows.iter().for_each(|(_, cells)| *widths.entry(*cells).or_insert(0_usize) += 1);
-        let usual = widths
-            .into_iter()
-            .rev()
-            .max_by_key(|(_, rows)| *rows)
-            .map_or(width, |(cells, _)| cells);
-        let mut lines = Vec::with_capacity(rows.len());
-        for (line, cells) in rows {
+        let usual = usual_width(place, text, delimiter, at + 1)?.unwrap_or(width);
+        let mut faults = Vec::new();
+        let lines = rows.filter_map(|(line, cells)| {
             let last = line.cells.last();
             let fault = if cells > usual.max(width) || last.is_some_and(|(at, _)| *at >= width) {
-                format!(
-                    "{cells} cells under {width} headers; put quotes around a value that holds the separator"
-                )
-            } else if cells < width
-                && last.is_some_and(|(_, raw)| raw.to_string().contains(['\n', '\r']))
-            {
+                format!("{cells} cells under {width} headers; put quotes around a value that holds the separator")
+            } else if cells < width && last.is_some_and(|(_, raw)| raw.to_string().contains(['\n', '\r'])) {
                 "a quote is not closed, and takes in the lines after it".to_owned()
             } else {
-                lines.push(line);
-                continue;
+                return Some(line);
             };
-            self.report.damage(
-                "a row that cannot be read",
-                format!("{}: {fault}", place.line(line.number)),
-            );
-        }
-        self.read_lines(&Header::new(place, &header), &mut lines)
+            faults.push(format!("{}: {fault}", place.line(line.number)));
+            None
+        });
+        let facts = self.read_lines(&Header::new(place, &header), lines);
+        faults.into_iter().for_each(|fault| self.report.add(Concern::UnreadRow, fault));
+        facts
     }
 }

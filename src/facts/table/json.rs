@@ -10,9 +10,10 @@ use super::{Header, Line, Reader, find_header, no_header};
 use crate::error::Error;
 use crate::facts::Unread;
 use crate::facts::wiki::plain_text;
-use crate::facts::{Fact, Place, Raw};
+use crate::facts::{Fact, Raw};
 use crate::files::Lines;
-use crate::stats::Stat;
+use crate::report::Concern;
+use crate::stats::{Place, Stat};
 
 /// Where the calculator's `monsters.json` keeps each column.
 const CALCULATOR: &[(&str, &str)] = &[
@@ -121,8 +122,8 @@ impl Reader<'_> {
                     }
                     Ok(Value::Object(object)) => object,
                     _ => {
-                        self.report.damage(
-                            "a row that cannot be read",
+                        self.report.add(
+                            Concern::UnreadRow,
                             format!("{}: expected an object", place.line(number)),
                         );
                         continue;
@@ -143,6 +144,6 @@ impl Reader<'_> {
         if !lines.is_empty() && find_header(&names).is_none() {
             return Err(no_header(place));
         }
-        self.read_lines(&Header { game, ..Header::new(place, &names[0]) }, &mut lines)
+        self.read_lines(&Header { game, ..Header::new(place, &names[0]) }, lines)
     }
 }

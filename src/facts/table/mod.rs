@@ -9,14 +9,23 @@ use npcstat_decoders::Game;
 
 use super::Unread;
 use super::number::{self, Raw};
-use super::{BAD_CELL, Fact, Guesses, Place};
-use crate::output::unguard;
-use crate::report::{Report, listed};
-use crate::stats::{Scale, Stat, header_key};
+use super::{Fact, Verdict};
+use crate::error::Error;
+use crate::report::{Concern, Report, listed};
+use crate::stats::{Grade, Place, Scale, Stat, StatSet, game_named, header_key, unguard};
 use columns::Column;
 
 /// How many rows of titles may stand above the header.
 const HEADER_SEARCH_ROWS: usize = 50;
+
+const MAX_ROWS: usize = 2_000_000;
+
+fn within_row_limit(place: &Place, rows: usize) -> Result<(), Error> {
+    match rows <= MAX_ROWS {
+        true => Ok(()),
+        false => Err(Error::at(place, "it is past the limit of 2,000,000 rows; split it")),
+    }
+}
 
 /// The cells of a row that are not empty, each with the index of its column.
 struct Line {
@@ -72,9 +81,13 @@ impl<'a> Header<'a> {
         *self.columns.get(at)?
     }
 
+    fn has(&self, column: Column) -> bool {
+        self.columns.contains(&Some(column))
+    }
+
     /// A max hit is on the scale of the health column beside it.
     fn hit_scale(&self) -> Option<Scale> {
-        let has = |stat, scale| self.columns.contains(&Some(Column::Stat(stat, Some(scale))));
+        let has = |stat, scale| self.has(Column::Stat(stat, Some(scale)));
         match (has(Stat::Hitpoints, Scale::X1), has(Stat::Hitpoints, Scale::X10)) {
             (true, false) => Some(Scale::X1),
             (false, true) => Some(Scale::X10),
@@ -85,7 +98,11 @@ impl<'a> Header<'a> {
 }
 
 impl Reader<'_> {
-    fn read_lines(&mut self, header: &Header<'_>, lines: &mut [Line]) -> Result<Vec<Fact>, Unread> {
+    fn read_lines(
+        &mut self,
+        header: &Header<'_>,
+        lines: impl IntoIterator<Item = Line>,
+    ) -> Result<Vec<Fact>, Unread> {
         let place = header.place;
         let is_unknown =
             |(name, column): &(&String, &Option<Column>)| column.is_none() && !name.is_empty();
@@ -99,11 +116,11 @@ impl Reader<'_> {
         if !unknown.is_empty() {
             let message =
                 format!("{place}: not understood as a column, and ignored: {}", listed(unknown));
-            self.report.warn("columns that are not understood", message);
+            self.report.add(Concern::Ignored, message);
         }
         let hit_scale = header.hit_scale().or(self.hit_scale);
-        let mut facts = Vec::with_capacity(lines.len());
-        for line in lines.iter_mut().filter(|line| !line.cells.is_empty()) {
+        let mut facts = Vec::new();
+        for mut line in lines.into_iter().filter(|line| !line.cells.is_empty()) {
             let repeats = |(at, raw): &(usize, Raw)| matches!(raw, Raw::Text(text) if header.names.get(*at) == Some(text));
             let starts_with =
                 |test: fn(&str) -> bool| matches!(&line.cells[0].1, Raw::Text(text) if test(text));
@@ -115,14 +132,14 @@ impl Reader<'_> {
                     && ["total", "totals", "grandtotal", "sum", "average"]
                         .contains(&header_key(text).as_str())
             }) {
-                self.report.warn(
-                    "a row of totals",
+                self.report.add(
+                    Concern::Ignored,
                     format!("{}: a row of totals, ignored", place.line(line.number)),
                 );
                 continue;
             }
             line.cells.sort_by_key(|(at, _)| header.column(*at).map(Column::reading_order));
-            facts.extend(self.read_line(header, line, hit_scale)?);
+            facts.extend(self.read_line(header, &line, hit_scale)?);
         }
         Ok(facts)
     }
@@ -134,11 +151,18 @@ impl Reader<'_> {
         hit_scale: Option<Scale>,
     ) -> Result<Option<Fact>, Unread> {
         let mut fact = Fact { game: header.game, ..Fact::new(header.place.line(line.number)) };
-        let bad_cells = self.report.count(BAD_CELL);
+        let mut has_bad_cell = false;
         for (at, raw) in &line.cells {
             let Some(column) = header.column(*at) else { continue };
             let outcome = match column {
-                Column::Id => number::ids(raw).map(|ids| fact.ids = ids).map_err(str::to_owned),
+                Column::Id => {
+                    number::ids(raw).map(|ids| fact.ids = ids.into()).map_err(str::to_owned)
+                }
+                Column::Stat(stat, _) if matches!(raw, Raw::Text(text) if text.eq_ignore_ascii_case("none")) =>
+                {
+                    fact.removed |= stat;
+                    Ok(())
+                }
                 Column::Stat(stat, scale) => {
                     let ambiguous = || {
                         Unread::AmbiguousScale(format!(
@@ -152,34 +176,60 @@ impl Reader<'_> {
                 Column::OtherStyles => fact.try_read(Stat::Style, Scale::X1, raw),
                 Column::Bound { stat, is_high } => {
                     number::quantity(stat, Scale::X1, raw).map(|bound| {
-                        let Guesses { low, high, .. } = &mut **fact.guesses.get_or_insert_default();
+                        let Verdict { low, high, .. } = &mut **fact.verdict.get_or_insert_default();
                         if is_high { high } else { low }.set(stat, bound);
                     })
                 }
-                _ => {
-                    note_text(column, raw.to_string(), &mut fact);
-                    Ok(())
-                }
+                Column::FormulaMaxHit => number::quantity(Stat::MaxHit, Scale::X1, raw)
+                    .map(|hit| fact.verdict.get_or_insert_default().formula_max_hit = hit),
+                Column::Passed => Ok(()),
+                _ => read_text(column, &raw.to_string(), header, &mut fact),
             };
             if let Err(why) = outcome {
-                self.report.damage(BAD_CELL, fact.place.bad_cell(&header.names[*at], raw, &why));
+                has_bad_cell = true;
+                self.report
+                    .add(Concern::UnreadValue, fact.place.bad_cell(&header.names[*at], raw, &why));
             }
         }
+        if let Some(verdict) = &mut fact.verdict {
+            verdict.settle(&fact.stats, header.has(Column::Guessed));
+        }
         // Such as a footnote, or a row of units under the header.
-        let is_no_monster = fact.ids.is_empty()
-            && fact.stats.is_empty()
-            && (fact.names.is_empty() || self.report.count(BAD_CELL) > bad_cells);
+        let is_no_monster =
+            fact.ids.is_empty() && fact.stats.is_empty() && (fact.names.is_empty() || has_bad_cell);
         Ok((!is_no_monster).then_some(fact))
     }
 }
 
-fn note_text(column: Column, text: String, fact: &mut Fact) {
+fn stat_list(text: &str) -> Result<StatSet, String> {
+    let stat =
+        |word| Stat::from_key(&header_key(word)).ok_or(format!("names {word}, which is no column"));
+    text.split([' ', ',', ';']).filter(|word| !word.is_empty()).map(stat).collect()
+}
+
+fn read_text(
+    column: Column,
+    text: &str,
+    header: &Header<'_>,
+    fact: &mut Fact,
+) -> Result<(), String> {
+    let verdict = &mut fact.verdict;
+    // People's own tables have notes and grades too, which mean something else.
+    let is_ours = header.has(Column::Source) || header.has(Column::Guessed);
     match column {
-        Column::Name => fact.names.push(unguard(&text).to_owned()),
-        Column::Family => fact.family = Some(text),
-        Column::Source if text == "estimated" => {
-            fact.guesses.get_or_insert_default().is_estimated = true
+        Column::Name => fact.names.push(unguard(text).to_owned()),
+        Column::Family => fact.family = Some(text.into()),
+        Column::Game => fact.game = Some(game_named(text).ok_or("is not runescape or oldschool")?),
+        Column::Guessed => verdict.get_or_insert_default().guessed = stat_list(text)?,
+        Column::Corrected if is_ours => {
+            verdict.get_or_insert_default().corrected = stat_list(text)?
+        }
+        Column::Grade if is_ours => verdict.get_or_insert_default().grade = Grade::named(text),
+        Column::Notes if is_ours => verdict.get_or_insert_default().read_notes(text),
+        Column::Source if text.eq_ignore_ascii_case("estimated") => {
+            verdict.get_or_insert_default().is_estimated = true;
         }
         _ => {}
     }
+    Ok(())
 }

@@ -8,7 +8,8 @@ use calamine::{Data, Reader as _, Xlsx, XlsxError};
 use super::{Header, Line, Reader, find_header, no_header};
 use crate::error::Error;
 use crate::facts::Unread;
-use crate::facts::{Fact, Place, Raw};
+use crate::facts::{Fact, Raw};
+use crate::stats::Place;
 
 /// Excel's own limit. A cell beyond it is corrupt.
 const MAX_COLUMNS: u32 = 16_384;
@@ -54,7 +55,7 @@ impl Reader<'_> {
                 let header = Header::new(&place, &lines[at]);
                 facts
                     .get_or_insert_default()
-                    .extend(self.read_lines(&header, &mut lines[at + 1..])?);
+                    .extend(self.read_lines(&header, lines.drain(at + 1..))?);
             }
         }
         facts.ok_or_else(|| no_header(place))

@@ -7,9 +7,9 @@ use npcstat_decoders::Game;
 use super::Page;
 use super::markup::{Template, plain_text, templates, without_asides};
 use crate::error::{Error, Result};
-use crate::facts::{BAD_CELL, Fact, Place, Raw};
-use crate::report::Report;
-use crate::stats::{Scale, Stat, header_key};
+use crate::facts::{Fact, Raw};
+use crate::report::{Concern, Report};
+use crate::stats::{Place, Scale, Stat, header_key};
 
 /// The day on which life points replaced hitpoints.
 const LIFE_POINTS_FROM: &str = "2010-03-03";
@@ -160,6 +160,6 @@ pub(super) fn read(place: &Place, page: &Page, report: &mut Report) -> Result<Ve
     problems
         .into_iter()
         .filter(|problem| named.insert(problem.clone()))
-        .for_each(|problem| report.damage(BAD_CELL, problem));
+        .for_each(|problem| report.add(Concern::UnreadValue, problem));
     Ok(facts)
 }

@@ -5,10 +5,11 @@ mod markup;
 
 use quick_xml::events::Event;
 
+use super::Fact;
 use super::Unread;
-use super::{Fact, Place};
 use crate::error::Error;
-use crate::report::Report;
+use crate::report::{Concern, Report};
+use crate::stats::Place;
 
 pub(super) use markup::plain_text;
 
@@ -86,7 +87,7 @@ pub(super) fn read_export(
                 let place = place.at(format_args!("page {}", page.title.as_deref().unwrap_or("?")));
                 match infobox::read(&place, &page, report) {
                     Ok(found) => facts.extend(found),
-                    Err(error) => report.damage("a page that cannot be read", error.to_string()),
+                    Err(error) => report.add(Concern::UnreadFile, error.to_string()),
                 }
             }
             Event::End(tag) if tag.local_name().as_ref() == "mediawiki" => return Ok(facts),

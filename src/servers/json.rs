@@ -1,5 +1,6 @@
 //! Editing JSON in place, in the layout that the file already has.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use jsonc_parser::ast::{Object, Value};
@@ -8,6 +9,37 @@ use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 
 use super::Splice;
 use crate::facts::Raw;
+
+/// The text with spaces in place of each `#` comment, which Gson accepts and the parser does not.
+pub(super) fn without_hash_comments(text: &str) -> Cow<'_, str> {
+    let (mut text, mut at) = (Cow::Borrowed(text), 0);
+    if !text.contains('#') {
+        return text;
+    }
+    while let Some(start) = text[at..].find(['"', '/', '#']).map(|found| at + found) {
+        let rest = &text[start..];
+        let line = || rest.find(['\r', '\n']).unwrap_or(rest.len());
+        let length = match rest.as_bytes() {
+            [b'"', inner @ ..] => {
+                let mut is_escaped = false;
+                let ends = |byte: &u8| {
+                    let is_plain = !is_escaped;
+                    is_escaped = is_plain && *byte == b'\\';
+                    is_plain && *byte == b'"'
+                };
+                inner.iter().position(ends).map_or(rest.len(), |end| end + 2)
+            }
+            [b'/', b'*', ..] => rest[2..].find("*/").map_or(rest.len(), |end| end + 4),
+            [b'/', b'/', ..] | [b'#', ..] => line(),
+            _ => 1,
+        };
+        at = start + length;
+        if rest.starts_with('#') {
+            text.to_mut().replace_range(start..at, &" ".repeat(length));
+        }
+    }
+    text
+}
 
 /// The servers' parsers accept comments, but not a missing comma.
 pub(super) fn parse(text: &str) -> Result<Value<'_>, String> {
@@ -39,7 +71,9 @@ pub(super) fn member<'o, 'a>(object: &'o Object<'a>, key: &str) -> Option<&'o Va
 pub(super) fn raw(value: &Value<'_>) -> Option<Raw> {
     let text = match value {
         Value::StringLit(text) => &text.value,
-        Value::NumberLit(number) => number.value,
+        Value::NumberLit(number) => {
+            return Some(number.value.parse().map_or(number.value.into(), Raw::Number));
+        }
         Value::NullKeyword(_) => "",
         _ => "neither a number nor a string",
     };
@@ -53,43 +87,51 @@ pub(super) fn gap_before(text: &str, at: usize) -> &str {
 }
 
 /// How an object spaces its members.
-pub(super) struct Spacing<'a> {
-    before_member: &'a str,
-    colon: &'a str,
-    before_end: &'a str,
+pub(super) struct Spacing {
+    before_member: String,
+    colon: String,
+    before_end: String,
 }
 
-impl<'a> Spacing<'a> {
-    pub const INLINE: Self = Self { before_member: " ", colon: ": ", before_end: " " };
-
-    pub fn of(text: &'a str, object: &Object<'_>) -> Self {
-        let Some(last) = object.properties.last() else { return Self::INLINE };
-        let colon =
-            Some(&text[last.name.end()..last.value.start()]).filter(|colon| colon.trim() == ":");
-        let (before_member, before_end) =
-            (gap_before(text, last.start()), gap_before(text, object.end() - 1));
-        Self { before_member, colon: colon.unwrap_or(": "), before_end }
+impl Spacing {
+    pub fn inline() -> Self {
+        Self { before_member: " ".into(), colon: ": ".into(), before_end: " ".into() }
     }
 
-    fn members(&self, members: &[(&str, String)], deeper: &str) -> String {
+    pub fn of(text: &str, object: &Object<'_>) -> Self {
+        let Some(last) = object.properties.last() else { return Self::inline() };
+        let colon =
+            Some(&text[last.name.end()..last.value.start()]).filter(|colon| colon.trim() == ":");
+        Self {
+            before_member: gap_before(text, last.start()).into(),
+            colon: colon.unwrap_or(": ").into(),
+            before_end: gap_before(text, object.end() - 1).into(),
+        }
+    }
+
+    fn members(&self, members: &[(&str, String)]) -> String {
         let member = |(key, value): &(&str, String)| {
-            format!("{}{deeper}\"{key}\"{}{value}", self.before_member, self.colon)
+            format!("{}{}{}{value}", self.before_member, serde_json::Value::from(*key), self.colon)
         };
         members.iter().map(member).collect::<Vec<_>>().join(",")
     }
 
-    /// An object to stand beside this one.
-    pub fn sibling(&self, members: &[(&str, String)]) -> String {
-        format!("{{{}{}}}", self.members(members, ""), self.before_end)
+    /// A new object with this spacing.
+    pub fn object(&self, members: &[(&str, String)]) -> String {
+        format!("{{{}{}}}", self.members(members), self.before_end)
     }
 
-    /// An object to be a member of this one.
-    pub fn child(&self, members: &[(&str, String)]) -> String {
-        let deeper = self
+    /// The spacing of an object that is a member of this one.
+    pub fn inner(&self) -> Self {
+        let step = self
             .before_member
-            .strip_prefix(self.before_end)
+            .strip_prefix(&self.before_end)
             .filter(|_| self.before_end.contains('\n'));
-        format!("{{{}{}}}", self.members(members, deeper.unwrap_or("")), self.before_member)
+        Self {
+            before_member: format!("{}{}", self.before_member, step.unwrap_or("")),
+            colon: self.colon.clone(),
+            before_end: self.before_member.clone(),
+        }
     }
 }
 
@@ -109,7 +151,7 @@ pub(super) fn set_members(
     if !added.is_empty() {
         let (at, comma) =
             object.properties.last().map_or((object.start() + 1, ""), |last| (last.end(), ","));
-        splices.push((at..at, format!("{comma}{}", Spacing::of(text, object).members(&added, ""))));
+        splices.push((at..at, format!("{comma}{}", Spacing::of(text, object).members(&added))));
     }
     splices
 }

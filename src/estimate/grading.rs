@@ -1,0 +1,127 @@
+//! How far a row can be trusted, and for a doubtful one, why.
+
+use super::EstimatedRow;
+use super::evidence::MAX_LEVEL;
+use crate::reconcile::Doubt;
+use crate::stats::{Grade, Stat, Style};
+
+/// The intervals of a good row's main levels are together at most this share of those levels,
+/// plus a few levels each.
+const GOOD_WIDTH: (f64, f64) = (0.3, 6.0);
+/// A hit that the levels miss by more than this factor is in conflict with them.
+const HIT_CONFLICT: f64 = 1.35;
+/// Designers set a combat level above the formula's, and hardly ever this far below it.
+const LEVEL_CONFLICT: f64 = 1.35;
+/// Nor is one this many times the formula's, or a main level this many times off the combat level.
+const UNLIKE_ANY: f64 = 5.0;
+
+/// Why a row is doubtful.
+#[derive(Debug, Clone)]
+pub(crate) struct Review {
+    /// The reason, and what would settle it.
+    pub text: String,
+    /// How many times off the worst number is. The most doubtful rows have the highest.
+    pub factor: f64,
+}
+
+/// How many times the larger exceeds the smaller, with `offset` added to both.
+fn factor(a: f64, b: f64, offset: f64) -> f64 {
+    (a.max(b).max(0.0) + offset) / (a.min(b).max(0.0) + offset)
+}
+
+fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
+    let (monster, estimate) = (&row.monster, &row.estimate);
+    let mut reviews = Vec::new();
+    let mut add = |factor: f64, text: String| reviews.push(Review { text, factor });
+    let shown = monster.row.combat_level().filter(|level| *level > 0);
+    for fact in monster
+        .set_aside
+        .iter()
+        .filter(|fact| row.origin(fact.stat).is_none_or(|origin| origin.place.is_none()))
+    {
+        let used =
+            if fact.stat.is_hit() { row.formula_max_hit() } else { row.stats().get(fact.stat) };
+        let (stat, value) = (fact.stat, fact.value);
+        add(
+            used.map_or(UNLIKE_ANY, |used| factor(used.to_f64(), value.to_f64(), 1.0)),
+            format!(
+                "{stat} {value} cannot be right at this combat level; give the true {stat}, or none, as a correction"
+            ),
+        );
+    }
+    // A spell hits alike at any level.
+    if let Some((given, own)) =
+        row.max_hit().zip(row.formula_max_hit()).filter(|_| style != Style::Magic)
+    {
+        let off = factor(given.to_f64(), own.to_f64(), 2.0);
+        let cause = if monster.doubt == Doubt::Copied {
+            ", which is probably copied from a namesake"
+        } else {
+            ""
+        };
+        if off > HIT_CONFLICT {
+            add(
+                off,
+                format!(
+                    "its levels hit {own}, and its max hit is {given}{cause}; correct the hit, or its {}",
+                    style.power()
+                ),
+            );
+        }
+    }
+    let Some(shown) = shown else { return reviews };
+    let (given, hitpoints) = (estimate.combat_level(), estimate.value(Stat::Hitpoints));
+    let off = factor(given as f64, shown as f64, 8.0);
+    if row.level(Stat::Hitpoints).is_some()
+        && off > if given > shown { LEVEL_CONFLICT } else { UNLIKE_ANY }
+    {
+        let hit = row.max_hit().map(|hit| format!(" and a hit of {hit}")).unwrap_or_default();
+        add(
+            off,
+            format!(
+                "with {hitpoints} hitpoints{hit}, its levels give combat level {given}, not {shown}; correct the one that is wrong, or give its levels"
+            ),
+        );
+    }
+    for stat in (row.guessed() & style.main_levels()).iter() {
+        let level = estimate.value(stat);
+        let off = factor(level as f64, shown as f64, 8.0);
+        if off > UNLIKE_ANY {
+            add(
+                off,
+                format!(
+                    "{stat} {level} is unlike any real monster's at combat level {shown}; check its facts, or give its {stat}"
+                ),
+            );
+        }
+    }
+    if shown > MAX_LEVEL / 2 {
+        add(
+            LEVEL_CONFLICT,
+            format!("no published monster is near combat level {shown}; give its levels"),
+        );
+    }
+    reviews
+}
+
+pub(super) fn judge(row: &EstimatedRow) -> (Grade, Option<Review>) {
+    let style = row.estimate.style.unwrap_or(Style::Melee);
+    let main = style.main_levels();
+    let Some(levels) = main.iter().map(|stat| row.level(*stat)).collect::<Option<Vec<_>>>() else {
+        let text =
+            "there is too little to go on; give its combat level, hitpoints and max hit".into();
+        return (Grade::Doubtful, Some(Review { text, factor: 1.0 }));
+    };
+    if !row.guessed().meets(main) {
+        return (Grade::Exact, None);
+    }
+    if let Some(review) =
+        reviews(row, style).into_iter().max_by(|a, b| a.factor.total_cmp(&b.factor))
+    {
+        return (Grade::Doubtful, Some(review));
+    }
+    let width: f64 = levels.iter().map(|level| (level.high - level.low) as f64).sum();
+    let allowed: f64 =
+        levels.iter().map(|level| GOOD_WIDTH.0 * level.value as f64 + GOOD_WIDTH.1).sum();
+    (if width <= allowed { Grade::Good } else { Grade::Rough }, None)
+}

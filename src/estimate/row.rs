@@ -1,0 +1,140 @@
+//! A monster with its estimate: one row of the table.
+
+use std::sync::Arc;
+
+use npcstat_decoders::Game;
+
+use super::grading::{self, Review};
+use super::{ESTIMATED, Estimate, Level};
+use crate::facts::{Fact, Verdict};
+use crate::formulas;
+use crate::reconcile::Monster;
+use crate::report::listed;
+use crate::stats::{Grade, Kind, Origin, Row, Stat, StatSet, Stats, Style, Tenths};
+
+/// One row of the table that `npcstat estimate` writes.
+#[derive(Debug, Clone)]
+pub struct EstimatedRow {
+    pub(crate) monster: Monster,
+    pub(crate) estimate: Arc<Estimate>,
+}
+
+impl EstimatedRow {
+    /// Its id, its name and all its values, the guesses among them.
+    pub fn row(&self) -> Row {
+        Row { stats: self.stats(), ..self.monster.row.clone() }
+    }
+
+    /// One of [`Stat::LEVELS`] or [`Stat::Hitpoints`], with its interval.
+    pub fn level(&self, stat: Stat) -> Option<Level> {
+        self.estimate.level(stat)
+    }
+
+    /// Where a value came from. `None` if it is absent.
+    pub fn origin(&self, stat: Stat) -> Option<&Origin> {
+        let of_main_style =
+            self.estimate.style.filter(|_| stat == Stat::MaxHit).map(Style::max_hit);
+        match self.guessed().contains(stat) {
+            true => Some(&Origin::GUESS),
+            false => [Some(stat), of_main_style]
+                .into_iter()
+                .find_map(|stat| self.monster.origins.get(stat?)),
+        }
+    }
+
+    /// The game that its id belongs to, if that is known.
+    pub fn game(&self) -> Option<Game> {
+        self.monster.game
+    }
+
+    /// The hit that its levels give in its main style.
+    pub fn formula_max_hit(&self) -> Option<Tenths> {
+        let style = self.estimate.style?;
+        let bonus = self.monster.row.stats.get(style.strength_bonus()).unwrap_or_default();
+        Some(
+            formulas::exact_max_hit(self.level(style.power())?.value, bonus).max(Tenths::default()),
+        )
+    }
+
+    /// How far it can be trusted.
+    pub fn grade(&self) -> Grade {
+        grading::judge(self).0
+    }
+
+    /// For a doubtful row, the one reason, and what would settle it.
+    pub fn review(&self) -> Option<String> {
+        self.doubt().map(|review| review.text)
+    }
+
+    /// What was inferred, and what cannot be right, in words.
+    pub fn notes(&self) -> Vec<String> {
+        let known = self.monster.origins.of_kind(Kind::Known) & StatSet::LEVELS;
+        let is_partly_known = !known.is_empty() && self.source() == "estimated";
+        let known = is_partly_known.then(|| format!("{} known", listed(known.iter())));
+        let set_aside = self.monster.set_aside.iter().map(ToString::to_string);
+        known.into_iter().chain(set_aside).chain(self.estimate.notes.iter().cloned()).collect()
+    }
+
+    pub(crate) fn doubt(&self) -> Option<Review> {
+        grading::judge(self).1
+    }
+
+    /// The hit of its main style that a source gave.
+    pub(crate) fn max_hit(&self) -> Option<Tenths> {
+        let stats = &self.monster.row.stats;
+        self.estimate.style.and_then(|style| stats.hit(style, style)).or(stats.get(Stat::MaxHit))
+    }
+
+    pub(crate) fn guessed(&self) -> StatSet {
+        let stats = &self.monster.row.stats;
+        let is_given =
+            |stat: Stat| stats.get(stat).is_some_and(|value| value.x10() > 0 || stat.is_level());
+        let levels =
+            ESTIMATED.into_iter().filter(|stat| !is_given(*stat) && self.level(*stat).is_some());
+        levels
+            .chain(self.estimate.style.filter(|_| stats.styles.is_none()).map(|_| Stat::Style))
+            .collect()
+    }
+
+    pub(crate) fn corrected(&self) -> StatSet {
+        self.monster.origins.of_kind(Kind::Correction)
+    }
+
+    /// The column `source`.
+    pub(crate) fn source(&self) -> &'static str {
+        match () {
+            () if self.monster.origins.of_kind(Kind::Cache).covers(StatSet::LEVELS) => "cache",
+            () if self.monster.row.stats.keys().covers(StatSet::LEVELS) => "known",
+            () => "estimated",
+        }
+    }
+
+    pub(crate) fn stats(&self) -> Stats {
+        let mut stats = self.monster.row.stats.clone();
+        for stat in self.guessed().iter() {
+            match stat {
+                Stat::Style => stats.styles = self.estimate.style.map(Into::into),
+                _ => stats.set_whole(stat, self.level(stat).map(|level| level.value)),
+            }
+        }
+        stats.set(Stat::MaxHit, self.max_hit());
+        stats
+    }
+
+    /// What reading it back from a table would give.
+    pub(crate) fn to_fact(&self) -> Fact {
+        let mut verdict = Verdict::default();
+        (verdict.guessed, verdict.corrected) = (self.guessed(), self.corrected());
+        (verdict.grade, verdict.formula_max_hit) = (Some(self.grade()), self.formula_max_hit());
+        let Row { id, name, stats } = self.row();
+        Fact {
+            ids: id.into_iter().collect(),
+            names: name.into_iter().collect(),
+            game: self.game(),
+            stats,
+            removed: self.monster.removed,
+            verdict: Some(verdict.into()),
+            ..Fact::default()
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! The main job: a cache, facts, known levels and corrections in, and rows out.
+
+use std::path::{Path, PathBuf};
+
+use npcstat_decoders::Profile;
+
+use crate::bestiary::Bestiary;
+use crate::error::{Error, Result};
+use crate::estimate::model::Model;
+use crate::estimate::{EstimatedRow, Estimator};
+use crate::files;
+use crate::reconcile::Monster;
+use crate::reconcile::gather::{Flags, Inputs};
+use crate::reconcile::load::Loader;
+use crate::report::{Concern, Diagnostic, Severity, counted};
+use crate::stats::{Grade, Kind, StatSet};
+
+/// What `npcstat estimate` does.
+///
+/// ```
+/// use npcstat::{Grade, Job, Kind, Severity, Stat};
+///
+/// let outcome = Job::new()
+///     .cache("sample-input/cache")
+///     .facts("sample-input/facts.csv")
+///     .known("sample-input/wiki")
+///     .run()?;
+/// assert!(outcome.diagnostics.iter().all(|one| one.severity < Severity::Error));
+///
+/// let demon = outcome.rows.iter().find(|row| row.row().id == Some(1615)).unwrap();
+/// assert_eq!((demon.level(Stat::Defence).unwrap().value, demon.grade()), (135, Grade::Exact));
+/// let origin = demon.origin(Stat::Hitpoints).unwrap();
+/// assert_eq!((origin.kind(), origin.file(), origin.line()), (Kind::Fact, Some("sample-input/facts.csv"), Some(8)));
+/// # Ok::<(), npcstat::Error>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+pub struct Job {
+    pub(crate) cache: Option<PathBuf>,
+    pub(crate) profile: Option<Profile>,
+    pub(crate) bonuses_from: Option<PathBuf>,
+    pub(crate) facts: Vec<PathBuf>,
+    pub(crate) known: Vec<PathBuf>,
+    pub(crate) corrections: Vec<PathBuf>,
+    pub(crate) estimator: Estimator,
+}
+
+/// What a [`Job`] gives.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// In id order.
+    pub rows: Vec<EstimatedRow>,
+    /// What it noticed, and carried on past.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Job {
+    /// A job with no input, and the default [`Estimator`].
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The cache, which supplies the monsters. Without one, each row of facts is a monster.
+    pub fn cache(self, path: impl Into<PathBuf>) -> Self {
+        Self { cache: Some(path.into()), ..self }
+    }
+
+    /// A cache with the bonuses that the first one lacks.
+    pub fn bonuses_from(self, path: impl Into<PathBuf>) -> Self {
+        Self { bonuses_from: Some(path.into()), ..self }
+    }
+
+    /// Adds a table, wiki pages or a server. A later one overrides an earlier one.
+    pub fn facts(mut self, path: impl Into<PathBuf>) -> Self {
+        self.facts.push(path.into());
+        self
+    }
+
+    /// Adds a source of trusted levels, which may also be a cache.
+    pub fn known(mut self, path: impl Into<PathBuf>) -> Self {
+        self.known.push(path.into());
+        self
+    }
+
+    /// Adds a table whose values are used as they are.
+    pub fn corrections(mut self, path: impl Into<PathBuf>) -> Self {
+        self.corrections.push(path.into());
+        self
+    }
+
+    /// How to estimate.
+    pub fn estimator(self, estimator: Estimator) -> Self {
+        Self { estimator, ..self }
+    }
+
+    /// Reads the inputs and estimates. It writes nothing and prints nothing.
+    pub fn run(&self) -> Result<Outcome, Error> {
+        let mut loader = Loader::default();
+        let monsters = self.gather(&mut loader, None, &|_, _| ())?;
+        let rows = self.estimator.estimate_all(monsters, &|_| ());
+        Ok(Outcome { rows, diagnostics: loader.report.into_all() })
+    }
+
+    pub(crate) fn open_cache(
+        &self,
+        loader: &mut Loader,
+        progress: &dyn Fn(u64, u64),
+    ) -> Result<Option<Bestiary>> {
+        let open = |path: &PathBuf| {
+            open_with_bonuses(loader, path, self.profile, self.bonuses_from.as_deref(), progress)
+        };
+        self.cache.as_ref().map(open).transpose()
+    }
+
+    pub(crate) fn inputs<'a>(
+        &self,
+        bestiary: Option<&'a Bestiary>,
+        loader: &mut Loader,
+    ) -> Result<Inputs<'a>> {
+        Ok(Inputs {
+            bestiary,
+            facts: loader.load_all(&self.facts, Loader::load)?,
+            known: loader.load_all(&self.known, Loader::load_known)?,
+            // A file of corrections starts out empty.
+            corrections: self
+                .corrections
+                .iter()
+                .map(|path| loader.load(path))
+                .collect::<Result<_>>()?,
+            ..Inputs::default()
+        })
+    }
+
+    pub(crate) fn gather(
+        &self,
+        loader: &mut Loader,
+        flags: Option<Flags<'_>>,
+        progress: &dyn Fn(u64, u64),
+    ) -> Result<Vec<Monster>> {
+        let bestiary = self.open_cache(loader, progress)?;
+        Inputs { flags, ..self.inputs(bestiary.as_ref(), loader)? }.gather(&mut loader.report)
+    }
+}
+
+/// Opens a cache, and borrows the bonuses that it lacks or says that it lacks them.
+pub(crate) fn open_with_bonuses(
+    loader: &mut Loader,
+    path: &Path,
+    profile: Option<Profile>,
+    lender: Option<&Path>,
+    progress: &dyn Fn(u64, u64),
+) -> Result<Bestiary> {
+    let mut bestiary = loader.open_cache(path, profile, progress)?;
+    if let Some(lender) = lender {
+        let lent = bestiary
+            .borrow_bonuses(&loader.open_cache(lender, None, progress)?, &mut loader.report)?;
+        let message = format!("{} took bonuses from {}", counted(lent, "NPC"), lender.display());
+        loader.report.add_as(Concern::Bonuses, Severity::Note, "borrowed bonuses".into(), message);
+    } else if !bestiary.has_bonuses() {
+        let message = format!(
+            "{} holds no combat bonuses: RuneScape caches have them from about build 718, and \
+             Old School from 226; borrow them with --bonuses-from CACHE",
+            path.display()
+        );
+        loader.report.add(Concern::Bonuses, message);
+    }
+    Ok(bestiary)
+}
+
+impl Estimator {
+    /// The posterior, with the weights that `npcstat model fit` wrote to this file.
+    pub fn from_model_file(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let model = Model::parse(&files::read_text(path)?);
+        model.map(Self::with_model).map_err(|why| {
+            Error::at(path.display(), format!("{why}; make one with `npcstat model fit`"))
+        })
+    }
+}
+
+/// The one input that would do most for a table.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Help {
+    /// So many monsters have guessed main levels, and none has known ones.
+    KnownLevels(usize),
+    /// So many with guessed main levels have no hit.
+    Hits(usize),
+    /// So many are doubtful, or else rough.
+    Corrections(usize),
+}
+
+impl Help {
+    pub fn of(rows: &[EstimatedRow]) -> Option<Self> {
+        let open: Vec<(&EstimatedRow, Grade)> = rows
+            .iter()
+            .map(|row| (row, row.grade()))
+            .filter(|(_, grade)| *grade != Grade::Exact)
+            .collect();
+        let count = |wanted: Grade| open.iter().filter(|(_, grade)| *grade == wanted).count();
+        let without_hit = open.iter().filter(|(row, _)| row.max_hit().is_none()).count();
+        let has_known = rows.iter().any(|row| {
+            row.monster.origins.of_kind(Kind::Known).meets(StatSet::LEVELS)
+                || row.source() == "cache"
+        });
+        match (count(Grade::Doubtful), count(Grade::Rough)) {
+            _ if !has_known && open.iter().any(|(row, _)| row.monster.row.name.is_some()) => {
+                Some(Self::KnownLevels(open.len()))
+            }
+            (doubtful, _) if without_hit > doubtful => Some(Self::Hits(without_hit)),
+            (0, 0) => None,
+            (0, count) | (count, _) => Some(Self::Corrections(count)),
+        }
+    }
+}
