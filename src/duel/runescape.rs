@@ -10,15 +10,43 @@ use crate::stats::{Scale, Stat, Stats, Style, Tenths, Unit};
 const SECONDS_PER_TICK: f64 = 0.6;
 const MOST: i64 = 655_350;
 
-/// What a stance adds to accuracy, to damage and to defence.
-type Stance = [i64; 3];
-const CONTROLLED: Stance = [1, 1, 1];
-const STANCES: [(&str, Stance); 4] = [
-    ("accurate", [3, 0, 0]),
-    ("aggressive", [0, 3, 0]),
-    ("defensive", [0, 0, 3]),
-    ("controlled", CONTROLLED),
+#[derive(Clone, Copy, PartialEq)]
+enum Stance {
+    Accurate,
+    Aggressive,
+    Defensive,
+    Controlled,
+    Rapid,
+    Longrange,
+    Autocast,
+}
+
+const STANCES: [(&str, Stance); 7] = [
+    ("accurate", Stance::Accurate),
+    ("aggressive", Stance::Aggressive),
+    ("defensive", Stance::Defensive),
+    ("controlled", Stance::Controlled),
+    ("rapid", Stance::Rapid),
+    ("longrange", Stance::Longrange),
+    ("autocast", Stance::Autocast),
 ];
+
+impl Stance {
+    /// What it adds to accuracy, to damage and to defence. `None` if the style has no such stance.
+    fn boosts(self, style: Style) -> Option<[i64; 3]> {
+        let [accuracy, damage, defence] = match (self, style) {
+            (Self::Accurate, Style::Ranged) => [3, 3, 0],
+            (Self::Accurate, _) => [3, 0, 0],
+            (Self::Aggressive, _) => [0, 3, 0],
+            (Self::Defensive, _) | (Self::Longrange, Style::Ranged | Style::Magic) => [0, 0, 3],
+            (Self::Controlled, _) => [1, 1, 1],
+            (Self::Rapid, Style::Ranged) | (Self::Autocast, Style::Magic) => [0; 3],
+            _ => return None,
+        };
+        // Magic accuracy starts from the level + 9, to which the accurate stance adds 2.
+        Some([accuracy.max((style == Style::Magic).into()), damage, defence])
+    }
+}
 
 /// The attack bonus that a melee attack uses, and the defence bonus that it meets.
 const ATTACK_TYPES: [(&str, (Stat, Stat)); 3] = [
@@ -36,7 +64,8 @@ struct Fighter {
     stats: Stats,
     /// After drains, prayers and curses.
     levels: Stats,
-    stance: Stance,
+    boosts: [i64; 3],
+    speed: u64,
     attack_type: (Stat, Stat),
     summoning_defence: Option<i64>,
 }
@@ -67,9 +96,21 @@ fn read_stats(sheet: &mut Sheet) -> Stats {
             ["low", "high"].into_iter().for_each(|end| sheet.ignore(&format!("{stat}_{end}")));
         }
     }
-    ["id", "source", "notes", "hand_set_chance", "all_styles"]
-        .into_iter()
-        .for_each(|name| sheet.ignore(name));
+    [
+        "id",
+        "source",
+        "notes",
+        "hand_set_chance",
+        "all_styles",
+        "game",
+        "guessed",
+        "corrected",
+        "formula_max_hit",
+        "grade",
+        "review",
+    ]
+    .into_iter()
+    .for_each(|name| sheet.ignore(name));
     stats
 }
 
@@ -91,11 +132,19 @@ impl Fighter {
             levels.set_whole(stat, stats.whole(stat).map(after));
         }
         let stance = sheet.choice("stance", &STANCES);
-        if !is_player && stance.is_some_and(|stance| stance != CONTROLLED) {
+        if !is_player && stance.is_some_and(|stance| stance != Stance::Controlled) {
             sheet.reject(
                 "stance",
                 "is always controlled for an NPC; a player has kind = \"player\"",
             );
+        }
+        let stance =
+            stance.unwrap_or(if is_player { Stance::Accurate } else { Stance::Controlled });
+        let style = sheet
+            .choice("style", &Style::ALL.map(|style| (style.name(), style)))
+            .unwrap_or(Style::Melee);
+        if stance.boosts(style).is_none() {
+            sheet.reject("stance", &format!("is not one for the style {style}"));
         }
         let best_type = ATTACK_TYPES
             .map(|(_, pair)| pair)
@@ -107,10 +156,11 @@ impl Fighter {
             is_player,
             is_familiar: sheet.flag("familiar"),
             counts_tenths: sheet.has("lifepoints") || fractions.contains(&true),
-            style: sheet
-                .choice("style", &Style::ALL.map(|style| (style.name(), style)))
-                .unwrap_or(Style::Melee),
-            stance: stance.unwrap_or(if is_player { STANCES[0].1 } else { CONTROLLED }),
+            style,
+            boosts: stance.boosts(style).unwrap_or_default(),
+            speed: (stats.whole(Stat::AttackSpeed).unwrap_or(4)
+                - i64::from(stance == Stance::Rapid))
+            .max(1) as u64,
             attack_type: sheet
                 .choice("attack_type", &ATTACK_TYPES)
                 .or(best_type)
@@ -130,7 +180,7 @@ impl Fighter {
     fn attack_roll(&self, sheet: &mut Sheet) -> i64 {
         let own_type = self.stats.whole(self.attack_type.0).filter(|_| self.style == Style::Melee);
         let bonus = own_type.or(self.stats.whole(self.style.attack_bonus())).unwrap_or(0);
-        formulas::roll(self.level(self.style.main_levels()[0], sheet) + self.stance[0] + 8, bonus)
+        formulas::roll(self.level(self.style.main_levels()[0], sheet) + self.boosts[0] + 8, bonus)
     }
 
     fn defence_roll(&self, attacker: &Self, sheet: &mut Sheet) -> i64 {
@@ -146,7 +196,7 @@ impl Fighter {
         let bonus = self.stats.whole(bonus).unwrap_or(0);
         let blended = self.summoning_defence.filter(|_| attacker.is_familiar);
         let bonus = blended.map_or(bonus, |summoning| (7 * bonus + 3 * summoning).div_euclid(10));
-        formulas::roll(level + self.stance[2] + 8, bonus)
+        formulas::roll(level + self.boosts[2] + 8, bonus)
     }
 
     /// In tenths.
@@ -155,7 +205,7 @@ impl Fighter {
             (self.style.power(), self.stats.get(self.style.strength_bonus()).unwrap_or_default());
         // The formula has an NPC's stance built in.
         let from_level =
-            |level: i64| formulas::exact_max_hit(level + self.stance[1] - 1, bonus).x10().max(0);
+            |level: i64| formulas::exact_max_hit(level + self.boosts[1] - 1, bonus).x10().max(0);
         match (self.stats.hit(self.style, self.style).map(Tenths::x10), self.style) {
             (spell, Style::Magic) if self.is_player => {
                 if spell.is_none() {
@@ -196,7 +246,7 @@ impl Rules for RuneScape {
             Attacks {
                 hit_chance: formulas::hit_chance(own.attack_roll(&mut sheets[side]), defence),
                 max_hit: (own.max_hit(&mut sheets[side]) / tenths_per_unit) as usize,
-                speed: own.stats.whole(Stat::AttackSpeed).unwrap_or(4) as u64,
+                speed: own.speed,
                 health: (other.stats.get(Stat::Hitpoints).map_or(0, Tenths::x10) / tenths_per_unit)
                     as usize,
             }
