@@ -101,6 +101,12 @@ impl Report {
         self.0.extend(other.0.into_iter().map(capped));
     }
 
+    /// Makes warnings of the errors of one cause, but for the first `from` diagnostics.
+    pub fn excuse(&mut self, cause: &str, from: usize) {
+        let of_cause = self.0.iter_mut().skip(from).filter(|one| one.heading == cause);
+        of_cause.for_each(|one| one.severity = one.severity.min(Severity::Warning));
+    }
+
     pub fn has_errors(&self) -> bool {
         self.0.iter().any(|one| one.severity == Severity::Error)
     }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use crate::npc::decode_all;
+use crate::npc::{Home, decode_all};
 use crate::records::{self, CONFIG_ARCHIVE, PARAM_GROUP};
 use crate::store::{Location, Store, locate};
-use crate::{Error, Layout, Npc, Param, Problem, Profile, param_defaults};
+use crate::{Difference, Error, Fault, Game, Layout, Npc, Param, Problem, Profile, param_defaults};
 
 /// How to open a cache.
 ///
@@ -44,14 +44,31 @@ impl<'a> Options<'a> {
         let location = locate(path.as_ref())?;
         let progress = self.progress.unwrap_or(&|_, _| ());
         let store = location.open(records::ARCHIVES, &records::is_wanted, progress)?;
-        let records::Records { home, records, mut problems } = records::read(&location, &*store)?;
-        let (profile, npcs, faults) = decode_all(records, home, self.profile);
-        problems.extend(faults.into_iter().map(|(id, fault)| Problem {
-            npc: Some(id),
-            group: home.group_of(id),
-            fault,
-        }));
-        Ok(Cache { location, store, profile, npcs, problems })
+        let records::Records { home, records, mut problems, mut differences } =
+            records::read(&location, &*store)?;
+        let decoded = decode_all(records, home, self.profile);
+        if matches!(home, Home::Jag) && self.profile.is_none() && decoded.is_noise() {
+            let tried = "hardly any record ends where npc.idx says; tried headers of 0, 2 and 4 bytes, four ways to \
+                         end a string, the profiles legacy, osrs-old and osrs, and other operands for each opcode. \
+                         The two files may not belong together, or are encrypted or not NPCs";
+            return Err(Error::Unreadable {
+                path: location.path,
+                problem: Problem::of_whole(Fault::corrupt("npc.dat", tried)),
+            });
+        }
+        let in_record = |(id, fault)| Problem { npc: Some(id), group: home.group_of(id), fault };
+        problems.extend(decoded.faults.into_iter().map(in_record));
+        problems.extend(decoded.doubts.into_iter().map(Problem::of_whole));
+        differences.extend(decoded.differences);
+        Ok(Cache {
+            location,
+            store,
+            home,
+            profile: decoded.profile,
+            npcs: decoded.npcs,
+            problems,
+            differences,
+        })
     }
 }
 
@@ -59,6 +76,8 @@ impl<'a> Options<'a> {
 pub struct Cache {
     location: Location,
     store: Box<dyn Store>,
+    home: Home,
+    differences: Vec<Difference>,
     profile: Profile,
     npcs: Vec<Npc>,
     problems: Vec<Problem>,
@@ -84,6 +103,27 @@ impl Cache {
     /// The opcode table that its records were decoded with.
     pub fn profile(&self) -> Profile {
         self.profile
+    }
+
+    /// How it was inferred to differ from that profile, as a server's repacked cache may.
+    pub fn differences(&self) -> &[Difference] {
+        &self.differences
+    }
+
+    /// Whose ids its NPCs have. Servers repack both games as an `npc.dat`, so that may not show.
+    pub fn game(&self) -> Option<Game> {
+        /// More than the last build with an `npc.dat` had.
+        const REPACKED_FROM: usize = 4000;
+        let has_category = |npc: &Npc| npc.field("category").is_some();
+        match (self.home, self.profile) {
+            (Home::Jag, Profile::Legacy) => {
+                (self.npcs.len() < REPACKED_FROM).then_some(Game::RuneScape)
+            }
+            (Home::Jag, profile) => {
+                self.iter().take(REPACKED_FROM / 4).any(has_category).then_some(profile.game())
+            }
+            (_, profile) => Some(profile.game()),
+        }
     }
 
     /// Every NPC. One whose record is damaged has the fields that come before the damage.

@@ -38,7 +38,7 @@ pub enum Error {
     BadDownload { path: PathBuf, cause: String },
     /// The store is readable, and has no NPC definitions.
     #[error(
-        "{} lists no NPCs in archive 18 or in archive 2, group 9; the cache is only partly \
+        "{} lists no NPCs in archive 18 or in archive 2, group 9, or holds none; the cache is cut short or only partly \
          downloaded, or its reference tables (idx255) are empty",
         path.display()
     )]
@@ -90,6 +90,9 @@ pub enum Fault {
         "stale CRC (the table has {expected:08x}, the data {actual:08x}), as cache editors leave"
     )]
     StaleCrc { expected: u32, actual: u32 },
+    /// The bytes leave something open, and one reading was taken.
+    #[error("{detail}")]
+    Assumed { detail: String },
     /// A size or a count is past a limit.
     #[error("{actual} {what} is past the limit of {limit}")]
     TooLarge { what: &'static str, actual: usize, limit: &'static str },
@@ -119,6 +122,7 @@ impl Fault {
             Self::TrailingBytes { .. } => "bytes after a record's end".into(),
             Self::Missing => "group not downloaded".into(),
             Self::StaleCrc { .. } => "stale CRC".into(),
+            Self::Assumed { .. } => "an assumption".into(),
             Self::TooLarge { limit, .. } => format!("past the limit of {limit}"),
             Self::Corrupt { layer, .. } => format!("corrupt {layer}"),
         }
@@ -142,9 +146,13 @@ impl Problem {
         Self { npc: None, group: Some((archive, group)), fault }
     }
 
+    pub(crate) fn of_whole(fault: Fault) -> Self {
+        Self { npc: None, group: None, fault }
+    }
+
     /// Whether data was lost. If not, this is only a warning.
     pub fn is_damage(&self) -> bool {
-        !matches!(self.fault, Fault::StaleCrc { .. })
+        !matches!(self.fault, Fault::StaleCrc { .. } | Fault::Assumed { .. })
     }
 }
 

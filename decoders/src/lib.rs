@@ -32,6 +32,7 @@ mod jag;
 mod js5;
 mod limits;
 mod npc;
+mod npc_dat;
 mod param_defaults;
 mod reader;
 mod records;
@@ -39,7 +40,7 @@ mod store;
 
 pub use cache::{Cache, Options};
 pub use error::{Error, Fault, Problem};
-pub use npc::{Game, Levels, Npc, Param, Profile, Transform, Value};
+pub use npc::{Difference, Game, Levels, Npc, Param, Profile, Transform, Value};
 pub use store::Layout;
 
 /// The layers below [`Cache`], for `npcstat` itself, its tests and its fuzz targets.
@@ -49,6 +50,7 @@ pub mod raw {
     pub use crate::jag::Jag;
     pub use crate::js5::{Container, GroupEntry, ReferenceTable, split_group, split_nxt_group};
     pub use crate::limits::MAX_GROUP_BYTES;
+    pub use crate::npc_dat::decode_npc_dat;
     pub use crate::records::{
         CONFIG_ARCHIVE, CONFIG_JAG, NPC_ARCHIVE, NPC_GROUP, PARAM_GROUP, uses_npc_archive,
     };

@@ -1,16 +1,15 @@
 //! Finding the NPC records in a store.
 
-use std::path::Path;
-
 use rayon::prelude::*;
 
 use crate::jag::Jag;
-use crate::js5::{Container, GroupEntry, ReferenceTable, split_group, split_nxt_group};
+use crate::js5::{
+    Container, GroupEntry, ReferenceTable, count_files, split_group, split_nxt_group,
+};
 use crate::limits::MAX_NPCS;
-use crate::npc::Home;
-use crate::reader::Reader;
-use crate::store::{Layout, Location, Store, TABLE_ARCHIVE, read_file};
-use crate::{Error, Fault, Problem};
+use crate::npc::{Difference, Home};
+use crate::store::{Layout, Location, Store, TABLE_ARCHIVE};
+use crate::{Error, Fault, Problem, npc_dat};
 
 /// The archive of small definitions, one kind a group.
 pub const CONFIG_ARCHIVE: u8 = 2;
@@ -24,6 +23,8 @@ pub const NPC_ARCHIVE: u8 = 18;
 pub const CONFIG_JAG: (u8, u32) = (0, 2);
 
 const NPCS_PER_GROUP: u32 = 128;
+/// A group of [`CONFIG_ARCHIVE`] that only Old School has.
+const OLD_SCHOOL_GROUP: u32 = 32;
 
 pub(crate) const ARCHIVES: &[u8] = &[CONFIG_JAG.0, CONFIG_ARCHIVE, NPC_ARCHIVE, TABLE_ARCHIVE];
 
@@ -40,12 +41,19 @@ pub(crate) struct Records {
     pub home: Home,
     pub records: Vec<(u32, Vec<u8>)>,
     pub problems: Vec<Problem>,
+    pub differences: Vec<Difference>,
+}
+
+impl Records {
+    pub fn new(home: Home) -> Self {
+        Self { home, records: Vec::new(), problems: Vec::new(), differences: Vec::new() }
+    }
 }
 
 impl Home {
     pub(crate) fn group_of(self, npc: u32) -> Option<(u8, u32)> {
         match self {
-            Self::Jag => None,
+            Self::Jag | Self::LostCity => None,
             Self::ConfigGroup { .. } => Some((CONFIG_ARCHIVE, NPC_GROUP)),
             Self::NpcArchive => Some((NPC_ARCHIVE, npc / NPCS_PER_GROUP)),
         }
@@ -64,26 +72,48 @@ pub fn uses_npc_archive(config: Option<&ReferenceTable>, npcs: Option<&Reference
 pub(crate) fn read(location: &Location, store: &dyn Store) -> Result<Records, Error> {
     let path = &location.path;
     let unreadable = |problem| Error::Unreadable { path: path.clone(), problem };
-    let mut found = match location.layout {
-        Layout::NpcDat => {
-            let read = |file: &Path| read_file(file).map_err(Error::io(file));
-            let (data, index) = (read(path)?, read(&path.with_extension("idx"))?);
-            let split = data.and_then(|data| split_npc_dat(&data, &index?));
-            split.map_err(|fault| unreadable(Problem { npc: None, group: None, fault }))?
-        }
-        _ if store.is_legacy() => read_config_jag(store)
-            .map_err(|fault| unreadable(Problem::in_group(CONFIG_JAG.0, CONFIG_JAG.1, fault)))?,
-        _ => match read_groups(store, location.layout).map_err(unreadable)? {
-            Some(found) => found,
-            None => return Err(explain_no_npcs(location)),
-        },
+    let loose = store.npc_files().map(|files| {
+        files
+            .and_then(|[data, index]| npc_dat::split(data, index))
+            .map_err(|fault| unreadable(Problem::of_whole(fault)))
+    });
+    let jag = || {
+        read_config_jag(store)
+            .map_err(|fault| unreadable(Problem::in_group(CONFIG_JAG.0, CONFIG_JAG.1, fault)))
+    };
+    let mut found = match loose.transpose()? {
+        Some(server) if location.layout == Layout::LostCity => npc_dat::join_halves(server, jag()?),
+        Some(loose) => loose,
+        None if store.is_legacy() => jag()?,
+        None => read_groups(store, location.layout)
+            .map_err(unreadable)?
+            .or_else(|| read_unlisted(store))
+            .ok_or_else(|| explain_no_npcs(location))?,
     };
     // Editors delete an NPC by emptying its file.
     found.records.retain(|(_, record)| !record.is_empty());
     match found.problems.iter().find(|problem| problem.is_damage()) {
-        Some(problem) if found.records.is_empty() => Err(unreadable(problem.clone())),
-        _ => Ok(found),
+        _ if !found.records.is_empty() => Ok(found),
+        Some(problem) => Err(unreadable(problem.clone())),
+        None => Err(Error::NoNpcs { path: path.clone() }),
     }
+}
+
+/// Without a reference table, a group's footer still shows how many files it has, but not their ids.
+fn read_unlisted(store: &dyn Store) -> Option<Records> {
+    let stored = store.read(CONFIG_ARCHIVE, NPC_GROUP).ok()??;
+    let group = Container::parse(&stored).ok()?.decompress().ok()?;
+    let files =
+        split_group(&group, count_files(&group).filter(|count| *count <= MAX_NPCS)?).ok()?;
+    let looks_old_school = matches!(store.read(CONFIG_ARCHIVE, OLD_SCHOOL_GROUP), Ok(Some(_)));
+    let mut found = Records::new(Home::ConfigGroup { looks_old_school, looks_recent: false });
+    let detail = format!(
+        "no reference table (idx255) lists it, so its {} records are taken to have the ids from 0 on, with no gap",
+        files.len()
+    );
+    found.problems.push(Problem::in_group(CONFIG_ARCHIVE, NPC_GROUP, Fault::Assumed { detail }));
+    found.records = (0..).zip(files).collect();
+    Some(found)
 }
 
 fn explain_no_npcs(location: &Location) -> Error {
@@ -104,22 +134,28 @@ fn read_groups(store: &dyn Store, layout: Layout) -> Result<Option<Records>, Pro
     let (config_table, npc_table) = (listed(&config), listed(&npcs));
     let shared_group = config_table.and_then(|table| Some((table, table.group(NPC_GROUP)?)));
 
-    let (home, archive, groups) = match (npc_table, shared_group) {
+    let (home, archive, table, groups) = match (npc_table, shared_group) {
         (Some(table), _) if uses_npc_archive(config_table, npc_table) => {
             // Without the other table, a world map would pass for NPCs.
             if table.groups.len() > 2 && table.groups.iter().all(|group| group.files.len() <= 64) {
                 config.as_ref().map_err(Problem::clone)?;
             }
-            (Home::NpcArchive, NPC_ARCHIVE, table.groups.as_slice())
+            (Home::NpcArchive, NPC_ARCHIVE, table, table.groups.as_slice())
         }
         (_, Some((table, group))) => {
             let home = Home::ConfigGroup {
-                looks_old_school: table.group(32).is_some(),
+                looks_old_school: table.group(OLD_SCHOOL_GROUP).is_some(),
                 looks_recent: group.version >= 1493 || table.version >= 3642,
             };
-            (home, CONFIG_ARCHIVE, std::slice::from_ref(group))
+            (home, CONFIG_ARCHIVE, table, std::slice::from_ref(group))
         }
-        _ => return npcs.and(config).map(|_| None),
+        _ => {
+            let fault = config_table.and_then(|table| table.faults.first().cloned());
+            npcs.and(config)?;
+            return fault.map_or(Ok(None), |fault| {
+                Err(Problem::in_group(TABLE_ARCHIVE, CONFIG_ARCHIVE.into(), fault))
+            });
+        }
     };
 
     let actual = groups.iter().map(|group| group.files.len()).sum();
@@ -129,6 +165,7 @@ fn read_groups(store: &dyn Store, layout: Layout) -> Result<Option<Records>, Pro
     }
     let read = |group: &GroupEntry| {
         let mut faults = Vec::new();
+        let group = choose_listing(store, archive, table, group, &mut faults);
         let records = npc_ids(archive, group).and_then(|ids| {
             let files = read_files(store, layout, archive, group, &mut faults)?;
             Ok(ids.into_iter().zip(files).collect::<Vec<_>>())
@@ -139,13 +176,44 @@ fn read_groups(store: &dyn Store, layout: Layout) -> Result<Option<Records>, Pro
         });
         (group.id, records, faults)
     };
-    let mut found = Records { home, records: Vec::with_capacity(actual), problems: Vec::new() };
+    let mut found = Records { records: Vec::with_capacity(actual), ..Records::new(home) };
+    found.problems.extend(
+        table
+            .faults
+            .iter()
+            .map(|fault| Problem::in_group(TABLE_ARCHIVE, archive.into(), fault.clone())),
+    );
     for (group, records, faults) in groups.par_iter().map(read).collect::<Vec<_>>() {
         found.records.extend(records);
         let problems = faults.into_iter().map(|fault| Problem::in_group(archive, group, fault));
         found.problems.extend(problems);
     }
     Ok(Some(found))
+}
+
+/// Editors sometimes list a group twice. The listing with the stored group's CRC is the true one,
+/// and otherwise the last, as in the client.
+fn choose_listing<'t>(
+    store: &dyn Store,
+    archive: u8,
+    table: &'t ReferenceTable,
+    last: &'t GroupEntry,
+    warnings: &mut Vec<Fault>,
+) -> &'t GroupEntry {
+    let from = table.superseded.partition_point(|earlier| earlier.id < last.id);
+    let mut earlier =
+        table.superseded[from..].iter().take_while(|earlier| earlier.id == last.id).peekable();
+    if earlier.peek().is_none() {
+        return last;
+    }
+    let stored = store.read(archive, last.id).ok().flatten();
+    let crc = stored.and_then(|stored| Container::parse(&stored).ok()?.crc());
+    let matching = std::iter::once(last).chain(earlier).find(|listing| Some(listing.crc) == crc);
+    let taken = if matching.is_some() { "the one with its CRC" } else { "the last" };
+    warnings.push(Fault::Assumed {
+        detail: format!("the reference table lists it twice, and {taken} is used"),
+    });
+    matching.unwrap_or(last)
 }
 
 fn listed(table: &Result<Option<ReferenceTable>, Problem>) -> Option<&ReferenceTable> {
@@ -177,11 +245,11 @@ pub(crate) fn read_files(
     let stored = store.read(archive, group.id)?.ok_or(Fault::Missing)?;
     let container = Container::parse(&stored)?;
     let data = match container.crc() {
-        Some(actual) if actual != group.crc => {
-            warnings.push(Fault::StaleCrc { expected: group.crc, actual });
-            container.decompress_strictly()?
+        Some(actual) if actual == group.crc => container.decompress_unchecked()?,
+        stale => {
+            warnings.extend(stale.map(|actual| Fault::StaleCrc { expected: group.crc, actual }));
+            container.decompress()?
         }
-        _ => container.decompress()?,
     };
     let split = if layout == Layout::Nxt { split_nxt_group } else { split_group };
     split(&data, group.files.len())
@@ -197,23 +265,5 @@ fn read_config_jag(store: &dyn Store) -> Result<Records, Fault> {
     let entry = |name| {
         jag.entry(name)?.ok_or_else(|| Fault::corrupt("jag archive", format!("it has no {name}")))
     };
-    split_npc_dat(&entry("npc.dat")?, &entry("npc.idx")?)
-}
-
-/// Like the client, this takes the count from the index and ignores what lies beyond it.
-fn split_npc_dat(data: &[u8], index: &[u8]) -> Result<Records, Fault> {
-    let mut sizes = Reader(index);
-    let count = sizes.u16().ok_or_else(|| Fault::corrupt("npc.idx", "it is empty"))?;
-    let mut data = Reader(data.get(2..).unwrap_or_default());
-    let mut found = Records { home: Home::Jag, records: Vec::new(), problems: Vec::new() };
-    for id in 0..u32::from(count) {
-        let Some(record) = sizes.u16().and_then(|size| data.bytes(size.into())) else {
-            let detail = format!("it or npc.idx is truncated after {id} of {count} records");
-            let fault = Fault::corrupt("npc.dat", detail);
-            found.problems.push(Problem { npc: Some(id), group: None, fault });
-            break;
-        };
-        found.records.push((id, record.to_vec()));
-    }
-    Ok(found)
+    npc_dat::split(&entry("npc.dat")?, &entry("npc.idx")?)
 }

@@ -2,11 +2,12 @@
 
 mod borrow;
 mod era;
+mod lost_city;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use npcstat_decoders::{Cache, Game, Levels, Npc};
+use npcstat_decoders::{Cache, Game, Levels, Npc, Profile};
 
 use crate::error::{Error, Result};
 use crate::report::{Concern, Report};
@@ -31,6 +32,8 @@ pub struct Bestiary {
     era: Era,
     has_bonuses: bool,
     has_levels: bool,
+    /// In Lost City's pack, the first key of the combat params.
+    own_keys: Option<u32>,
     borrowed: HashMap<u32, Stats>,
     lender: Option<PathBuf>,
     defaults: Option<Stats>,
@@ -41,8 +44,13 @@ impl From<Cache> for Bestiary {
         let era = Era::of(&cache);
         let has_bonus =
             |npc: &Npc| npc.params().len() > 0 && Stat::bonuses().any(|stat| era.is_in(stat, npc));
+        let (own_keys, has_usual_keys) =
+            (lost_city::first_key(&cache), cache.profile() != Profile::LostCity);
         Self {
-            has_bonuses: era == Era::Evolution || cache.iter().any(has_bonus),
+            has_bonuses: era == Era::Evolution
+                || own_keys.is_some()
+                || has_usual_keys && cache.iter().any(has_bonus),
+            own_keys,
             has_levels: cache.iter().any(|npc| npc.levels() != Levels::default()),
             cache,
             era,
@@ -81,7 +89,7 @@ impl Bestiary {
 
     /// Whose ids it has, where its format shows that.
     pub(crate) fn game(&self) -> Option<Game> {
-        Some(self.cache.profile().game())
+        self.cache.game()
     }
 
     /// The cache that it has borrowed bonuses from.
@@ -92,7 +100,7 @@ impl Bestiary {
     pub(crate) fn borrowed(&self, npc: &Npc) -> StatSet {
         self.borrowed
             .get(&npc.id())
-            .map(|lent| lent.keys() - self.era.stats(npc).keys())
+            .map(|lent| lent.keys() - self.own_stats(npc).keys())
             .unwrap_or_default()
     }
 
@@ -105,7 +113,7 @@ impl Bestiary {
     }
 
     pub(crate) fn stats(&self, npc: &Npc) -> Stats {
-        let mut stats = self.era.stats(npc);
+        let mut stats = self.own_stats(npc);
         for fallback in [self.borrowed.get(&npc.id()), self.defaults.as_ref()].into_iter().flatten()
         {
             stats.fill(fallback);
@@ -116,15 +124,39 @@ impl Bestiary {
     /// The stats that caches of its kind hold.
     pub(crate) fn columns(&self) -> Vec<Stat> {
         let is_stored_level = |stat: Stat| stat.is_level() || stat == Stat::Hitpoints;
-        let is_held = |stat: &Stat| {
-            self.era.key(*stat) != Key::No && (self.has_levels || !is_stored_level(*stat))
+        let is_held = |stat: &Stat| match is_stored_level(*stat) {
+            true => self.has_levels,
+            false => {
+                self.era.key(*stat) != Key::No || self.own_params().any(|(_, own)| own == *stat)
+            }
         };
         Stat::ALL.iter().copied().filter(is_held).collect()
     }
 
     /// Whether one of its columns holds this param.
     pub(crate) fn shows_param(&self, key: u32) -> bool {
-        Stat::ALL.iter().any(|stat| [Key::X1(key), Key::X10(key)].contains(&self.era.key(*stat)))
+        match self.cache.profile() {
+            Profile::LostCity => self.own_params().any(|(own, _)| own == key),
+            _ => Stat::ALL
+                .iter()
+                .any(|stat| [Key::X1(key), Key::X10(key)].contains(&self.era.key(*stat))),
+        }
+    }
+
+    fn own_params(&self) -> impl Iterator<Item = (u32, Stat)> {
+        self.own_keys
+            .into_iter()
+            .flat_map(|first| lost_city::PARAMS.map(|(step, stat)| (first + step, stat)))
+    }
+
+    fn own_stats(&self, npc: &Npc) -> Stats {
+        let mut stats = self.era.stats(npc);
+        if self.cache.profile() == Profile::LostCity {
+            stats.retain(|stat| !is_lent(stat));
+            self.own_params()
+                .for_each(|(key, stat)| stats.set_whole(stat, lost_city::number(npc, key)));
+        }
+        stats
     }
 
     /// From now on, an absent value is what the game would take it for.

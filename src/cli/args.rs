@@ -159,14 +159,20 @@ impl Output {
     pub fn format(&self) -> Result<Format> {
         let extension = self.file().map(files::extension);
         Ok(match (self.format, extension.as_deref()) {
+            (Some(Format::Xlsx), None) if io::stdout().is_terminal() => {
+                refuse!("a workbook cannot be shown; give -o FILE.xlsx")
+            }
             (Some(format), _) => format,
+            (None, Some("xlsx")) => Format::Xlsx,
             (None, None) if io::stdout().is_terminal() => Format::Table,
             (None, None | Some("csv" | "")) => Format::Csv,
             (None, Some("json")) => Format::Json,
             (None, Some("jsonl" | "ndjson")) => Format::Jsonl,
             (None, Some("txt")) => Format::Table,
             (None, Some(other)) => {
-                refuse!("cannot write .{other}; use .csv, .json, .jsonl or .txt, or give --format")
+                refuse!(
+                    "cannot write .{other}; use .csv, .json, .jsonl, .xlsx or .txt, or give --format"
+                )
             }
         })
     }

@@ -60,7 +60,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let selects = |row: &_| args.filter.selects_row(row);
     let check = Check::new(&table, &against, args.tolerance, selects, &mut session.loader.report)?;
     for contradiction in &check.contradictions {
-        session.loader.report.add(Concern::Contradiction, contradiction.clone());
+        session.loader.report.add(Concern::Contradiction, contradiction.to_string());
     }
 
     if let Some(path) = &args.html {

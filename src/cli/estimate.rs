@@ -10,10 +10,12 @@ use super::one_monster::OneMonster;
 use super::session::Session;
 use crate::error::{Result, refuse};
 use crate::estimate::explain::explain;
-use crate::estimate::{EstimatedRow, Estimator};
+use crate::estimate::{EstimatedRow, Estimator, design};
+use crate::files;
 use crate::jobs::estimate::{Help, Job};
 use crate::output::levels::table;
 use crate::output::{Format, printable};
+use crate::pages::review::{Corrections, Review};
 use crate::reconcile::gather::Flags;
 use crate::report::{counted, listed};
 use crate::stats::{Grade, Row};
@@ -56,6 +58,9 @@ pub(super) struct Args {
     /// Say how each estimate comes about; on standard error if a data format is asked for
     #[arg(long)]
     explain: bool,
+    /// Also write a page on which to review and correct the monsters
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     #[command(flatten)]
     source: CacheArgs,
     #[command(flatten)]
@@ -116,6 +121,9 @@ fn advice(help: Help) -> String {
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let for_people = args.output.format()? == Format::Table;
+    if args.html.is_some() && args.html.as_deref() == args.output.file() {
+        refuse!("--html and -o name the same file; give each its own");
+    }
     let job = Job {
         cache: args.cache.clone(),
         profile: args.source.profile.profile,
@@ -130,6 +138,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let (selects, is_design) =
         (|row: &Row| args.filter.selects_row(row), args.monster.exact_combat_level);
     let is_given = !stats.is_empty() || strength_bonus.is_some() || is_design;
+    let flagged = stats.keys();
     let flags = Flags {
         name: args.filter.name.as_deref(),
         selects: &selects,
@@ -148,8 +157,11 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
             server.about().patterns()
         );
     }
+    args.output.file().map(|file| session.loader.refuse_to_replace_input(file)).transpose()?;
+    let corrections = Corrections::of(monsters.iter().filter(|_| args.html.is_some()));
     // Filtering comes last, so that a monster's estimate does not depend on it.
     monsters.retain(|monster| selects(&monster.row));
+    monsters.iter().filter(|_| is_given).try_for_each(|monster| design::check(monster, flagged))?;
 
     let bar = session.progress("estimating", "{pos}/{len}");
     bar.set_length(monsters.len() as u64);
@@ -157,6 +169,20 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     bar.finish_and_clear();
     rows.retain(|row| args.grade.is_empty() || args.grade.contains(&row.grade()));
 
+    if let Some(path) = &args.html {
+        let inputs = args.cache.iter().chain(&args.facts).map(|path| files::short_name(path));
+        let review = Review {
+            title: Some(listed(inputs))
+                .filter(|title| !title.is_empty())
+                .unwrap_or("one monster".into()),
+            rows: &rows,
+            present: None,
+            corrections,
+            replaces: args.corrections.first().map(|path| files::short_name(path)),
+            command: "npcstat estimate ...",
+        };
+        args::write_to(Some(path), session, |out| review.write(out))?;
+    }
     if args.explain && !args.output.wants_data() {
         args.output.write_with(session, |out| write_explanations(&job.estimator, &rows, out))?;
     } else {

@@ -1,4 +1,4 @@
-//! `npcstat fetch cache` and `npcstat fetch wiki`.
+//! `npcstat fetch cache`, `fetch wiki` and `fetch levels`.
 
 use std::path::PathBuf;
 
@@ -10,18 +10,19 @@ use super::session::{Session, advancing};
 use crate::error::{Result, refuse};
 use crate::fetch::catalogue::{self, Entry, OPENRS2};
 use crate::fetch::http::Client;
-use crate::fetch::wiki::{LAST_CLASSIC_DAY, NOT_FOUND, Wiki};
-use crate::fetch::{Tally, cache};
+use crate::fetch::wiki::{self, LAST_CLASSIC_DAY, NOT_FOUND, Wiki};
+use crate::fetch::{Tally, cache, levels};
 use crate::output::{Format, Table};
 use crate::report::counted;
 
 const GAMES: [&str; 2] = ["runescape", "oldschool"];
 
-/// Download a build's NPCs, or monsters' wiki pages as they were
+/// Download a build's NPCs, monsters' wiki pages as they were, or Old School's true levels
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   npcstat fetch cache --build 727 -o cache-727
-  npcstat fetch wiki cache-727 -o wiki")]
+  npcstat fetch wiki cache-727 -o wiki
+  npcstat fetch levels -o levels")]
 pub(super) struct Args {
     #[command(subcommand)]
     what: What,
@@ -31,6 +32,19 @@ pub(super) struct Args {
 enum What {
     Cache(CacheArgs),
     Wiki(WikiArgs),
+    Levels(LevelsArgs),
+}
+
+/// Download the levels of Old School's monsters, for --known
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  npcstat fetch levels -o levels")]
+struct LevelsArgs {
+    /// The folder to write them to, or a .json file
+    #[arg(short, long, value_name = "DIR", default_value = "levels")]
+    output: PathBuf,
+    /// The address of the host, or of the file itself
+    #[arg(long, value_name = "URL", default_value = levels::GITHUB)]
+    base_url: String,
 }
 
 /// Download the NPCs of one cache from the OpenRS2 Archive
@@ -131,8 +145,7 @@ fn fetch_wiki(args: &WikiArgs, session: &mut Session) -> Result<()> {
         Some(name) => name.eq_ignore_ascii_case(GAMES[1]),
         None => bestiary.game() == Some(Game::OldSchool),
     };
-    let public =
-        if is_old_school { "https://oldschool.runescape.wiki" } else { "https://runescape.wiki" };
+    let public = if is_old_school { wiki::OLD_SCHOOL } else { wiki::RUNESCAPE };
     let wiki = Wiki {
         client: &Client::new(args.base_url.as_deref().unwrap_or(public))?,
         name: GAMES[usize::from(is_old_school)],
@@ -158,5 +171,14 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     match &args.what {
         What::Cache(args) => fetch_cache(args, session),
         What::Wiki(args) => fetch_wiki(args, session),
+        What::Levels(LevelsArgs { output, base_url }) => {
+            let count = levels::download(&Client::new(base_url)?, output)?;
+            session.summarise(format!(
+                "{} fetched; use them with --known {}",
+                counted(count, "monster"),
+                output.display()
+            ));
+            Ok(())
+        }
     }
 }

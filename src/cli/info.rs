@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use npcstat_decoders::{Levels, Npc, Problem};
+use npcstat_decoders::{Fault, Levels, Npc, Problem};
 
 use super::args::{Output, ProfileArg};
 use super::session::Session;
 use crate::error::Result;
 use crate::output::{Cell, Format, Table};
+use crate::stats::game_name;
 
 /// Describe a cache: its layout, profile, era, counts and damage
 #[derive(clap::Args)]
@@ -28,6 +29,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         |test: &dyn Fn(&Npc) -> bool| Cell::whole(cache.iter().filter(|npc| test(npc)).count());
     let problems =
         |test: fn(&&Problem) -> bool| Cell::whole(cache.problems().iter().filter(test).count());
+    let differences: Vec<String> = cache.differences().iter().map(ToString::to_string).collect();
     let facts = [
         ("path", cache.path().display().to_string().into()),
         ("layout", cache.layout().to_string().into()),
@@ -42,11 +44,16 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         ("shells", npcs(&|npc| npc.transform().is_some())),
         ("bad_records", problems(|problem| problem.npc.is_some())),
         ("bad_groups", problems(|problem| problem.npc.is_none() && problem.is_damage())),
-        ("stale_crcs", problems(|problem| !problem.is_damage())),
+        ("stale_crcs", problems(|problem| matches!(problem.fault, Fault::StaleCrc { .. }))),
+        ("game", bestiary.game().map(game_name).into()),
+        ("dialect", (!differences.is_empty()).then(|| differences.join("; ")).into()),
     ];
+    // For people, each difference has a line of its own.
+    let mut lines = facts[..facts.len() - 1].to_vec();
+    lines.extend(differences.iter().map(|difference| ("dialect", difference.as_str().into())));
     let table = match args.output.format()? {
         Format::Table => {
-            Table::new(["field", "value"], &facts, |(field, value): &(_, Cell<'_>)| {
+            Table::new(["field", "value"], &lines, |(field, value): &(_, Cell<'_>)| {
                 let text = if let Cell::Number(count) = value {
                     count.to_string().into()
                 } else {

@@ -12,7 +12,9 @@ mod fetch;
 mod info;
 mod model;
 mod one_monster;
+mod servers;
 mod session;
+mod sync;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -29,12 +31,15 @@ use session::{Session, tell};
     version,
     max_term_width = 100,
     after_help = "Examples:
+  npcstat sync my-server
+  npcstat init my-server
+  npcstat servers elvarg
   npcstat dump cache -o bonuses.csv
   npcstat estimate cache --facts facts.csv -o levels.csv
   npcstat info cache
   npcstat diff old-cache new-cache
   npcstat check levels.csv --against wiki --html report.html
-  npcstat export levels.csv --to darkan my-server
+  npcstat export levels.csv my-server
   npcstat fetch wiki cache -o wiki
   npcstat model score monsters.csv
   npcstat duel player.toml Paladin --table levels.csv
@@ -58,6 +63,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Sync(Box<sync::Args>),
+    Init(sync::InitArgs),
+    Servers(servers::Args),
     Dump(dump::Args),
     Estimate(Box<estimate::Args>),
     Info(info::Args),
@@ -80,6 +88,9 @@ enum Command {
 
 fn dispatch(command: &Command, session: &mut Session) -> Result<()> {
     match command {
+        Command::Sync(args) => sync::run(args, session),
+        Command::Init(args) => sync::init(args, session),
+        Command::Servers(args) => servers::run(args, session),
         Command::Dump(args) => dump::run(args, session),
         Command::Estimate(args) => estimate::run(args, session),
         Command::Model(args) => model::run(args, session),

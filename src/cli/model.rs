@@ -7,8 +7,8 @@ use super::session::Session;
 use crate::error::Result;
 use crate::estimate::training::fit::{STAGES, fit};
 use crate::estimate::training::lines::{Line, distinct};
-use crate::estimate::training::score::{Score, cross_validate, stages};
-use crate::output::Table;
+use crate::estimate::training::score::{cross_validate, stages};
+use crate::output::scores::table;
 use crate::report::counted;
 
 /// Refit the estimator on monsters whose levels are known, or measure it
@@ -43,6 +43,9 @@ enum Action {
         /// Deals the families into folds
         #[arg(long, value_name = "N", default_value = "0")]
         seed: u64,
+        /// Measure the rows of each grade, in place of each scenario
+        #[arg(long)]
+        by_grade: bool,
         #[command(flatten)]
         output: Output,
     },
@@ -74,14 +77,17 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
             bar.finish_and_clear();
             write_to(output.as_deref(), session, |out| out.write_all(model.to_text().as_bytes()))
         }
-        Action::Score { monsters, folds, seed, output } => {
+        Action::Score { monsters, folds, seed, by_grade, output } => {
             output.format()?;
             let lines = monsters.lines(session)?;
             let bar = session.progress("scoring", "{pos}/{len}");
             bar.set_length(stages((*folds).into()));
             let scores = cross_validate(&lines, (*folds).into(), *seed, &|steps| bar.inc(steps))?;
             bar.finish_and_clear();
-            output.write(&Table::new(Score::COLUMNS, &scores, Score::cells), session)
+            output.write(
+                &table(if *by_grade { &scores.by_grade } else { &scores.by_scenario }),
+                session,
+            )
         }
     }
 }

@@ -27,6 +27,7 @@ pub(super) struct Session {
     /// `check` or `diff` found differences.
     pub differs: bool,
     summary: Vec<String>,
+    has_flushed: bool,
 }
 
 /// Standard error may be closed, which is no reason to stop.
@@ -65,7 +66,7 @@ impl Session {
 
     /// With `--quiet`, only what makes the exit status 1 is printed.
     pub fn print_diagnostics(&self) {
-        for group in self.loader.report.by_cause() {
+        for group in self.loader.report.by_cause().into_iter().filter(|_| !self.has_flushed) {
             let (first, count) = (group[0], group.len());
             let label = match first.severity {
                 Severity::Error => "error: ",
@@ -84,6 +85,12 @@ impl Session {
                 group[..EXAMPLES].iter().for_each(|one| tell("  ", &one.message));
             }
         }
+    }
+
+    /// Prints them now, ahead of a result that should come last.
+    pub fn flush_diagnostics(&mut self) {
+        self.print_diagnostics();
+        self.has_flushed = true;
     }
 
     pub fn print_summary(&self) {

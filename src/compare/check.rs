@@ -1,14 +1,14 @@
 //! A table of ours against what the wiki says.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
+use super::contradiction::{self, Contradiction};
 use crate::error::{Result, refuse};
 use crate::facts::{Fact, Facts};
-use crate::formulas;
 use crate::output::Cell;
 use crate::reconcile::index::Index;
 use crate::report::{Report, listed};
-use crate::stats::{Row, Stat, Stats, Style, Tenths, Value};
+use crate::stats::{Row, Stat, Stats, Tenths, Value};
 
 /// One value that both sides have.
 pub(crate) struct Comparison {
@@ -77,13 +77,17 @@ pub(crate) struct Check {
     pub tolerance: Tenths,
     pub comparisons: Vec<Comparison>,
     /// Where their levels do not give their own combat level or max hit.
-    pub contradictions: Vec<String>,
+    pub contradictions: Vec<Contradiction>,
+    /// For each row, the ids that its counterparts have on their side.
+    pub their_ids: Vec<Vec<u32>>,
 }
 
 /// Their value of a stat. Their plain max hit may belong to another style than ours does.
 fn counterpart(stat: Stat, ours: &Stats, theirs: &Stats) -> Option<Value> {
-    let same_style = ours.style().zip(theirs.style()).and_then(|(own, main)| theirs.hit(own, main));
-    same_style.filter(|_| stat == Stat::MaxHit).map(Value::Number).or(theirs.value(stat))
+    match (stat, ours.style(), contradiction::style_of_hit(theirs)) {
+        (Stat::MaxHit, Some(own), Some(main)) => theirs.hit(own, main).map(Value::Number),
+        _ => theirs.value(stat),
+    }
 }
 
 fn difference(stat: Stat, ours: Value, theirs: Value) -> Option<Tenths> {
@@ -101,33 +105,6 @@ fn difference(stat: Stat, ours: Value, theirs: Value) -> Option<Tenths> {
     }
 }
 
-fn contradiction(theirs: &Stats) -> Option<String> {
-    let mut faults = Vec::new();
-    let [a, s, d, r, m] = Stat::LEVELS.map(|stat| theirs.whole(stat));
-    let offence = formulas::offence(a.unwrap_or(0), s.unwrap_or(0), r.unwrap_or(0), m.unwrap_or(0));
-    let has_main_levels =
-        theirs.style().unwrap_or(Style::Melee).main_levels().iter().all(|stat| theirs.has(*stat));
-    if let (Some(shown @ 1..), Some(hitpoints), Some(defence), true) = (
-        theirs.whole(Stat::CombatLevel),
-        theirs.whole(Stat::Hitpoints),
-        d,
-        has_main_levels && offence > 0,
-    ) {
-        let given = formulas::combat_level(defence, hitpoints, offence);
-        faults.extend((given != shown).then(|| format!("combat level {given}, not {shown}")));
-    }
-    // A spell's hit need not follow from the magic level.
-    for style in [Style::Melee, Style::Ranged] {
-        let Some(hit) = theirs.style().and_then(|main| theirs.hit(style, main)) else { continue };
-        let Some(level @ 1..) = theirs.whole(style.power()) else { continue };
-        let Some(bonus) = theirs.get(style.strength_bonus()) else { continue };
-        let given = formulas::exact_max_hit(level, bonus);
-        let given = if hit.is_whole() { Tenths::from_x1(given.x1()) } else { given };
-        faults.extend((given != hit).then(|| format!("a {style} max hit of {given}, not {hit}")));
-    }
-    (!faults.is_empty()).then(|| format!("its levels give {}", faults.join(", and ")))
-}
-
 impl Check {
     pub const COLUMNS: [&str; 6] = ["id", "name", "field", "ours", "theirs", "difference"];
 
@@ -143,7 +120,8 @@ impl Check {
         ours.sort_by_key(|fact| (fact.ids.is_empty(), fact.ids.first().copied()));
         let rows: Vec<Row> = ours.iter().map(|fact| fact.row()).collect();
         let index = Index::new(&rows, ours.first().and_then(|fact| fact.game));
-        let mut theirs: Vec<Option<(Stats, &Fact)>> = vec![None; rows.len()];
+        let mut theirs: Vec<Option<Stats>> = vec![None; rows.len()];
+        let (mut their_ids, mut contradictions) = (vec![Vec::new(); rows.len()], Vec::new());
         for file in against {
             let links = index.link(&file.facts, report);
             index.report_foreign(file, &links, report);
@@ -151,16 +129,26 @@ impl Check {
             for (theirs, matched) in theirs.iter_mut().zip(index.merge(&file.facts, &links, report))
             {
                 let Some(matched) = matched else { continue };
-                let (stats, fact) = theirs.get_or_insert((Stats::default(), matched.facts[0].1));
-                stats.overlay(&matched.stats);
-                *fact = matched.facts[0].1;
+                theirs.get_or_insert_default().overlay(&matched.stats);
+            }
+            // Versions of one monster are merged to be compared, and judged each by itself.
+            let mut subjects: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+            for link in &links.found {
+                subjects
+                    .entry(link.fact)
+                    .or_default()
+                    .extend(link.rows.iter().filter(|at| selects(&rows[**at])));
+            }
+            for (fact, rows) in subjects.into_iter().filter(|(_, rows)| !rows.is_empty()) {
+                let fact = &file.facts[fact];
+                rows.iter().for_each(|at| their_ids[*at].extend_from_slice(&fact.ids));
+                contradictions.extend(Contradiction::of(fact, rows));
             }
         }
 
-        let (mut comparisons, mut contradictions, mut matched) = (Vec::new(), Vec::new(), 0);
-        let mut seen = HashSet::new();
+        let (mut comparisons, mut matched) = (Vec::new(), 0);
         for (at, (row, theirs)) in rows.iter().zip(theirs).enumerate() {
-            let Some((theirs, fact)) = theirs.filter(|_| selects(row)) else { continue };
+            let Some(theirs) = theirs.filter(|_| selects(row)) else { continue };
             matched += 1;
             for (stat, own) in row.stats.values() {
                 let Some(other) = counterpart(stat, &row.stats, &theirs) else { continue };
@@ -176,15 +164,6 @@ impl Check {
                         .is_some_and(|by| by.x10().abs() <= tolerance.x10()),
                 });
             }
-            if let Some(fault) =
-                contradiction(&theirs).filter(|_| seen.insert(std::ptr::from_ref(fact)))
-            {
-                contradictions.push(format!(
-                    "{}: {} contradicts itself: {fault}",
-                    fact.place,
-                    fact.row()
-                ));
-            }
         }
         let sources = listed(against.iter().map(|file| &file.source));
         match (matched, comparisons.len()) {
@@ -197,7 +176,7 @@ impl Check {
                 "{} and {sources} have no field in common, so nothing was checked",
                 table.source
             ),
-            _ => Ok(Self { rows, matched, tolerance, comparisons, contradictions }),
+            _ => Ok(Self { rows, matched, tolerance, comparisons, contradictions, their_ids }),
         }
     }
 

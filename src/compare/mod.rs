@@ -1,4 +1,5 @@
 //! Comparing two caches, or a table with the wiki.
 
 pub(crate) mod check;
+pub(crate) mod contradiction;
 pub(crate) mod diff;

@@ -2,14 +2,19 @@
 
 use std::ops::RangeInclusive;
 
+use super::namesake::Namesake;
 use super::style;
 use crate::formulas;
 pub(crate) use crate::reconcile::Doubt;
 use crate::reconcile::Monster;
 use crate::stats::{Row, Stat, Stats, Style, Tenths};
 
-/// No level is estimated above this. The highest published one is 1,000.
+/// The model knows no level above this. The highest published one is about 1,000.
 pub(super) const MAX_LEVEL: i64 = 4000;
+/// The highest level that a server's field holds.
+pub(super) const HIGHEST_LEVEL: i64 = 65_535;
+/// From this combat level, a monster is a boss.
+pub(super) const BOSS_LEVEL: i64 = 200;
 
 /// Monsters with equal evidence get equal estimates.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -21,6 +26,12 @@ pub(crate) struct Evidence {
     pub doubt: Doubt,
     /// Its table keeps the tenths of its hits, so that a whole one was not rounded.
     pub whole_hit_is_exact: bool,
+    /// The nearest in combat level first.
+    pub(super) namesakes: Vec<Namesake>,
+    /// Its levels must give its combat level.
+    pub obeys_formula: bool,
+    /// It stands for a monster so many times as strong.
+    pub shrunk_by: Option<i64>,
 }
 
 /// A max hit, and the levels behind it.
@@ -40,6 +51,12 @@ impl Hit {
         (*self.levels.start() as f32 + *self.levels.end() as f32) / 2.0
     }
 
+    /// Whether a level is close enough for the hit to be a slip, or that of another version.
+    pub fn is_near(&self, level: i64) -> bool {
+        5 * (level + 8) >= 3 * (self.levels.start() + 8)
+            && 3 * (level + 8) <= 5 * (self.levels.end() + 8)
+    }
+
     pub fn follows_from(&self, level: i64) -> bool {
         self.is_solved && self.levels.contains(&level)
     }
@@ -54,9 +71,12 @@ impl Evidence {
     }
 
     pub(crate) fn of(monster: &Monster) -> Self {
+        let nearest = monster.relatives.nearest(&monster.row);
         let mut evidence = Self {
             doubt: monster.doubt,
             whole_hit_is_exact: monster.whole_hit_is_exact,
+            namesakes: nearest.into_iter().map(|relative| Namesake::of(&relative.row)).collect(),
+            obeys_formula: monster.obeys_formula,
             ..Self::of_row(&monster.row)
         };
         if monster.omits_zero_bonuses && !evidence.stats.has_bonuses() {
@@ -87,6 +107,24 @@ impl Evidence {
             || self.stats.has(style.max_hit())
     }
 
+    pub(super) fn highest_level(&self) -> i64 {
+        self.combat_level().unwrap_or(0).saturating_mul(3).clamp(MAX_LEVEL, HIGHEST_LEVEL)
+    }
+
+    /// The hit of `style`, if it settles the level behind it. Below a boss, a magic hit is too
+    /// often a spell's, which is the same at any level. No hit is too odd for a boss.
+    pub(super) fn fixing_hit(&self, style: Style, main: Style) -> Option<Hit> {
+        let is_boss = self.combat_level() >= Some(BOSS_LEVEL) || self.shrunk_by.is_some();
+        let is_trusted = match self.doubt {
+            Doubt::Copied => false,
+            Doubt::Misfit => is_boss,
+            Doubt::Little | Doubt::Secondhand => is_boss || style != Style::Magic,
+        };
+        let is_open = !self.stats.has(style.power());
+        self.hit(style, main)
+            .filter(|hit| hit.is_solved && is_open && (is_trusted || self.obeys_formula))
+    }
+
     /// The hit of `style`, unless it says nothing about a level.
     pub(super) fn hit(&self, style: Style, main: Style) -> Option<Hit> {
         let value = self.stats.hit(style, main)?;
@@ -99,7 +137,7 @@ impl Evidence {
         let is_solved = first <= last;
         // The ends of an empty range are the levels on either side of the hit.
         let levels = first.min(last).max(1)..=first.max(last);
-        let is_usable = (is_solved || value.x10() > 0) && *levels.end() <= MAX_LEVEL;
+        let is_usable = (is_solved || value.x10() > 0) && *levels.end() <= self.highest_level();
         is_usable.then_some(Hit { value, bonus, is_exact, is_solved, levels })
     }
 }

@@ -48,7 +48,7 @@ fn relatives(row: &EstimatedRow) -> Vec<String> {
             relative.origin
         )
     };
-    row.monster.relatives.nearest(&row.monster.row).into_iter().take(2).map(describe).collect()
+    row.monster.relatives.nearest(&row.monster.row).into_iter().map(describe).collect()
 }
 
 fn hit_arithmetic(hit: &Hit, power: Stat, level: i64) -> Vec<String> {
@@ -147,6 +147,9 @@ fn guesses(evidence: &Evidence, estimate: &Estimate, main: Style) -> Vec<String>
                 "the likeliest level that gives the hit, which may be wrong"
             }
             Some(_) => "the hit does not fit, so it follows similar monsters",
+            None if evidence.namesakes.iter().any(|one| one.level(stat).is_some()) => {
+                "it follows its namesakes, as far as the facts allow"
+            }
             None if stat == Stat::Hitpoints => "none were given, so they follow similar monsters",
             None if !main.main_levels().contains(&stat) => {
                 "it is outside the main style, and leaves no trace in the facts"

@@ -53,7 +53,11 @@ fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
     if let Some((given, own)) =
         row.max_hit().zip(row.formula_max_hit()).filter(|_| style != Style::Magic)
     {
-        let off = factor(given.to_f64(), own.to_f64(), 2.0);
+        let off = factor(
+            given.to_f64(),
+            if given.is_whole() { own.x1() as f64 } else { own.to_f64() },
+            2.0,
+        );
         let cause = if monster.doubt == Doubt::Copied {
             ", which is probably copied from a namesake"
         } else {
@@ -95,7 +99,7 @@ fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
             );
         }
     }
-    if shown > MAX_LEVEL / 2 {
+    if shown > MAX_LEVEL / 2 && !monster.obeys_formula {
         add(
             LEVEL_CONFLICT,
             format!("no published monster is near combat level {shown}; give its levels"),

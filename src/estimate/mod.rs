@@ -1,10 +1,12 @@
 //! Estimating the levels that a cache leaves out.
 
+pub(crate) mod design;
 mod direct;
 mod evidence;
 pub(crate) mod explain;
 mod grading;
 pub(crate) mod model;
+mod namesake;
 mod notes;
 mod posterior;
 mod row;
@@ -72,6 +74,8 @@ pub struct Estimate {
     pub hand_set_chance: Option<f64>,
     /// What was inferred, and what cannot be right, in words.
     pub notes: Vec<String>,
+    /// If the formula does not hold, that is likelier to be a wrong fact's doing than a designer's.
+    doubts_facts: bool,
 }
 
 impl Estimate {
@@ -86,6 +90,7 @@ impl Estimate {
             levels: ESTIMATED.map(known),
             style,
             hand_set_chance: None,
+            doubts_facts: false,
             notes: notes::about_facts(evidence, style.unwrap_or(Style::Melee)),
         }
     }
@@ -159,10 +164,15 @@ impl Estimator {
     }
 
     fn weigh(&self, evidence: &Evidence) -> Estimate {
-        match &self.model {
+        let mut estimate = match &self.model {
             Some(model) => posterior::estimate(model, evidence),
             None => direct::estimate(evidence),
+        };
+        if evidence.obeys_formula && design::bend_to_combat_level(evidence, &mut estimate) {
+            estimate.hand_set_chance = Some(0.0);
+            estimate.notes.clear();
         }
+        estimate
     }
 
     /// Calls `done` with the number of monsters that each step finishes.

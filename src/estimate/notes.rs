@@ -15,7 +15,8 @@ fn about_hit(evidence: &Evidence, style: Style, main: Style) -> Option<String> {
         ),
         (None, _) if value.x10() <= 0 => format!("no {power} level hits {value}; it is ignored"),
         (None, _) => format!(
-            "a hit of {value} needs {power} above {MAX_LEVEL}, and is ignored: check its scale"
+            "a hit of {value} needs {power} above {}, and is ignored: check its scale",
+            evidence.highest_level()
         ),
         (Some(hit), Some(known)) if !hit.follows_from(known) => format!(
             "known {power} {known} contradicts max hit {value}: it gives {}",
@@ -59,7 +60,7 @@ pub(super) fn about_facts(evidence: &Evidence, main: Style) -> Vec<String> {
     }
     if shown > MAX_LEVEL / 2 {
         notes.push(format!(
-            "combat level {shown} is far above any published one, so these levels mean little"
+            "combat level {shown} is far above any published one, so its levels are those of a boss, scaled up"
         ));
     }
     notes

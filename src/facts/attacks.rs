@@ -71,6 +71,10 @@ pub(super) fn merge(first: Option<Styles>, second: Option<Styles>) -> Option<Sty
     Some(merged)
 }
 
+pub(super) fn is_special(text: &str) -> bool {
+    has_any(&text.to_lowercase(), SPECIAL)
+}
+
 /// Whether a cell has more to it than one number.
 pub(super) fn is_list(text: &str) -> bool {
     text.contains(|c: char| c.is_alphabetic() || "(\n×".contains(c))

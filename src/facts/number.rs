@@ -149,6 +149,13 @@ pub(crate) fn quantity(stat: Stat, scale: Scale, raw: &Raw) -> Result<Option<Ten
         _ if !range.contains(&number) => {
             Err(format!("is outside {} to {}", range.start(), range.end()))
         }
+        // A hit that was worked out is rounded down, as in the game.
+        Scale::X1 if stat.is_hit() && !is_whole(number * 10.0) => {
+            Ok(Some(Tenths::from_x10((number * 10.0) as i64)))
+        }
+        Scale::X10 if stat.is_hit() && !is_whole(number * 10.0) => {
+            Ok(Some(Tenths::from_x10(number as i64)))
+        }
         Scale::X10 if !is_whole(number) => {
             Err("has a fraction, which the x10 scale of life points has not".into())
         }
@@ -172,10 +179,13 @@ pub(super) fn ids(raw: &Raw) -> Result<Vec<u32>, &'static str> {
     match (number(raw), raw) {
         (Ok(None), _) => Ok(Vec::new()),
         (Ok(Some(_)), Raw::Text(text))
-            if text.contains(',') && !is_in_thousands(text, ',') && !text.ends_with(",0") =>
+            if [',', ' '].into_iter().any(|mark| is_in_thousands(text, mark)) =>
         {
-            list(text)
+            Err(
+                "could be one id or a list; write an id without a thousands separator, and a list as 20; 172",
+            )
         }
+        (Ok(Some(_)), Raw::Text(text)) if text.contains(',') && !text.ends_with(",0") => list(text),
         (Ok(Some(number)), _) => id(number).map(|id| vec![id]).ok_or(NOT_AN_ID),
         (Err(why), _) => {
             list(&raw.to_string()).map_err(|other| if why == NOT_A_NUMBER { other } else { why })

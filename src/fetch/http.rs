@@ -1,7 +1,7 @@
 //! Polite requests: one at a time, bounded in size and time, and retried a few times.
 
 use std::cell::Cell;
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -40,7 +40,7 @@ impl From<Failure> for Error {
 pub(crate) struct Client {
     agent: Agent,
     base: String,
-    /// Until the service has answered once, a failure to connect means that there is no network.
+    /// Until the service has answered once, a failure that will not pass means that there is no network.
     has_answered: Cell<bool>,
 }
 
@@ -50,6 +50,19 @@ fn retry_after(header: &str) -> Option<Duration> {
         Some(date.duration_since(SystemTime::now()).unwrap_or_default())
     };
     header.trim().parse().ok().map(Duration::from_secs).or_else(from_date)
+}
+
+/// A reset or a time-out may pass. A refusal or an unknown host will not.
+fn is_passing(error: &ureq::Error) -> bool {
+    use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, TimedOut, UnexpectedEof};
+    match error {
+        ureq::Error::Timeout(timeout) => *timeout != ureq::Timeout::Resolve,
+        ureq::Error::Io(error) => matches!(
+            error.kind(),
+            BrokenPipe | ConnectionAborted | ConnectionReset | TimedOut | UnexpectedEof
+        ),
+        _ => false,
+    }
 }
 
 impl Client {
@@ -116,7 +129,7 @@ impl Client {
     ) -> Result<Option<Vec<u8>>, Failure> {
         let mut reply =
             self.agent.get(url).query_pairs(query.iter().copied()).call().map_err(|error| {
-                match self.has_answered.get() {
+                match self.has_answered.get() || is_passing(&error) {
                     true => Failure::Unavailable(error.to_string()),
                     false => Failure::Refused(format!(
                         "cannot connect ({error}); check the network and --base-url"

@@ -4,6 +4,7 @@ pub(crate) mod cache;
 pub(crate) mod catalogue;
 mod folder;
 pub(crate) mod http;
+pub(crate) mod levels;
 pub(crate) mod wiki;
 
 /// What a run downloaded, and what an earlier run had.

@@ -15,6 +15,8 @@ use crate::output::printable;
 use crate::report::{Concern, Report};
 use crate::stats::{name_key, without_colour};
 
+pub(crate) const RUNESCAPE: &str = "https://runescape.wiki";
+pub(crate) const OLD_SCHOOL: &str = "https://oldschool.runescape.wiki";
 /// The day before the Evolution of Combat rewrote every monster's page.
 pub(crate) const LAST_CLASSIC_DAY: &str = "2012-11-19T23:59:59Z";
 /// The names that have no page, so that a resumed run does not ask for them again.

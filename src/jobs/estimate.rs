@@ -142,6 +142,19 @@ impl Job {
     }
 }
 
+pub(super) fn lend_bonuses(
+    bestiary: &mut Bestiary,
+    lender: &Path,
+    loader: &mut Loader,
+    progress: &dyn Fn(u64, u64),
+) -> Result<()> {
+    let lent =
+        bestiary.borrow_bonuses(&loader.open_cache(lender, None, progress)?, &mut loader.report)?;
+    let message = format!("{} took bonuses from {}", counted(lent, "NPC"), lender.display());
+    loader.report.add_as(Concern::Bonuses, Severity::Note, "borrowed bonuses".into(), message);
+    Ok(())
+}
+
 /// Opens a cache, and borrows the bonuses that it lacks or says that it lacks them.
 pub(crate) fn open_with_bonuses(
     loader: &mut Loader,
@@ -152,10 +165,7 @@ pub(crate) fn open_with_bonuses(
 ) -> Result<Bestiary> {
     let mut bestiary = loader.open_cache(path, profile, progress)?;
     if let Some(lender) = lender {
-        let lent = bestiary
-            .borrow_bonuses(&loader.open_cache(lender, None, progress)?, &mut loader.report)?;
-        let message = format!("{} took bonuses from {}", counted(lent, "NPC"), lender.display());
-        loader.report.add_as(Concern::Bonuses, Severity::Note, "borrowed bonuses".into(), message);
+        lend_bonuses(&mut bestiary, lender, loader, progress)?;
     } else if !bestiary.has_bonuses() {
         let message = format!(
             "{} holds no combat bonuses: RuneScape caches have them from about build 718, and \

@@ -1,4 +1,9 @@
-//! Whole jobs, from files to results. Each command is a thin caller of one.
+//! Whole jobs, from paths to results. A command is one call to one of them.
 
+mod downloads;
 pub(crate) mod estimate;
 pub(crate) mod export;
+#[cfg(feature = "fetch")]
+mod fetch;
+pub(crate) mod project;
+pub(crate) mod sync;

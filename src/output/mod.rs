@@ -3,7 +3,10 @@
 mod csv;
 mod json;
 pub(crate) mod levels;
+pub(crate) mod plan;
+pub(crate) mod scores;
 mod terminal;
+mod xlsx;
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -21,6 +24,7 @@ pub(crate) enum Format {
     Json,
     Jsonl,
     Table,
+    Xlsx,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -129,6 +133,7 @@ impl<'a> Table<'a> {
             Format::Csv => csv::write(self, escape_controls, out),
             Format::Json => json::write(self, false, escape_controls, out),
             Format::Jsonl => json::write(self, true, escape_controls, out),
+            Format::Xlsx => xlsx::write(self, out),
             Format::Table => terminal::write(self, out),
         }
     }

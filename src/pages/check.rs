@@ -1,51 +1,63 @@
-//! A check as one HTML page that works offline.
+//! The data of the page from `check`.
 
+use std::collections::{BTreeSet, HashMap};
 use std::io;
 
-use serde_json::value::RawValue;
+use serde_json::{Value as Json, json};
 
+use super::Entries;
 use crate::compare::check::{Check, Comparison, FieldSummary};
-use crate::output::{Cell, Format, Table};
-use crate::stats::Stat;
+use crate::compare::contradiction::Contradiction;
+use crate::output::plan::value_json;
+use crate::output::{Format, Table};
+use crate::stats::{Stat, Value};
 
-#[derive(serde::Serialize)]
-struct Data<'a> {
-    title: &'a str,
-    tolerance: f64,
-    matched: usize,
-    levels: [&'static str; 5],
-    summary: Box<RawValue>,
-    comparisons: Box<RawValue>,
-    contradictions: &'a [String],
-}
-
-fn json(table: &Table<'_>) -> io::Result<Box<RawValue>> {
-    let mut bytes = Vec::new();
-    table.write(Format::Json, false, &mut bytes)?;
-    Ok(serde_json::from_slice(&bytes)?)
+fn comparison(one: &Comparison) -> Json {
+    let difference = one.difference.map(|by| value_json(Value::Number(by)));
+    json!([
+        one.stat.column(),
+        value_json(one.ours),
+        value_json(one.theirs),
+        difference,
+        one.interval,
+        one.is_within_tolerance
+    ])
 }
 
 pub(crate) fn write(check: &Check, title: &str, out: &mut dyn io::Write) -> io::Result<()> {
-    let columns = Check::COLUMNS.into_iter().chain(["level", "low", "high", "ok"]);
-    let cells = |one: &Comparison| {
-        let mut cells = check.cells(one);
-        let (low, high) = one.interval.unzip();
-        let numbers =
-            [check.rows[one.row].combat_level(), low, high, Some(one.is_within_tolerance.into())];
-        cells.extend(numbers.map(|number| Cell::from(number.map(Cell::whole))));
-        cells
+    let mut values: Vec<Vec<Json>> = vec![Vec::new(); check.rows.len()];
+    check.comparisons.iter().for_each(|one| values[one.row].push(comparison(one)));
+    let (mut monsters, mut entry_of) = (Entries::default(), HashMap::new());
+    for (at, values) in values.into_iter().enumerate().filter(|(_, values)| !values.is_empty()) {
+        let (row, their_ids) = (&check.rows[at], BTreeSet::from_iter(&check.their_ids[at]));
+        // Where both sides have the same ids, each id would be an entry of its own.
+        let their_ids: Vec<_> = their_ids.into_iter().filter(|id| Some(**id) != row.id).collect();
+        let entry = json!({ "name": row.name, "level": row.combat_level(), "theirIds": their_ids, "values": values });
+        entry_of.insert(at, monsters.add(row.id, entry, |_| ()));
+    }
+    let contradiction = |one: &Contradiction| {
+        let entries: BTreeSet<_> = one.rows.iter().filter_map(|row| entry_of.get(row)).collect();
+        json!({ "name": one.monster.name, "theirId": one.monster.id, "fault": one.fault, "place": one.place.short(), "monsters": entries })
     };
-    let data = Data {
-        title,
-        tolerance: check.tolerance.to_f64(),
-        matched: check.matched,
-        levels: Stat::LEVELS.map(Stat::column),
-        summary: json(&Table::new(FieldSummary::COLUMNS, &check.summary(), FieldSummary::cells))?,
-        comparisons: json(&Table::new(columns, &check.comparisons, cells))?,
-        contradictions: &check.contradictions,
-    };
-    // Without a `<`, no name can end the script element that holds it.
-    let data = serde_json::to_string(&data)?.replace('<', "\\u003c");
-    let (style, script) = (include_str!("page/style.css"), include_str!("page/script.js"));
-    write!(out, include_str!("page/page.html"), style = style, data = data, script = script)
+    let mut summary = Vec::new();
+    Table::new(FieldSummary::COLUMNS, &check.summary(), FieldSummary::cells).write(
+        Format::Json,
+        false,
+        &mut summary,
+    )?;
+    let data = json!({
+        "title": title,
+        "tolerance": check.tolerance.to_f64(),
+        "matched": check.matched,
+        "levels": Stat::LEVELS.map(Stat::column),
+        "summary": serde_json::from_slice::<Json>(&summary)?,
+        "contradictions": check.contradictions.iter().map(contradiction).collect::<Vec<_>>(),
+        "monsters": monsters.list,
+    });
+    super::write(
+        include_str!("web/check/body.html"),
+        &[include_str!("web/check/main.js")],
+        &data,
+        out,
+    )
 }

@@ -1,3 +1,50 @@
-//! Pages that work offline.
+//! Pages that are one HTML file each, and work offline.
 
 pub(crate) mod check;
+pub(crate) mod review;
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use serde_json::Value as Json;
+
+const SHARED: [&str; 3] =
+    [include_str!("web/dom.js"), include_str!("web/table.js"), include_str!("web/plot.js")];
+
+fn write(body: &str, scripts: &[&str], data: &Json, out: &mut dyn Write) -> io::Result<()> {
+    // Without a `<`, no name can end the script element that holds it.
+    let data = data.to_string().replace('<', "\\u003c");
+    let (style, script) = (include_str!("web/style.css"), [&SHARED, scripts].concat().concat());
+    write!(
+        out,
+        include_str!("web/page.html"),
+        style = style,
+        body = body,
+        data = data,
+        script = script
+    )
+}
+
+/// Monsters that a page shows as one, as they differ only in their ids.
+#[derive(Default)]
+struct Entries {
+    list: Vec<Json>,
+    by_likeness: HashMap<String, usize>,
+}
+
+impl Entries {
+    /// Returns the number of its entry. `more` completes a new one with what may differ.
+    fn add(&mut self, id: Option<u32>, mut entry: Json, more: impl FnOnce(&mut Json)) -> usize {
+        let at = *self.by_likeness.entry(entry.to_string()).or_insert_with(|| {
+            entry["ids"] = Json::Array(Vec::new());
+            more(&mut entry);
+            self.list.push(entry);
+            self.list.len() - 1
+        });
+        self.list[at]["ids"]
+            .as_array_mut()
+            .into_iter()
+            .for_each(|ids| ids.extend(id.map(Json::from)));
+        at
+    }
+}

@@ -58,7 +58,7 @@ pub(crate) struct Plan<'a> {
     pub tree: &'a Tree,
     /// For each record.
     pub decisions: Vec<Decision<'a>>,
-    pub served: Vec<Vec<usize>>,
+    served: Vec<Vec<usize>>,
     ownership: Vec<(StatSet, Stats)>,
     pub additions: Vec<Addition<'a>>,
     /// Each file that changes, with its new text.
@@ -201,6 +201,22 @@ impl<'a> Plan<'a> {
                 self.updates.push((file, new));
             }
         }
+    }
+
+    /// What the server has now for each of so many rows.
+    pub fn present(&self, rows: usize) -> Vec<Stats> {
+        let mut present = vec![Stats::default(); rows];
+        for (at, served) in
+            self.served.iter().enumerate().filter(|(at, _)| !self.tree.part_of(*at).holds_ratings)
+        {
+            for (row, holder) in served
+                .iter()
+                .flat_map(|row| self.tree.lineage(at).map(move |holder| (*row, holder)))
+            {
+                present[row].fill(&self.tree.records[holder].fact.stats);
+            }
+        }
+        present
     }
 
     /// The steps of each record that changes or is added.

@@ -229,12 +229,16 @@ impl<'a> Planner<'a, '_> {
             is_open(*at) && self.served[*at].iter().any(|row| self.wanted[*row].is_selected)
         };
         let (mut order, bystanders): (Vec<usize>, Vec<usize>) = (0..count).partition(is_selected);
-        let mut heirs = vec![Vec::new(); count];
+        let (mut heirs, mut decisions) =
+            (vec![Vec::new(); count], vec![Decision::default(); count]);
         for at in bystanders {
+            let fields = self.tree.part_of(at).fields.iter().filter(|field| field.is_written);
+            decisions[at].kept =
+                fields.filter(|field| self.standing(at, field) == Standing::Persons).count();
+            decisions[at].row = self.served[at].first().copied();
             self.tree.lineage(at).skip(1).for_each(|ancestor| heirs[ancestor].push(at));
         }
         order.sort_by_cached_key(|at| self.tree.lineage(*at).count());
-        let mut decisions = vec![Decision::default(); count];
         for at in order {
             decisions[at] = self.decide(at, &heirs[at], &decisions, report);
         }

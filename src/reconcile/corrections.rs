@@ -16,7 +16,7 @@ const FAULTS_SHOWN: usize = 20;
 fn removals(fact: &Fact) -> StatSet {
     // A hit that is wrong is wrong under either of its names.
     if fact.removed.contains(Stat::MaxHit) {
-        fact.removed | StatSet::HITS - fact.stats.keys()
+        fact.removed | (StatSet::HITS - fact.stats.keys())
     } else {
         fact.removed
     }

@@ -18,6 +18,7 @@ const LEVEL_ABOVE_ONES: i64 = 10;
 const STRAYS: (f64, f64) = (0.3, 3.0);
 /// One number is often shared honestly, so it must also be on this share of all monsters.
 const COMMON: f64 = 0.04;
+const LEVELS_OF_ONE_NAME: usize = 12;
 /// A value that this share of a filler's records have came with it.
 const COMPANIONS: f64 = 0.9;
 
@@ -97,8 +98,19 @@ fn weight(monsters: &[(i64, f64)]) -> f64 {
 impl Pattern {
     fn is_filler(&self, values: &Stats, members: &[Member], all_families: f64) -> bool {
         let monsters = weighed(members);
+        let is_common = weight(&monsters) >= COMMON / self.stats.len().pow(3) as f64 * all_families;
+        // One name is enough, if its monsters have many combat levels and all the same pair.
+        let each: Vec<(i64, f64)> = monsters.iter().map(|(level, _)| (*level, 1.0)).collect();
+        is_common && self.is_astray(values, &monsters)
+            || self.stats.len() == 2
+                && each.len() >= LEVELS_OF_ONE_NAME
+                && self.is_astray(values, &each)
+    }
+
+    /// Whether enough of the monsters that share the values are far apart, and ill-suited to them.
+    fn is_astray(&self, values: &Stats, monsters: &[(i64, f64)]) -> bool {
         let (mut first, mut inside, mut most) = (0, 0.0, 0.0_f64);
-        for (level, weight) in &monsters {
+        for (level, weight) in monsters {
             inside += weight;
             while (monsters[first].0 + 8) as f64 * self.spread < (level + 8) as f64 {
                 inside -= monsters[first].1;
@@ -114,13 +126,12 @@ impl Pattern {
         let misfits: f64 =
             monsters.iter().filter(|(level, _)| is_misfit(*level)).map(|(_, weight)| weight).sum();
         let (families, enough) =
-            (weight(&monsters), (STRAYS.0 * weight(&monsters)).max(STRAYS.1) - 1e-6);
+            (weight(monsters), (STRAYS.0 * weight(monsters)).max(STRAYS.1) - 1e-6);
         // A pair that fits hardly any of them needs no spread to show it.
         let fits_none = self.stats.len() > 1
             && misfits >= (0.8 * families).max(8.0)
             && families - most >= STRAYS.1;
-        let is_common = families >= COMMON / self.stats.len().pow(3) as f64 * all_families;
-        is_common && (fits_none || families - most >= enough && misfits >= enough)
+        fits_none || families - most >= enough && misfits >= enough
     }
 }
 
@@ -215,14 +226,8 @@ pub(super) fn vet<'r>(
         let (count, stats) =
             unset.fold((0, StatSet::default()), |(count, all), stats| (count + 1, all | stats));
         if count > 0 {
-            let mut names: Vec<_> = stats
-                .iter()
-                .map(|stat| match stat {
-                    _ if stat.is_level() => "levels",
-                    _ if Stat::bonuses().any(|bonus| bonus == stat) => "bonuses",
-                    _ => stat.column(),
-                })
-                .collect();
+            let mut names: Vec<_> = stats.iter().map(Stat::group).collect();
+            names.sort_unstable();
             names.dedup();
             report.add(
                 Concern::Filler,

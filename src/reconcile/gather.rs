@@ -27,7 +27,7 @@ pub(crate) struct Inputs<'a> {
     pub flags: Option<Flags<'a>>,
 }
 
-/// What flags say of one monster, which overrides every file of facts.
+/// What flags say of one monster, which overrides every file of facts. Nothing in them is too odd.
 pub(crate) struct Flags<'a> {
     /// For a monster that nothing else describes.
     pub name: Option<&'a str>,
@@ -35,7 +35,7 @@ pub(crate) struct Flags<'a> {
     pub stats: Stats,
     /// Of whichever style the monster turns out to have.
     pub strength_bonus: Option<Tenths>,
-    /// It is being designed, so no value of it is too odd.
+    /// Its levels must give its combat level.
     pub is_design: bool,
 }
 
@@ -52,14 +52,10 @@ impl Flags<'_> {
         let (mut stats, source) = (self.stats.clone(), Fact::new(Place::file("the flags")));
         let style = stats.style().or(monster.row.stats.style()).unwrap_or(Style::Melee);
         stats.set(style.strength_bonus(), self.strength_bonus);
-        let wrong =
-            if self.is_design { Vec::new() } else { plausibility::sift(&mut stats, &monster.row) };
         monster.take(&stats, origin(Kind::Fact, &source));
         plausibility::check_scale(&source, &stats, monster.row.combat_level(), report);
-        wrong.iter().for_each(|fact| report.add(Concern::Impossible, format!("the flags: {fact}")));
-        monster.set_aside.extend(wrong);
         monster.hit_source.take_if(|_| stats.has(Stat::MaxHit));
-        monster.is_named = true;
+        (monster.is_named, monster.obeys_formula) = (true, self.is_design);
         Ok(())
     }
 }
@@ -76,16 +72,11 @@ fn from_cache(bestiary: &Bestiary) -> Result<Vec<Monster>> {
     let lent =
         Origin { place: bestiary.lender().map(|path| Place::file(path.display())), ..own.clone() };
     let monsters = bestiary.cache().iter().map(|npc| {
-        let mut monster = Monster {
-            row: bestiary.row(npc),
-            game,
-            omits_zero_bonuses: bestiary.has_bonuses(),
-            ..Monster::default()
-        };
+        let mut row = bestiary.row(npc);
         if npc.levels() != Levels::default() {
-            fill_with_ones(&mut monster.row.stats);
+            fill_with_ones(&mut row.stats);
         }
-        monster.origins.set(monster.row.stats.keys(), own.clone());
+        let mut monster = Monster::cached(row, &own, bestiary.has_bonuses());
         monster.origins.set(bestiary.borrowed(npc), lent.clone());
         monster
     });
@@ -115,7 +106,7 @@ fn drop_guesses(source: &mut Facts) {
 fn drop_levels(source: &mut Facts, report: &mut Report) {
     let mut count = 0;
     for fact in &mut source.facts {
-        let levels = fact.stats.keys() & StatSet::LEVELS - fact.corrected();
+        let levels = (fact.stats.keys() & StatSet::LEVELS) - fact.corrected();
         count += usize::from(!levels.is_empty());
         fact.stats.remove(levels);
     }
@@ -220,7 +211,7 @@ impl Gathering<'_> {
             index.report_foreign(source, &links, self.report);
         }
         links.missed.retain(|(at, miss)| match misses {
-            Misses::AreReported => true,
+            Misses::AreReported => !source.is_census || source.is_server,
             Misses::AreNew => false,
             Misses::MayBeRelatives => {
                 !(source.is_census
@@ -338,13 +329,29 @@ fn roster(server: &Facts) -> Vec<Monster> {
 
 impl Inputs<'_> {
     /// With a cache, each NPC that fights or has a fact by id. Without one, each row of facts.
-    pub fn gather(mut self, report: &mut Report) -> Result<Vec<Monster>> {
+    pub fn gather(self, report: &mut Report) -> Result<Vec<Monster>> {
         let monsters = match (self.bestiary, self.own_server) {
-            (Some(bestiary), _) => from_cache(bestiary)?,
-            (None, Some(server)) => roster(&self.facts[server]),
-            (None, None) => Vec::new(),
+            (Some(bestiary), _) => Some(from_cache(bestiary)?),
+            (None, server) => server.map(|server| roster(&self.facts[server])),
         };
-        let has_cache = self.bestiary.is_some() || self.own_server.is_some();
+        self.gather_for(monsters, report)
+    }
+
+    /// As [`Self::gather`], with rows in place of a cache that has bonuses.
+    pub fn gather_beside(self, rows: Vec<Row>, report: &mut Report) -> Result<Vec<Monster>> {
+        let origin = Origin { kind: Kind::Cache, game: None, place: None };
+        self.gather_for(
+            Some(rows.into_iter().map(|row| Monster::cached(row, &origin, true)).collect()),
+            report,
+        )
+    }
+
+    fn gather_for(
+        mut self,
+        monsters: Option<Vec<Monster>>,
+        report: &mut Report,
+    ) -> Result<Vec<Monster>> {
+        let (has_cache, monsters) = (monsters.is_some(), monsters.unwrap_or_default());
         let game = monsters.first().and_then(|monster| monster.game);
         let mut all = Gathering { monsters, game, report, told: HashSet::new() };
         if let Some(flags) = self.flags.as_ref().filter(|_| !has_cache && self.facts.is_empty()) {

@@ -8,10 +8,10 @@ use npcstat_decoders::{Cache, Levels, Options, Profile};
 
 use super::gather::fill_with_ones;
 use crate::bestiary::Bestiary;
-use crate::error::{Error, Result, refuse};
+use crate::error::{Result, refuse};
 use crate::facts::{self, Fact, Facts, Unread, table};
 use crate::files;
-use crate::report::{Concern, Report, Severity};
+use crate::report::{Concern, Report, Severity, listed};
 use crate::servers::Server;
 use crate::servers::find::{self, Found};
 use crate::servers::tree::Tree;
@@ -61,6 +61,14 @@ impl Loader {
                 problem.fault.cause(),
                 problem.to_string(),
             );
+        }
+        if !cache.differences().is_empty() {
+            let message = format!(
+                "{} is in a dialect of its own, inferred from its records: {}",
+                cache.path().display(),
+                listed(cache.differences().iter().map(|difference| &difference.what))
+            );
+            self.report.add(Concern::Dialect, message);
         }
         let main = cache.path();
         self.inputs.push(main.to_owned());
@@ -181,11 +189,15 @@ impl Loader {
     pub fn load_known(&mut self, path: &Path) -> Result<Facts> {
         let is_text = files::is_standard_stream(path)
             || EXTENSIONS.split(' ').any(|known| known == files::extension(path));
-        let may_be_cache = !is_text
-            && !(path.is_dir()
+        let may_be_cache = !(is_text
+            || path.is_dir()
                 && find::look(path, self.reading.server.as_ref(), "--server")?.is_some());
         let bestiary = match may_be_cache.then(|| Cache::open(path)) {
-            None | Some(Err(npcstat_decoders::Error::NotACache { .. })) => return self.load(path),
+            None | Some(Err(npcstat_decoders::Error::NotACache { .. })) => {
+                let (earlier, facts) = (self.report.all().len(), self.load(path));
+                self.report.excuse(table::UNCLEAR_HIT, earlier);
+                return facts;
+            }
             Some(cache) => self.note_cache(cache?),
         };
         let place = Place::file(bestiary.cache().path().display());
@@ -210,15 +222,8 @@ impl Loader {
         let (bytes, place) = (files::read(path)?, Place::file(files::shown(path)));
         let mut tables =
             table::Reader { hit_scale: self.reading.hit_scale, report: &mut self.report };
-        if bytes.starts_with(b"PK\x03\x04") {
-            return tables.xlsx(&place, &bytes);
-        }
-        if bytes.starts_with(b"\xD0\xCF\x11\xE0") {
-            return Err(Error::at(
-                place,
-                "this is an old or an encrypted workbook; save it as .xlsx or CSV",
-            )
-            .into());
+        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0") {
+            return tables.workbook(&place, &bytes);
         }
         let text =
             files::decode(path, &bytes, self.reading.encoding.unwrap_or(encoding_rs::UTF_8))?;

@@ -13,6 +13,8 @@ pub(crate) enum Doubt {
     Little,
     /// Their source is one in which many do not fit their monsters.
     Secondhand,
+    /// So is its source, and its own hit is one of those that do not fit.
+    Misfit,
     /// A namesake of another combat level has the very same ones, and they fit it better.
     Copied,
 }
@@ -33,6 +35,8 @@ pub(crate) struct Monster {
     /// Its cache has bonuses, and leaves out one of 0.
     pub omits_zero_bonuses: bool,
     pub relatives: Relatives,
+    /// The user demands levels that give its combat level.
+    pub obeys_formula: bool,
     /// A fact gives its id, so it has a row even without a combat level.
     pub(super) is_named: bool,
     /// Which of the sources of facts gave its hit.
@@ -40,6 +44,13 @@ pub(crate) struct Monster {
 }
 
 impl Monster {
+    /// A row as a cache gives it.
+    pub(super) fn cached(row: Row, origin: &Origin, omits_zero_bonuses: bool) -> Self {
+        let mut monster = Self { row, game: origin.game, omits_zero_bonuses, ..Self::default() };
+        monster.origins.set(monster.row.stats.keys(), origin.clone());
+        monster
+    }
+
     /// Takes every value of `stats`.
     pub(super) fn take(&mut self, stats: &Stats, origin: Origin) {
         self.row.stats.overlay(stats);

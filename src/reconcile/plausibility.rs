@@ -14,8 +14,9 @@ const USUAL: [(Stat, f64, f64); 2] = [(Stat::Hitpoints, 0.15, 5.0), (Stat::MaxHi
 /// Under 1% of Old School monsters lie outside these, and those are puzzles rather than fights.
 const FEWEST_HITPOINTS: f64 = 0.06;
 const MOST_HITPOINTS: f64 = 25.0;
-const LEAST_POWER: f64 = 0.14;
-const MOST_POWER: f64 = 12.0;
+const LEAST_POWER: f64 = 0.11;
+/// More strength than this gives the combat level by itself.
+const MOST_POWER: f64 = 40.0 / 13.0;
 
 fn wrong_hitpoints(stats: &Stats, level: i64) -> Option<SetAside> {
     let value = stats.get(Stat::Hitpoints).filter(|value| value.x10() > 0)?;
@@ -37,8 +38,12 @@ fn wrong_hit(stats: &Stats, stat: Stat, style: Style, level: i64) -> Option<SetA
     // A spell hits alike at any level.
     let may_be_spell = style == Style::Magic && value.x1() >= 1;
     let why = match (*levels.start() as f64, *levels.end() as f64) {
-        (_, most) if most + 3.0 < LEAST_POWER * level as f64 && !may_be_spell => "far too low",
-        (least, _) if least > MOST_POWER * (level + 8) as f64 => "far too high",
+        (_, most) if most + 1.0 < LEAST_POWER * level as f64 && !may_be_spell => "far too low",
+        (least, _)
+            if least > MOST_POWER * (level + 8) as f64 * if may_be_spell { 4.0 } else { 1.0 } =>
+        {
+            "far too high"
+        }
         _ => return None,
     };
     Some(SetAside {

@@ -8,8 +8,9 @@ use super::monster::origin;
 use crate::facts::Facts;
 use crate::stats::{Kind, Origin, Row, Stat, StatSet, family_key};
 
-/// How many relatives on either side of a monster's combat level are looked at.
+/// How many relatives on either side of a monster's combat level are looked at, and how many count.
 const NEIGHBOURS: usize = 3;
+const COUNTED: usize = 2;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Relative {
@@ -39,6 +40,7 @@ impl Relatives {
             ((relative.combat_level + 3) as f64 / (level + 3) as f64).ln().abs()
         };
         near.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        near.truncate(COUNTED);
         near
     }
 }

@@ -10,7 +10,7 @@ use crate::stats::{Kind, Stat, Style};
 const SHARE_OF_WHOLE_HITS_IF_EXACT: f64 = 0.19;
 const HITS_TO_JUDGE_A_SOURCE: usize = 10;
 /// In true data, one hit in ten is unusual for its combat level.
-const SHARE_OF_UNUSUAL_HITS_IF_CARELESS: f64 = 0.2;
+const SHARE_OF_UNUSUAL_HITS_IF_CARELESS: f64 = 0.13;
 const HITS_TO_CALL_A_SOURCE_CARELESS: usize = 50;
 
 #[derive(Default)]
@@ -20,6 +20,16 @@ struct Tally {
     unusual: usize,
 }
 
+fn has_unusual_hit(monster: &Monster) -> bool {
+    let level = monster.row.combat_level().filter(|level| *level > 0);
+    monster
+        .row
+        .stats
+        .main_hit()
+        .zip(level)
+        .is_some_and(|(hit, level)| filler::is_unusual(Stat::MaxHit, hit, level))
+}
+
 fn judge_sources(monsters: &mut [Monster]) {
     let mut tallies: HashMap<u16, Tally> = HashMap::new();
     for monster in monsters.iter() {
@@ -27,11 +37,9 @@ fn judge_sources(monsters: &mut [Monster]) {
             continue;
         };
         let tally = tallies.entry(source).or_default();
-        let level = monster.row.combat_level().filter(|level| *level > 0);
         tally.hits += 1;
         tally.whole += usize::from(hit.is_whole());
-        tally.unusual +=
-            usize::from(level.is_some_and(|level| filler::is_unusual(Stat::MaxHit, hit, level)));
+        tally.unusual += usize::from(has_unusual_hit(monster));
     }
     for monster in monsters {
         let Some(tally) = monster.hit_source.and_then(|source| tallies.get(&source)) else {
@@ -43,7 +51,8 @@ fn judge_sources(monsters: &mut [Monster]) {
         if tally.hits >= HITS_TO_CALL_A_SOURCE_CARELESS
             && share(tally.unusual) > SHARE_OF_UNUSUAL_HITS_IF_CARELESS
         {
-            monster.doubt = Doubt::Secondhand;
+            monster.doubt =
+                if has_unusual_hit(monster) { Doubt::Misfit } else { Doubt::Secondhand };
         }
     }
 }

@@ -118,3 +118,15 @@ impl fmt::Display for StatSet {
         f.write_str(&self.iter().map(Stat::column).collect::<Vec<_>>().join(" "))
     }
 }
+
+impl Stat {
+    /// What a summary calls it, with others of its kind.
+    pub(crate) fn group(self) -> &'static str {
+        match self {
+            _ if self.is_level() => "levels",
+            _ if self.is_hit() => "max_hit",
+            _ if Self::bonuses().any(|bonus| bonus == self) => "bonuses",
+            _ => self.column(),
+        }
+    }
+}

@@ -73,29 +73,50 @@ impl<'a> Container<'a> {
         (self.compression != Compression::Zlib).then(|| crc32fast::hash(self.checked))
     }
 
-    /// Like the game's client, this does not check a gzip footer.
+    /// Decompresses, and verifies the checksum of the stream if it has one.
     pub fn decompress(&self) -> Result<Vec<u8>, Fault> {
-        let inflate = |header: usize| {
-            let stream = self.payload.get(header..).unwrap_or_default();
-            read_exactly(DeflateDecoder::new(stream), self.raw_len)
+        let (data, rest) = self.unpack()?;
+        let (stored, actual) = match (self.compression, rest) {
+            // Tools leave the checksum out, or write zeros for it.
+            (_, [] | [_, _] | [0, 0, 0, 0, ..]) => return Ok(data),
+            (Compression::Gzip, [a, b, c, d, ..]) => {
+                (u32::from_le_bytes([*a, *b, *c, *d]), crc32fast::hash(&data))
+            }
+            (_, [a, b, c, d, ..]) => {
+                (u32::from_be_bytes([*a, *b, *c, *d]), simd_adler32::adler32(&data.as_slice()))
+            }
+            _ => return Err(corrupt("its checksum is cut short")),
         };
-        match self.compression {
-            Compression::None => Ok(self.payload.to_vec()),
-            Compression::Bzip2 => bunzip2(self.payload, self.raw_len),
-            Compression::Gzip if self.payload.starts_with(&[0x1F, 0x8B, 8, 0]) => inflate(10),
-            Compression::Gzip => self.decompress_strictly(),
-            Compression::Lzma => self.unlzma(),
-            // Tools write these streams without the final Adler-32.
-            Compression::Zlib => inflate(2),
+        if stored != actual {
+            return Err(corrupt(format!(
+                "its checksum is {stored:08x}, and that of its data {actual:08x}"
+            )));
         }
+        Ok(data)
     }
 
-    /// For a container whose CRC is off: the gzip footer then tells an edit from corruption.
-    pub(crate) fn decompress_strictly(&self) -> Result<Vec<u8>, Fault> {
-        match self.compression {
-            Compression::Gzip => read_exactly(GzDecoder::new(self.payload), self.raw_len),
-            _ => self.decompress(),
-        }
+    /// For a container whose bytes another checksum vouches for, or that is known to be damaged.
+    pub(crate) fn decompress_unchecked(&self) -> Result<Vec<u8>, Fault> {
+        self.unpack().map(|(data, _)| data)
+    }
+
+    /// The data, and what follows a deflated stream. The others check themselves, or cannot.
+    fn unpack(&self) -> Result<(Vec<u8>, &'a [u8]), Fault> {
+        let inflate = |header: usize| {
+            let mut decoder = DeflateDecoder::new(self.payload.get(header..).unwrap_or_default());
+            Ok((read_exactly(&mut decoder, self.raw_len)?, decoder.into_inner()))
+        };
+        let data = match self.compression {
+            Compression::None => self.payload.to_vec(),
+            Compression::Bzip2 => bunzip2(self.payload, self.raw_len)?,
+            Compression::Gzip if self.payload.starts_with(&[0x1F, 0x8B, 8, 0]) => {
+                return inflate(10);
+            }
+            Compression::Gzip => read_exactly(GzDecoder::new(self.payload), self.raw_len)?,
+            Compression::Lzma => self.unlzma()?,
+            Compression::Zlib => return inflate(2),
+        };
+        Ok((data, &[]))
     }
 
     fn unlzma(&self) -> Result<Vec<u8>, Fault> {

@@ -56,3 +56,14 @@ fn split_by_offsets(group: &[u8], count: usize) -> Option<Vec<Vec<u8>>> {
     }
     (start == group.len()).then_some(files)
 }
+
+/// How many files a group of one stripe has: the count at which its sizes account for every byte.
+pub(crate) fn count_files(group: &[u8]) -> Option<usize> {
+    let rest = group.strip_suffix(&[1])?;
+    let mut total = 0_i128;
+    // Each size is stored as a difference, so the nth from the end adds to n files.
+    (1..).zip(rest.as_rchunks::<4>().1.iter().rev()).find_map(|(count, delta)| {
+        total += count as i128 * i128::from(i32::from_be_bytes(*delta)) + 4;
+        (count > 1 && total == rest.len() as i128).then_some(count)
+    })
+}

@@ -16,6 +16,10 @@ pub struct ReferenceTable {
     pub version: u32,
     /// In ascending order of id.
     pub groups: Vec<GroupEntry>,
+    /// The earlier listings of groups that are listed again, in the same order.
+    pub superseded: Vec<GroupEntry>,
+    /// Damage that did not keep it from being read.
+    pub faults: Vec<Fault>,
 }
 
 /// One group of a [`ReferenceTable`].
@@ -78,9 +82,7 @@ impl Columns<'_> {
             total = total.wrapping_add(*id);
             *id = total;
         }
-        ids.is_sorted_by(|a, b| a < b)
-            .then_some(ids)
-            .ok_or_else(|| corrupt("its ids do not ascend"))
+        ids.is_sorted().then_some(ids).ok_or_else(|| corrupt("its ids do not ascend"))
     }
 
     fn word(&mut self) -> Result<u32, Fault> {
@@ -128,9 +130,19 @@ impl ReferenceTable {
         columns.skip_if(flags & NAMES, 4 * file_counts.iter().sum::<usize>())?;
 
         match columns.reader.remaining() {
-            0 => Ok(Self { version, groups }),
+            0 => Ok(Self::of(version, groups)),
             extra => Err(corrupt(format!("{extra} bytes follow its last column"))),
         }
+    }
+
+    /// `listed` is in the order of ids.
+    pub(crate) fn of(version: u32, listed: Vec<GroupEntry>) -> Self {
+        let mut table = Self { version, ..Self::default() };
+        for group in listed {
+            table.superseded.extend(table.groups.pop_if(|last| last.id == group.id));
+            table.groups.push(group);
+        }
+        table
     }
 
     /// The entry of one group.

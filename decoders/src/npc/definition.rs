@@ -1,11 +1,11 @@
 //! One NPC's definition.
 
-use super::opcodes::{Opcode, Role};
-use super::profile::{Dialect, Profile};
-use super::shape::{Payloads, Shape};
+use super::grammar::Grammar;
+use super::opcodes::Role;
+use super::profile::Profile;
+use super::shape::Shape;
 use super::value::{Param, Transform, Value};
 use crate::Fault;
-use crate::reader::Reader;
 
 /// The levels that Old School stores from build 223. The game reads an absent one as 1.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub struct Levels {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Npc {
     id: u32,
-    dialect: Dialect,
+    grammar: Grammar,
     /// Most fields are seldom wanted, so they are decoded from this on demand.
     record: Vec<u8>,
     core: Core,
@@ -41,45 +41,26 @@ pub(super) struct Core {
     params: Vec<(u32, Param)>,
 }
 
-/// Calls `read` for each opcode, with its payload next in line.
-fn walk(
-    record: &[u8],
-    dialect: Dialect,
-    mut read: impl FnMut(u8, &Opcode, &mut Payloads<'_>) -> Option<()>,
-) -> Result<(), Fault> {
-    let opcodes = dialect.profile.opcodes();
-    let mut payloads = Payloads { reader: Reader(record), dialect };
-    loop {
-        let offset = record.len() - payloads.reader.remaining();
-        let Some(opcode) = payloads.reader.u8() else { return Err(Fault::Unterminated { offset }) };
-        match (opcode, opcodes.get(opcode), payloads.reader.remaining()) {
-            (0, _, 0) => return Ok(()),
-            (0, _, count) => return Err(Fault::TrailingBytes { count, offset }),
-            (_, None, _) => return Err(Fault::UnknownOpcode { opcode, offset }),
-            (_, Some(known), _) if read(opcode, known, &mut payloads).is_some() => {}
-            _ => return Err(Fault::Overrun { opcode, offset }),
-        }
-    }
-}
-
 impl Core {
     /// Keeps what comes before a fault. `seen` is told each opcode.
     pub fn decode(
         record: &[u8],
-        dialect: Dialect,
+        grammar: &Grammar,
         mut seen: impl FnMut(u8),
     ) -> (Self, Result<(), Fault>) {
         let mut core = Self::default();
-        let outcome = walk(record, dialect, |number, opcode, payloads| {
+        let outcome = grammar.walk(record, |number, opcode, payloads| {
             seen(number);
             match (opcode.role, opcode.shape) {
                 (Role::Name, _) => core.name = Some(payloads.text()?),
-                (Role::Size, _) => core.size = Some(payloads.reader.u8()?),
-                (Role::CombatLevel, _) => core.combat_level = Some(payloads.reader.u16()?),
+                (Role::Size, shape) => core.size = Some(payloads.number(&shape)?),
+                (Role::CombatLevel, shape) => core.combat_level = Some(payloads.number(&shape)?),
                 (Role::Level(at), _) => core.levels[at] = Some(payloads.reader.u16()?),
-                (_, Shape::Params) => payloads.params(&mut core.params)?,
-                (_, Shape::Morph { fallback, wide }) => {
-                    core.transform = Some(payloads.transform(fallback, wide)?.into());
+                (_, Shape::Params | Shape::KeyFirstParams) => {
+                    payloads.params(&opcode.shape, &mut core.params)?
+                }
+                (_, Shape::Morph { .. } | Shape::CountedMorph { .. }) => {
+                    core.transform = Some(payloads.transform(&opcode.shape)?.into());
                 }
                 (Role::Other, _) => payloads.skip(&opcode.shape)?,
             }
@@ -94,13 +75,13 @@ impl Core {
 }
 
 impl Npc {
-    pub(super) fn new(id: u32, record: Vec<u8>, dialect: Dialect, core: Core) -> Self {
-        Self { id, dialect, record, core }
+    pub(super) fn new(id: u32, record: Vec<u8>, grammar: Grammar, core: Core) -> Self {
+        Self { id, grammar, record, core }
     }
 
     /// Decodes one record, which must end with its closing opcode 0.
     pub fn decode(id: u32, record: &[u8], profile: Profile) -> Result<Self, Fault> {
-        let (core, outcome) = Core::decode(record, profile.into(), drop);
+        let (core, outcome) = Core::decode(record, &profile.into(), drop);
         outcome.map(|()| Self::new(id, record.to_vec(), profile.into(), core))
     }
 
@@ -148,15 +129,16 @@ impl Npc {
 
     /// Decodes every field but the params, in the order of [`Profile::field_names`].
     pub fn fields(&self) -> impl Iterator<Item = (&'static str, Value)> + use<> {
-        let names = self.dialect.profile.field_names();
+        let names = self.grammar.dialect.profile.field_names();
         names.iter().zip(self.field_values()).filter_map(|(name, value)| Some((*name, value?)))
     }
 
     /// One for each of [`Profile::field_names`], with `None` for a field that the record lacks.
     pub fn field_values(&self) -> Vec<Option<Value>> {
-        let mut values: Vec<_> = self.dialect.profile.field_names().iter().map(|_| None).collect();
+        let mut values: Vec<_> =
+            self.grammar.dialect.profile.field_names().iter().map(|_| None).collect();
         // A fault was reported when the record was first decoded.
-        let _ = walk(&self.record, self.dialect, |_, opcode, payloads| {
+        let _ = self.grammar.walk(&self.record, |_, opcode, payloads| {
             let value = payloads.value(&opcode.shape)?;
             match (opcode.field.and_then(|at| values.get_mut(at)), opcode.shape, value) {
                 (Some(Some(Value::List(items))), Shape::Repeated(_), Value::List(more)) => {

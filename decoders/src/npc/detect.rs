@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::definition::{Core, Npc};
+use super::grammar::Grammar;
+use super::infer::{self, Difference};
 use super::profile::{Dialect, Game, Profile};
 use crate::Fault;
 
@@ -24,12 +26,13 @@ pub(crate) enum Home {
         looks_recent: bool,
     },
     NpcArchive,
+    LostCity,
 }
 
 type Record = (u32, Vec<u8>);
 
 struct Trial {
-    dialect: Dialect,
+    grammar: Grammar,
     batches: Vec<Batch>,
 }
 
@@ -41,14 +44,15 @@ struct Batch {
 
 impl Trial {
     /// `None` as soon as more than `allowed` records have failed.
-    fn run(records: &[Record], dialect: Dialect, allowed: usize) -> Option<Self> {
+    fn run(records: &[Record], grammar: impl Into<Grammar>, allowed: usize) -> Option<Self> {
+        let grammar = grammar.into();
         let failures = AtomicUsize::new(0);
         let batches = records.par_chunks(BATCH).map(|records| {
             let cores = Vec::with_capacity(records.len());
             let mut batch = Batch { cores, faults: Vec::new(), seen: [false; 256] };
             for (id, record) in records {
                 let seen = |opcode| batch.seen[usize::from(opcode)] = true;
-                let (core, outcome) = Core::decode(record, dialect, seen);
+                let (core, outcome) = Core::decode(record, &grammar, seen);
                 batch.cores.push(core);
                 if let Err(fault) = outcome {
                     if failures.fetch_add(1, Ordering::Relaxed) >= allowed {
@@ -59,7 +63,8 @@ impl Trial {
             }
             Some(batch)
         });
-        Some(Self { dialect, batches: batches.collect::<Option<_>>()? })
+        let batches = batches.collect::<Option<_>>()?;
+        Some(Self { grammar, batches })
     }
 
     fn failures(&self) -> usize {
@@ -75,7 +80,7 @@ impl Trial {
     fn likelier(&self, home: Home) -> Profile {
         const FROM_BUILD_220: &[u8] = &[61, 62, 74, 75, 76, 77, 78, 79, 122, 123, 124, 126];
         const OLD_SCHOOL_ONLY: &[u8] = &[18, 112, 114, 115, 116, 117, 249];
-        let profile = self.dialect.profile;
+        let profile = self.grammar.dialect.profile;
         match home {
             Home::ConfigGroup { looks_old_school, looks_recent } if profile != Profile::RsU16 => {
                 if self.saw(FROM_BUILD_220) {
@@ -100,6 +105,7 @@ fn candidates(home: Home, forced: Option<Profile>) -> Vec<Dialect> {
         (Some(profile), _) => vec![profile],
         (None, Home::Jag) => vec![Legacy, OsrsOld, Osrs],
         (None, Home::ConfigGroup { .. }) => vec![OsrsOld, Osrs, RsU16],
+        (None, Home::LostCity) => vec![LostCity],
         (None, Home::NpcArchive) => vec![RsU16, RsBig, RsMask, RsSmart],
     };
     let dialects = |profile: Profile| match (home, profile.game()) {
@@ -122,25 +128,52 @@ fn fewest_failures(records: &[Record], candidates: &[Dialect]) -> Option<Trial> 
     })
 }
 
-/// Decodes every record with the profile that fails on the fewest, unless one is `forced`.
-pub(crate) fn decode_all(
-    records: Vec<Record>,
-    home: Home,
-    forced: Option<Profile>,
-) -> (Profile, Vec<Npc>, Vec<(u32, Fault)>) {
-    let Some(mut best) = fewest_failures(&records, &candidates(home, forced)) else {
+pub(crate) struct Decoded {
+    pub profile: Profile,
+    pub npcs: Vec<Npc>,
+    pub faults: Vec<(u32, Fault)>,
+    pub differences: Vec<Difference>,
+    /// Where the records leave a dialect in doubt.
+    pub doubts: Vec<Fault>,
+}
+
+impl Decoded {
+    /// Whether the bytes are no records at all, rather than damaged ones.
+    pub fn is_noise(&self) -> bool {
+        let (count, sound) = (self.npcs.len(), self.npcs.len() - self.faults.len());
+        let closed = self.npcs.iter().filter(|npc| npc.record().last() == Some(&0)).count();
+        2 * closed < count && 2 * sound < count || count >= 50 && 50 * sound < count
+    }
+}
+
+/// Decodes every record with the profile that fails on the fewest, or with the changes to one that
+/// the records bear out. A `forced` profile is taken as it is.
+pub(crate) fn decode_all(records: Vec<Record>, home: Home, forced: Option<Profile>) -> Decoded {
+    let candidates = candidates(home, forced);
+    let Some(mut best) = fewest_failures(&records, &candidates) else {
         unreachable!("there is always a candidate, and the first is allowed any number of faults");
     };
     let likelier = best.likelier(home);
-    if forced.is_none() && likelier != best.dialect.profile {
-        best = Trial::run(&records, likelier.into(), best.failures()).unwrap_or(best);
+    if forced.is_none() && likelier != best.grammar.dialect.profile {
+        best = Trial::run(&records, likelier, best.failures()).unwrap_or(best);
+    }
+    let (mut differences, mut doubts) = (Vec::new(), Vec::new());
+    if forced.is_none()
+        && best.failures() > 0
+        && let Some(inferred) =
+            infer::infer(&records, best.grammar.dialect, &candidates, matches!(home, Home::Jag))
+        && let Some(trial) = Trial::run(&records, inferred.grammar, best.failures())
+    {
+        (best, differences, doubts) = (trial, inferred.differences, inferred.doubts);
     }
     let (mut npcs, mut faults) = (Vec::with_capacity(records.len()), Vec::new());
     let mut records = records.into_iter();
     for batch in best.batches {
         let decoded = batch.cores.into_iter().zip(&mut records);
-        npcs.extend(decoded.map(|(core, (id, record))| Npc::new(id, record, best.dialect, core)));
+        npcs.extend(
+            decoded.map(|(core, (id, record))| Npc::new(id, record, best.grammar.clone(), core)),
+        );
         faults.extend(batch.faults);
     }
-    (best.dialect.profile, npcs, faults)
+    Decoded { profile: best.grammar.dialect.profile, npcs, faults, differences, doubts }
 }

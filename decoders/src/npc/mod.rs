@@ -2,6 +2,8 @@
 
 mod definition;
 mod detect;
+mod grammar;
+mod infer;
 mod opcodes;
 mod profile;
 mod shape;
@@ -9,5 +11,6 @@ mod value;
 
 pub use definition::{Levels, Npc};
 pub(crate) use detect::{Home, decode_all};
+pub use infer::Difference;
 pub use profile::{Game, Profile};
 pub use value::{Param, Transform, Value};

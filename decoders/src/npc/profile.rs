@@ -32,10 +32,12 @@ pub enum Profile {
     OsrsOld,
     /// Old School 210 to 242.
     Osrs,
+    /// Lost City's pack: RuneScape of 2004, with the server's own fields.
+    LostCity,
 }
 
 impl Profile {
-    /// Every profile, each game's oldest first.
+    /// Every profile: each game's, the oldest first, and then those of servers.
     pub const ALL: &[Self] = &[
         Self::Legacy,
         Self::RsU16,
@@ -44,6 +46,7 @@ impl Profile {
         Self::RsSmart,
         Self::OsrsOld,
         Self::Osrs,
+        Self::LostCity,
     ];
 
     /// Its name, such as `rs-big`.
@@ -56,6 +59,7 @@ impl Profile {
             Self::RsSmart => "rs-smart",
             Self::OsrsOld => "osrs-old",
             Self::Osrs => "osrs",
+            Self::LostCity => "lost-city",
         }
     }
 
@@ -80,6 +84,7 @@ impl Profile {
     pub(super) fn opcodes(self) -> &'static Opcodes {
         match (self, self.game()) {
             (Self::Legacy, _) => &opcodes::LEGACY,
+            (Self::LostCity, _) => &opcodes::LOST_CITY,
             (_, Game::RuneScape) => &opcodes::RUNESCAPE,
             (_, Game::OldSchool) => &opcodes::OLD_SCHOOL,
         }
@@ -111,7 +116,8 @@ pub(super) struct Dialect {
 
 impl From<Profile> for Dialect {
     fn from(profile: Profile) -> Self {
-        let terminator = if profile == Profile::Legacy { b'\n' } else { 0 };
+        let terminator =
+            if matches!(profile, Profile::Legacy | Profile::LostCity) { b'\n' } else { 0 };
         Self { profile, terminator, watermarked: false }
     }
 }

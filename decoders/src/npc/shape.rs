@@ -4,7 +4,7 @@ use super::profile::{Dialect, Game, Profile};
 use super::value::{Param, Transform, Value};
 use crate::reader::Reader;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Shape {
     /// No payload: the opcode's presence gives its field this value.
     Flag(bool),
@@ -38,6 +38,21 @@ pub(super) enum Shape {
     /// Text in a watermarked dialect, and a u8 otherwise.
     U8OrWatermark,
     Params,
+    /// Each key comes before its type, as in Lost City.
+    KeyFirstParams,
+    /// A transform that stores its count, where the game stores one less.
+    CountedMorph {
+        fallback: bool,
+    },
+    /// The rest are only ever skipped.
+    Bytes(usize),
+    BigSmart,
+    /// A count of one byte or two, and then that many items and `more`.
+    Counted {
+        is_wide: bool,
+        more: usize,
+        item_bytes: usize,
+    },
 }
 
 /// Reads the payloads of one record.
@@ -62,8 +77,14 @@ impl Payloads<'_> {
             Shape::List(item) => (0..self.reader.u8()?).try_for_each(|_| self.skip(item)),
             Shape::Array(count, item) => (0..count).try_for_each(|_| self.skip(item)),
             Shape::Record(parts) => parts.iter().try_for_each(|(_, part)| self.skip(part)),
-            Shape::Morph { fallback, wide } => self.transform(fallback, wide).map(drop),
-            Shape::Params => self.params(&mut Vec::new()),
+            Shape::Morph { .. } | Shape::CountedMorph { .. } => self.transform(shape).map(drop),
+            Shape::Params | Shape::KeyFirstParams => self.params(shape, &mut Vec::new()),
+            Shape::Bytes(count) => self.reader.skip(count),
+            Shape::BigSmart => self.reader.big_smart().map(drop),
+            Shape::Counted { is_wide, more, item_bytes } => {
+                let count = if is_wide { self.reader.u16()? } else { self.reader.u8()?.into() };
+                self.reader.skip((usize::from(count) + more) * item_bytes)
+            }
             _ => self.value(shape).map(drop),
         }
     }
@@ -94,14 +115,28 @@ impl Payloads<'_> {
             Shape::Repeated(item) => Value::List(vec![self.value(item)?]),
             Shape::HeadIcon if self.dialect.profile.has_icon_mask() => self.head_icons()?,
             Shape::HeadIcon => int(self.reader.u16()?),
-            Shape::Morph { fallback, wide } => self.transform(fallback, wide)?.into(),
+            Shape::Morph { .. } | Shape::CountedMorph { .. } => self.transform(shape)?.into(),
             Shape::Appearance { wide } => self.appearance(wide)?,
-            Shape::Params => self.skip(shape).map(|()| Value::None)?,
+            Shape::Params
+            | Shape::KeyFirstParams
+            | Shape::Bytes(_)
+            | Shape::BigSmart
+            | Shape::Counted { .. } => self.skip(shape).map(|()| Value::None)?,
         })
     }
 
     pub fn text(&mut self) -> Option<String> {
         self.reader.text(self.dialect.terminator)
+    }
+
+    /// A number of any width that a dialect may give it.
+    pub fn number<T: TryFrom<i32>>(&mut self, shape: &Shape) -> Option<T> {
+        let number = match shape {
+            Shape::U8 => self.reader.u8()?.into(),
+            Shape::U16 => self.reader.u16()?.into(),
+            _ => self.reader.i32()?,
+        };
+        number.try_into().ok()
     }
 
     fn id(&mut self) -> Option<Option<u32>> {
@@ -160,14 +195,19 @@ impl Payloads<'_> {
         icons.collect::<Option<_>>().map(Value::List)
     }
 
-    pub fn transform(&mut self, has_fallback: bool, wide: bool) -> Option<Transform> {
+    pub fn transform(&mut self, shape: &Shape) -> Option<Transform> {
+        let (has_fallback, wide, more) = match *shape {
+            Shape::Morph { fallback, wide } => (fallback, wide, 1),
+            Shape::CountedMorph { fallback } => (fallback, false, 0),
+            _ => return None,
+        };
         let (varbit, varp) = (self.varbit(wide)?, self.id()?);
         let fallback = if has_fallback { self.id()? } else { None };
-        let last = match self.dialect.profile {
+        let stored = match self.dialect.profile {
             Profile::RsSmart => self.reader.smart()?,
             _ => self.reader.u8()?.into(),
         };
-        let npcs = (0..=last).map(|_| self.id()).collect::<Option<_>>()?;
+        let npcs = (0..stored + more).map(|_| self.id()).collect::<Option<_>>()?;
         Some(Transform { varbit, varp, npcs, fallback })
     }
 
@@ -212,7 +252,7 @@ impl Payloads<'_> {
     }
 
     /// A second opcode 249 adds to the map in RuneScape, and replaces it in Old School.
-    pub fn params(&mut self, params: &mut Vec<(u32, Param)>) -> Option<()> {
+    pub fn params(&mut self, shape: &Shape, params: &mut Vec<(u32, Param)>) -> Option<()> {
         let profile = self.dialect.profile;
         if profile.game() == Game::OldSchool {
             params.clear();
@@ -220,7 +260,12 @@ impl Payloads<'_> {
         let count = self.reader.u8()?;
         params.reserve(count.into());
         for _ in 0..count {
-            let (kind, key) = (self.reader.u8()?, self.reader.u24()?);
+            let head = self.reader.u32()?;
+            let (kind, key) = if *shape == Shape::Params {
+                (head >> 24, head & 0xFF_FFFF)
+            } else {
+                (head & 0xFF, head >> 8)
+            };
             let value = match kind {
                 1 => Param::Text(self.text()?),
                 2 if profile == Profile::Osrs => Param::Long(self.reader.i64()?),

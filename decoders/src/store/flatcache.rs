@@ -57,7 +57,7 @@ fn read_archive(
     groups: &mut MemoryStore,
 ) -> Result<ReferenceTable, Fault> {
     let mut table = ReferenceTable::default();
-    let mut line = String::new();
+    let (mut line, mut is_whole) = (String::new(), false);
     for number in 1_u64.. {
         let corrupt = |detail: &dyn ToString| {
             Fault::corrupt("flatcache", format!("line {number}: {}", detail.to_string()))
@@ -69,7 +69,12 @@ fn read_archive(
             Ok(_) => {}
             Err(error) => return Err(corrupt(&error)),
         }
+        // Each group ends with its files, and an archive of none with its header.
+        let is_file =
+            line.starts_with("file=") && (line.ends_with('\n') || line.matches('=').count() == 2);
+        is_whole = is_file || line.trim().is_empty() && is_whole || line.starts_with("named=");
         let Some((key, value)) = line.trim().split_once('=') else { continue };
+        let value = if value.is_empty() && !line.ends_with('\n') { break } else { value };
         // Java writes every number as signed.
         let word = || {
             let digits = value.split('=').next().unwrap_or_default();
@@ -88,6 +93,14 @@ fn read_archive(
             _ => {}
         }
     }
+    let cut = (!is_whole)
+        .then(|| Fault::corrupt("flatcache", "it is cut short; copy or download it again"));
     table.groups.sort_by_key(|group| group.id);
+    let mut table = ReferenceTable::of(table.version, table.groups);
+    let twice = table
+        .superseded
+        .first()
+        .map(|group| Fault::corrupt("flatcache", format!("it holds group {} twice", group.id)));
+    table.faults.extend(cut.or(twice));
     Ok(table)
 }

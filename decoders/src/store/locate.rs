@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{Layout, Location, flat, read_head, tar};
+use super::{Layout, Location, flat, loose, read_head, tar};
 use crate::Error;
 use crate::reader::Reader;
 
@@ -58,6 +58,11 @@ fn folder_of(file: &Path) -> &Path {
 }
 
 /// The cache that a file belongs to, going by its name alone.
+fn lost_city(folder: &Path) -> Option<Location> {
+    let is_pack = loose::LOST_CITY.iter().all(|half| folder.join(half).is_file());
+    is_pack.then(|| Location { layout: Layout::LostCity, path: folder.to_owned() })
+}
+
 fn by_name(file: &Path) -> Option<Location> {
     let folder = folder_of(file);
     let main = |layout, name: &str| {
@@ -69,7 +74,9 @@ fn by_name(file: &Path) -> Option<Location> {
         name if name.starts_with("main_file_cache.") => main(Layout::Disk, "main_file_cache.dat2")
             .or_else(|| main(Layout::LegacyDisk, "main_file_cache.dat")),
         "npc.dat" | "npc.idx" => {
-            main(Layout::NpcDat, "npc.idx").and(main(Layout::NpcDat, "npc.dat"))
+            // The server's half has no names, and is of no use alone.
+            let pack = (name(folder) == "server").then(|| lost_city(folder_of(folder))).flatten();
+            pack.or(main(Layout::NpcDat, "npc.idx").and(main(Layout::NpcDat, "npc.dat")))
         }
         name if name.ends_with(".flatcache") => whole(Layout::Flatcache),
         name if name.starts_with("js5-") && name.ends_with(".jcache") => whole(Layout::Nxt),
@@ -112,6 +119,9 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
 
 /// The caches directly in `folder`. Downloads go to `downloads`.
 fn in_folder(folder: &Path, downloads: &mut Vec<Location>) -> Vec<Location> {
+    if let Some(pack) = lost_city(folder) {
+        return vec![pack];
+    }
     let mut found: Vec<Location> = Vec::new();
     for file in files_in(folder) {
         let name = name(&file);
@@ -147,7 +157,8 @@ fn search(root: &Path) -> Vec<Location> {
     let mut walk = walk.into_iter();
     while let Some(entry) = walk.next() {
         let Some(entry) = entry.ok().filter(|entry| entry.file_type().is_dir()) else { continue };
-        let is_foreign = [".git", "node_modules"].contains(&name(entry.path()));
+        let is_foreign =
+            entry.depth() > 0 && [".git", ".npcstat", "node_modules"].contains(&name(entry.path()));
         let here = if is_foreign { Vec::new() } else { in_folder(entry.path(), &mut downloads) };
         if is_foreign || !here.is_empty() {
             walk.skip_current_dir();

@@ -3,8 +3,8 @@
 mod disk;
 mod flat;
 mod flatcache;
-mod jag;
 mod locate;
+mod loose;
 mod memory;
 mod sectors;
 mod sqlite;
@@ -49,6 +49,8 @@ pub enum Layout {
     Jag,
     /// A loose `npc.dat` with its `npc.idx`.
     NpcDat,
+    /// Lost City's `pack` folder, with a half of each NPC in `client` and a half in `server`.
+    LostCity,
 }
 
 impl fmt::Display for Layout {
@@ -63,6 +65,7 @@ impl fmt::Display for Layout {
             Self::Nxt => "NXT jcache",
             Self::Jag => "config jag",
             Self::NpcDat => "npc.dat",
+            Self::LostCity => "Lost City pack",
         })
     }
 }
@@ -75,7 +78,21 @@ pub trait Store: Send + Sync {
     /// The reference table of an archive.
     fn table(&self, archive: u8) -> Result<Option<ReferenceTable>, Fault> {
         let Some(stored) = self.read(TABLE_ARCHIVE, archive.into())? else { return Ok(None) };
-        ReferenceTable::parse(&Container::parse(&stored)?.decompress()?).map(Some)
+        let container = Container::parse(&stored)?;
+        let table = container.decompress().map(|bytes| ReferenceTable::parse(&bytes));
+        let despite = |fault: Fault| match container
+            .decompress_unchecked()
+            .and_then(|bytes| ReferenceTable::parse(&bytes))
+        {
+            Ok(table) => Ok(ReferenceTable { faults: vec![fault], ..table }),
+            Err(_) => Err(fault),
+        };
+        table.unwrap_or_else(despite).map(Some)
+    }
+
+    /// `npc.dat` and `npc.idx`, if they are loose.
+    fn npc_files(&self) -> Option<Result<[&[u8]; 2], Fault>> {
+        None
     }
 
     /// Whether this holds jag archives, and no containers or reference tables.
@@ -113,8 +130,12 @@ impl Location {
             Layout::Tar => Box::new(tar::open(path, wanted, progress)?),
             Layout::Flatcache => Box::new(flatcache::open(path, archives, wanted)?),
             Layout::Nxt => Box::new(sqlite::open(path, archives, wanted)?),
-            Layout::Jag => Box::new(jag::open(path)?),
-            Layout::NpcDat => Box::new(memory::MemoryStore::legacy()),
+            Layout::Jag => Box::new(loose::open(Some(path), None)?),
+            Layout::NpcDat => Box::new(loose::open(None, Some(path))?),
+            Layout::LostCity => {
+                let [config, data] = loose::LOST_CITY.map(|half| path.join(half));
+                Box::new(loose::open(Some(&config), Some(&data))?)
+            }
         })
     }
 }
@@ -134,7 +155,7 @@ fn read_entry(source: impl Read, size: u64) -> io::Result<Result<Vec<u8>, Fault>
     Ok(refuse_lfs_pointer(bytes))
 }
 
-pub(crate) fn read_file(path: &Path) -> io::Result<Result<Vec<u8>, Fault>> {
+fn read_file(path: &Path) -> io::Result<Result<Vec<u8>, Fault>> {
     let file = File::open(path)?;
     read_entry(&file, file.metadata()?.len())
 }

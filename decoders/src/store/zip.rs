@@ -1,4 +1,4 @@
-//! A zip of a disk store, or of flat files, read without unpacking it.
+//! A zip of a disk store, of flat files or of an `npc.dat`, read without unpacking it.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -10,9 +10,12 @@ use zip::ZipArchive;
 use super::memory::MemoryStore;
 use super::sectors::{Header, SECTOR_BYTES, SectorStore, Sectors, index_entry};
 use super::{LFS_POINTER, Progress, Store, Wanted, flat, metered, read_entry};
-use crate::Error;
 use crate::limits::MAX_GROUP_BYTES;
 use crate::reader::Reader;
+use crate::{Error, Fault};
+
+/// Of several caches in one zip, so many are listed.
+const MOST_LISTED: usize = 100;
 
 type Zip = ZipArchive<BufReader<File>>;
 type Indexes = HashMap<u8, Vec<u8>>;
@@ -57,10 +60,39 @@ pub(super) fn open(
         let sectors = keep_sectors(source, &indexes, legacy, wanted).map_err(bad)?;
         return Ok(Box::new(SectorStore { sectors, indexes, legacy }));
     }
+    let is_named = |at: &usize, name: &str| {
+        names[*at].file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
+    };
+    let index_of = |data: usize| {
+        (0..names.len())
+            .find(|at| is_named(at, "npc.idx") && names[*at].parent() == names[data].parent())
+    };
+    let datas = (0..names.len()).filter(|at| is_named(at, "npc.dat")).take(MOST_LISTED);
+    match &datas.filter_map(|data| Some([data, index_of(data)?])).collect::<Vec<_>>()[..] {
+        [] => {}
+        [[data, index]] => {
+            let mut store = MemoryStore::legacy();
+            store.npc_files = Some([
+                read_member(&mut zip, *data).map_err(bad)?,
+                read_member(&mut zip, *index).map_err(bad)?,
+            ]);
+            return Ok(Box::new(store));
+        }
+        several => {
+            let found = several.iter().map(|[data, _]| path.join(&names[*data])).collect();
+            return Err(Error::SeveralCaches { path: path.to_owned(), found });
+        }
+    }
     match read_flat_files(&mut zip, &names, wanted).map_err(bad)? {
         Some(store) => Ok(Box::new(store)),
         None => Err(Error::NotACache { path: path.to_owned() }),
     }
+}
+
+fn read_member(zip: &mut Zip, at: usize) -> io::Result<Result<Vec<u8>, Fault>> {
+    let member = zip.by_index(at)?;
+    let size = member.size();
+    read_entry(member, size)
 }
 
 fn read_indexes(
@@ -73,9 +105,7 @@ fn read_indexes(
     for archive in (0..=u8::MAX).filter(|archive| (0..256).any(|group| wanted(*archive, group))) {
         let name = data.with_extension(format!("idx{archive}"));
         if let Some(at) = names.iter().position(|other| *other == name) {
-            let member = zip.by_index(at)?;
-            let size = member.size();
-            indexes.insert(archive, read_entry(member, size)?.map_err(io::Error::other)?);
+            indexes.insert(archive, read_member(zip, at)?.map_err(io::Error::other)?);
         }
     }
     Ok(indexes)
@@ -125,9 +155,7 @@ fn read_flat_files(
         let Some((archive, group)) = flat::entry_of(name) else { continue };
         let store = store.get_or_insert_with(MemoryStore::legacy);
         if wanted(archive, group) {
-            let member = zip.by_index(at)?;
-            let size = member.size();
-            store.insert(archive, group, read_entry(member, size)?);
+            store.insert(archive, group, read_member(zip, at)?);
         }
     }
     Ok(store)

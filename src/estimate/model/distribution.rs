@@ -2,8 +2,8 @@
 
 /// What the printed value minimises: its mean error, less these many levels for being exact and
 /// for being within 5.
-const WORTH_OF_EXACT: f32 = 30.0;
-const WORTH_OF_NEAR: f32 = 12.0;
+const WORTH_OF_EXACT: f32 = 22.0;
+const WORTH_OF_NEAR: f32 = 18.0;
 const NEAR: usize = 5;
 
 #[derive(Debug, Clone, Default)]
@@ -24,11 +24,21 @@ impl Distribution {
         self.0.get(level).copied().unwrap_or(0.0)
     }
 
+    /// Summing in lanes lets the compiler use vector instructions.
+    pub fn total(&self) -> f32 {
+        let (chunks, rest) = self.0.as_chunks::<8>();
+        let lanes = chunks
+            .iter()
+            .fold([0.0; 8], |lanes, chunk| std::array::from_fn(|lane| lanes[lane] + chunk[lane]));
+        lanes.iter().chain(rest).sum()
+    }
+
     /// Scales it to a sum of 1, and returns the sum that it had.
     pub fn normalise(&mut self) -> f32 {
-        let total: f32 = self.0.iter().sum();
+        let total = self.total();
         if total > f32::MIN_POSITIVE {
-            self.0.iter_mut().for_each(|mass| *mass /= total);
+            let scale = total.recip();
+            self.0.iter_mut().for_each(|mass| *mass *= scale);
         }
         total
     }
@@ -60,11 +70,12 @@ impl Distribution {
 
     /// For each level, the chance of that level or a lower one.
     pub fn cumulative(&self) -> Vec<f32> {
-        let add = |total: &mut f32, mass: &f32| {
-            *total += mass;
-            Some(*total)
-        };
-        self.0.iter().scan(0.0, add).collect()
+        let (mut cumulative, mut total) = (self.0.clone(), 0.0);
+        for mass in &mut cumulative {
+            total += *mass;
+            *mass = total;
+        }
+        cumulative
     }
 
     pub fn quantile(&self, share: f32) -> usize {
@@ -73,30 +84,44 @@ impl Distribution {
         cumulative.partition_point(|below| *below < share * total)
     }
 
-    /// The shortest interval that holds `value` and at least this share of the mass.
+    /// The shortest interval that holds `value` and at least this share of the mass. A step among
+    /// low levels counts for more, as from 1 to 50 is further than from 300 to 350.
     pub fn interval(&self, value: usize, share: f32) -> (usize, usize) {
         let cumulative = self.cumulative();
         let wanted = share * cumulative.last().copied().unwrap_or(0.0);
-        let below = |low: usize| low.checked_sub(1).map_or(0.0, |under| cumulative[under]);
-        let reach = |low: usize| {
-            let high = cumulative.partition_point(|mass| *mass < below(low) + wanted);
-            (high < cumulative.len()).then_some((low, high.max(value)))
-        };
-        let lows = (0..cumulative.len().min(value + 1)).map_while(reach);
-        lows.min_by_key(|(low, high)| (high - low, usize::MAX - low)).unwrap_or((value, value))
+        let (mut best, mut shortest, mut high, mut below) = ((value, value), f32::MAX, 0, 0.0);
+        for (low, up_to) in cumulative.iter().enumerate().take(value + 1) {
+            if cumulative[high] < below + wanted {
+                high += cumulative[high..].partition_point(|mass| *mass < below + wanted);
+            }
+            if high == cumulative.len() {
+                break;
+            }
+            let length = (high.max(value) as f32 + 3.0).sqrt() - (low as f32 + 3.0).sqrt();
+            if length < shortest {
+                (best, shortest) = ((low, high.max(value)), length);
+            }
+            below = *up_to;
+        }
+        best
     }
 
-    /// For each level, the expected loss of printing it. An impossible level costs infinity.
+    /// For each level, the expected loss of printing it, less that of level 0. An impossible
+    /// level costs infinity.
     pub fn risks(&self) -> Vec<f32> {
-        let cumulative = self.cumulative();
-        let up_to = |level: usize| cumulative[level.min(cumulative.len() - 1)];
-        let mut error: f32 = self.0.iter().enumerate().map(|(level, p)| level as f32 * p).sum();
-        let risk = |(level, mass): (usize, &f32)| {
-            let near = up_to(level + NEAR) - level.checked_sub(NEAR + 1).map_or(0.0, up_to);
-            let risk = error - WORTH_OF_EXACT * mass - WORTH_OF_NEAR * near;
-            error += 2.0 * cumulative[level] - 1.0;
-            if *mass > 0.0 { risk } else { f32::INFINITY }
-        };
-        self.0.iter().enumerate().map(risk).collect()
+        let mut padded = vec![0.0; NEAR + 1];
+        padded.extend(self.cumulative());
+        padded.extend([padded[padded.len() - 1]; NEAR]);
+        let (mut risks, mut error) = (vec![0.0; self.0.len()], 0.0);
+        for (risk, up_to) in risks.iter_mut().zip(&padded[NEAR + 1..]) {
+            *risk = error;
+            error += 2.0 * up_to - 1.0;
+        }
+        let nears = padded[2 * NEAR + 1..].iter().zip(&padded).map(|(high, low)| high - low);
+        for ((risk, mass), near) in risks.iter_mut().zip(&self.0).zip(nears) {
+            let own = *risk - WORTH_OF_EXACT * mass - WORTH_OF_NEAR * near;
+            *risk = if *mass > 0.0 { own } else { f32::INFINITY };
+        }
+        risks
     }
 }

@@ -3,6 +3,7 @@
 use super::Distribution;
 use super::prior::{Anchors, log_level};
 use crate::estimate::evidence::{Doubt, Evidence, Hit, MAX_LEVEL};
+use crate::estimate::namesake::Suggestion;
 use crate::estimate::style;
 use crate::stats::{Stat, Style, Tenths};
 
@@ -14,14 +15,19 @@ pub(crate) enum Regime {
     /// The formula, through a level of another style.
     OtherStyle,
     HandSet,
+    /// Its hitpoints or its hit are so far off that they say nothing of its levels.
+    WrongFacts,
 }
 
-pub(crate) const REGIMES: [Regime; 3] = [Regime::MainStyle, Regime::OtherStyle, Regime::HandSet];
+pub(crate) const REGIMES: [Regime; 4] =
+    [Regime::MainStyle, Regime::OtherStyle, Regime::HandSet, Regime::WrongFacts];
 
 /// A name, a value, and how far fitting may move its weights, relative to the others.
 pub(crate) type Feature = (&'static str, f32, f32);
-pub(crate) const LEVEL_FEATURES: usize = 56;
-pub(crate) const STYLE_FEATURES: usize = 16;
+pub(crate) const LEVEL_FEATURES: usize = 74;
+pub(crate) const STYLE_FEATURES: usize = 19;
+/// The last so many features differ from level to level.
+const OWN_FEATURES: usize = 4;
 
 /// A monster under the assumption of one main style.
 pub(crate) struct View<'a> {
@@ -29,7 +35,7 @@ pub(crate) struct View<'a> {
     pub style: Style,
     pub(in crate::estimate) hit: Option<Hit>,
     /// A level of the monster's order of size, from the best fact that there is.
-    scale: f32,
+    pub scale: f32,
 }
 
 fn bonus(value: Option<Tenths>) -> f32 {
@@ -48,7 +54,7 @@ impl<'a> View<'a> {
         let scale = (evidence.combat_level().map(|level| level as f32))
             .or(hit.as_ref().map(Hit::middle))
             .or(evidence.hitpoints().or(highest_known).map(|level| level as f32))?;
-        Some(Self { evidence, style, hit, scale: scale.min(MAX_LEVEL as f32 / 2.0) })
+        Some(Self { evidence, style, hit, scale })
     }
 
     /// The same monster seen through a second style, if that has this power and a hit of its own.
@@ -68,7 +74,11 @@ impl<'a> View<'a> {
 
     /// The highest value that is considered.
     pub fn top(&self, stat: Stat) -> usize {
-        let by_scale = self.scale as i64 * if stat == Stat::Hitpoints { 5 } else { 3 } + 60;
+        let scale = (self.scale as i64).min(MAX_LEVEL);
+        let by_scale = match stat {
+            Stat::Hitpoints => 5 * scale + 60,
+            _ => (2 * scale + 50).min(5 * scale / 4 + 170),
+        };
         let by_hit = self.hit.as_ref().map_or(0, |hit| hit.levels.end() * 3 / 2);
         by_scale.max(by_hit).min(MAX_LEVEL) as usize
     }
@@ -83,7 +93,31 @@ impl<'a> View<'a> {
             base: log_level(self.scale) - 0.2,
             hit: hit.map(|hit| *hit.levels.start() as usize..=*hit.levels.end() as usize),
             copies: copies.map(|level| level as usize).collect(),
+            namesake: self.suggestion(stat).map(|one| (one.scaled, one.level as usize)),
         }
+    }
+
+    fn suggestion(&self, stat: Stat) -> Option<Suggestion> {
+        Suggestion::of(&self.evidence.namesakes, self.evidence.combat_level()?, stat)
+    }
+
+    /// Turns [`Self::features`] into those of one level.
+    pub fn focus(&self, features: &mut [Feature; LEVEL_FEATURES], stat: Stat) {
+        let suggestion = self.suggestion(stat);
+        let is_one = suggestion.is_some_and(|one| one.level == 1);
+        let used = suggestion.filter(|_| !is_one);
+        let ratio =
+            used.map_or(0.0, |one| (one.scaled - log_level(self.scale) + 0.15).clamp(-2.5, 2.5));
+        let own: [f32; OWN_FEATURES] = [
+            flag(is_one),
+            flag(used.is_some()),
+            ratio,
+            flag(used.is_some_and(|one| one.level % 5 == 0)),
+        ];
+        features[LEVEL_FEATURES - OWN_FEATURES..]
+            .iter_mut()
+            .zip(own)
+            .for_each(|(feature, value)| feature.1 = value);
     }
 
     /// The one value at which the main levels that are not `pinned` would give the combat level.
@@ -116,7 +150,7 @@ impl<'a> View<'a> {
         let relative = |level: Option<f32>| {
             level.map_or(0.0, |level| log_level(level) - base).clamp(-2.5, 2.5)
         };
-        let size = log_level(self.scale).min(7.2) - 4.3;
+        let size = log_level(self.scale * evidence.shrunk_by.unwrap_or(1) as f32).min(7.2) - 4.3;
         let [health, power, balanced, left] =
             [known(Stat::Hitpoints), power, balanced, left].map(relative);
         let hit_gap = hit.map_or(0.0, |hit| relative(Some(hit.middle())) - balanced);
@@ -134,6 +168,16 @@ impl<'a> View<'a> {
             |style| flag(style != self.style && style::offensive_bonus(evidence, style) > 0);
         let whole = |stat, usual: i64| stats.whole(stat).unwrap_or(usual).clamp(1, 8) as f32;
         let is_secondhand = flag(evidence.doubt != Doubt::Little);
+        let namesake = evidence.namesakes.first();
+        let gap = namesake
+            .zip(evidence.combat_level())
+            .map_or(0.0, |(one, level)| one.gap_to(level).clamp(-2.5, 2.5));
+        let beyond_namesake = |stat: Stat, own: Option<f32>| {
+            own.zip(self.suggestion(stat))
+                .map_or(0.0, |(own, theirs)| (log_level(own) - theirs.scaled).clamp(-2.0, 2.0))
+        };
+        let more_hitpoints = beyond_namesake(Stat::Hitpoints, known(Stat::Hitpoints));
+        let more_power = beyond_namesake(self.style.power(), hit.map(Hit::middle));
         [
             ("always", 1.0, 10.0),
             ("scale", size, 2.0),
@@ -211,6 +255,32 @@ impl<'a> View<'a> {
             ("hand_set_power", hand_set * power, 2.0),
             ("hand_set_left_over", hand_set * left, 2.0),
             ("hand_set_hit_unusual", hand_set * hit_gap.abs().sqrt(), 4.0),
+            ("boss", size.clamp(0.5, 1.5) - 0.5, 4.0),
+            ("little_left_over", (-left - 0.4).max(0.0), 5.0),
+            ("secondhand_hitpoints_unusual", is_secondhand * health.abs(), 4.0),
+            ("secondhand_at_a_distance", is_secondhand * flag(self.style != Style::Melee), 5.0),
+            ("side_melee_bonus", other_bonus(Style::Melee), 4.0),
+            ("namesake", flag(namesake.is_some()), 4.0),
+            ("namesake_gap", gap, 4.0),
+            (
+                "namesake_distance",
+                if namesake.is_some() { gap.abs().sqrt() - 0.5 } else { 0.0 },
+                10.0,
+            ),
+            ("namesake_hand_set", flag(namesake.is_some_and(|one| one.is_hand_set())), 5.0),
+            (
+                "namesake_other_style",
+                flag(namesake.and_then(|one| one.style).is_some_and(|style| style != self.style)),
+                5.0,
+            ),
+            ("more_hitpoints", more_hitpoints, 4.0),
+            ("other_hitpoints", more_hitpoints.abs(), 5.0),
+            ("more_power", more_power, 4.0),
+            ("other_power", more_power.abs(), 5.0),
+            ("namesakes_is_one", 0.0, 6.0),
+            ("namesakes_is_used", 0.0, 6.0),
+            ("namesakes_level", 0.0, 4.0),
+            ("namesakes_is_round", 0.0, 4.0),
         ]
     }
 }
@@ -222,6 +292,8 @@ pub(crate) fn style_features(evidence: &Evidence) -> [Feature; STYLE_FEATURES] {
     let is_unsolved = |style| flag(evidence.hit(style, style).is_some_and(|hit| !hit.is_solved));
     let size = evidence.combat_level().map_or(0.0, |level| log_level(level as f32).min(7.2) - 4.3);
     let speed = stats.whole(Stat::AttackSpeed).unwrap_or(4).clamp(1, 8) as f32;
+    let namesake_uses =
+        |style| flag(evidence.namesakes.first().is_some_and(|one| one.style == Some(style)));
     [
         ("always", 1.0, 10.0),
         ("scale", size, 1.0),
@@ -239,5 +311,8 @@ pub(crate) fn style_features(evidence: &Evidence) -> [Feature; STYLE_FEATURES] {
         ("magic_defence", bonus(stats.get(Stat::MagicDefence)), 1.0),
         ("ranged_defence", bonus(stats.get(Stat::RangedDefence)), 1.0),
         ("attack_speed", (speed - 4.0) / 2.0, 1.0),
+        ("namesake_melee", namesake_uses(Style::Melee), 4.0),
+        ("namesake_ranged", namesake_uses(Style::Ranged), 4.0),
+        ("namesake_magic", namesake_uses(Style::Magic), 4.0),
     ]
 }

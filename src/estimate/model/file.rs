@@ -5,10 +5,11 @@ use std::fmt::Write;
 
 use serde::Deserialize;
 
-use super::Model;
+use super::features::Regime;
+use super::{Model, Table};
 
 /// A change to a feature's meaning, or to the set of features, needs a new number.
-const FORMAT: i64 = 1;
+const FORMAT: i64 = 2;
 const LARGEST_WEIGHT: f32 = 100.0;
 
 #[derive(Deserialize)]
@@ -20,6 +21,16 @@ struct Version {
 struct Contents {
     stat_lines: usize,
     weights: BTreeMap<String, BTreeMap<String, Vec<f32>>>,
+}
+
+/// Version 2 added features and scores at the ends, for which a weight of 0 is a sound default.
+fn size_in_version_1(table: &Table) -> (usize, usize) {
+    match table.name {
+        "style" => (16, 3),
+        "combat_level" => (56, 3),
+        "melee_lines" | "other_lines" => (16, 1),
+        _ => (56, 10),
+    }
 }
 
 impl Model {
@@ -34,21 +45,26 @@ impl Model {
             });
             format!("line {line}: not a model file ({})", error.message().trim())
         };
-        match toml_edit::de::from_str::<Version>(text).map_err(not_a_model)?.npcstat_model {
-            Some(FORMAT) => {}
-            Some(other) => {
-                return Err(format!(
-                    "a model of version {other}, and this npcstat reads version {FORMAT}"
-                ));
-            }
-            None => return Err("not a model file, as it has no npcstat_model version".into()),
-        }
+        let version =
+            match toml_edit::de::from_str::<Version>(text).map_err(not_a_model)?.npcstat_model {
+                Some(version @ 1..=FORMAT) => version,
+                Some(other) => {
+                    return Err(format!(
+                        "a model of version {other}, and this npcstat reads versions up to {FORMAT}"
+                    ));
+                }
+                None => return Err("not a model file, as it has no npcstat_model version".into()),
+            };
         let mut contents: Contents = toml_edit::de::from_str(text).map_err(not_a_model)?;
         let mut model = Self { lines: contents.stat_lines, ..Self::unfitted() };
         for table in model.tables() {
             let mut rows = contents.weights.remove(table.name).unwrap_or_default();
-            let count = table.scores.len();
-            for (at, (feature, ..)) in table.features.iter().enumerate() {
+            let (features, count) = if version == 1 {
+                size_in_version_1(table)
+            } else {
+                (table.features.len(), table.scores.len())
+            };
+            for (at, (feature, ..)) in table.features.iter().enumerate().take(features) {
                 let is_sound = |row: &Vec<f32>| {
                     row.len() == count && row.iter().all(|weight| weight.abs() <= LARGEST_WEIGHT)
                 };
@@ -64,6 +80,11 @@ impl Model {
             if let Some(unknown) = rows.keys().next() {
                 return Err(format!("weights.{}.{unknown} is no feature", table.name));
             }
+        }
+        if version == 1 {
+            // Its other weights were fitted with wrong facts among the right ones.
+            model.regime.weights[Regime::WrongFacts as usize * model.regime.features.len()] =
+                -LARGEST_WEIGHT;
         }
         Ok(model)
     }

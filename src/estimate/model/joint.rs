@@ -9,6 +9,11 @@ pub(crate) const JOINT_FEATURES: usize = 16;
 /// A level whose own weight is below this share of the best one's is not tried.
 const NEGLIGIBLE: f32 = 2e-4;
 
+/// The same for attack and strength together, unless they are equal.
+const NEGLIGIBLE_PAIR: f32 = 1e-3;
+/// So many of the likeliest levels that are not round are always tried, each by itself.
+const LEVELS_APART: usize = 16;
+
 /// Attack, the level behind the hit, and defence. Outside melee, attack repeats the second.
 pub(crate) type Line = [usize; 3];
 
@@ -76,6 +81,35 @@ pub(crate) fn feature_names() -> [Feature; JOINT_FEATURES] {
     features([0.0; 3], [0.0; 2], Pattern::from_index(0))
 }
 
+/// The levels worth trying, each with its chance to a power. In a long list, one level stands for
+/// its unlikely neighbours, unless they are round.
+fn likely(prior: &Distribution, exponent: f32) -> Vec<(usize, f32)> {
+    let floor = NEGLIGIBLE * prior.0.iter().copied().fold(0.0, f32::max);
+    let kept = || prior.0.iter().copied().enumerate().filter(|(_, chance)| *chance > floor);
+    let mut chances: Vec<f32> =
+        kept().filter(|(level, _)| level % 5 != 0).map(|(_, chance)| chance).collect();
+    let least_apart = match chances.len() > 2 * LEVELS_APART {
+        true => *chances.select_nth_unstable_by(LEVELS_APART, |a, b| b.total_cmp(a)).1,
+        false => 0.0,
+    };
+    let (mut levels, mut stand_in) = (Vec::<(usize, f32)>::new(), None::<(usize, usize, f32)>);
+    for (level, chance) in kept() {
+        let block = if level < 100 { level / 5 } else { 20 + level / 10 };
+        let is_apart = level % 5 == 0 || chance > least_apart;
+        match stand_in {
+            Some((own, at, weight)) if own == block && !is_apart => {
+                levels[at].1 += weight;
+            }
+            _ => {
+                let weight = chance.powf(exponent.clamp(0.0, 2.0));
+                stand_in = if is_apart { stand_in } else { Some((block, levels.len(), weight)) };
+                levels.push((level, weight));
+            }
+        }
+    }
+    levels
+}
+
 /// The lines that give one combat level with known hitpoints.
 pub(crate) struct Solutions<'a> {
     pub combat_level: i64,
@@ -103,19 +137,20 @@ impl Solutions<'_> {
         };
         let patterns: [f32; Pattern::COUNT] =
             std::array::from_fn(|index| score(Pattern::from_index(index)).clamp(-20.0, 20.0).exp());
-        let likely = |prior: &Distribution, exponent: f32| -> Vec<(usize, f32)> {
-            let floor = NEGLIGIBLE * prior.0.iter().copied().fold(0.0, f32::max);
-            let kept = prior.0.iter().enumerate().filter(|(_, chance)| **chance > floor);
-            kept.map(|(level, chance)| (level, chance.powf(exponent.clamp(0.0, 2.0)))).collect()
-        };
         let attacks = self.attack.map(|attack| likely(attack, weights[0]));
         let powers = likely(self.power, weights[1]);
-        let ratio = |x: usize, y: usize, weight: f32| {
-            ((x.max(y) + 3) as f32 / (x.min(y) + 3) as f32).powf(weight.clamp(-8.0, 8.0))
-        };
         let top = powers.iter().chain(attacks.iter().flatten()).map(|(level, _)| *level).max();
         let top = top.unwrap_or(0);
-        let from_zero: Vec<f32> = (0..=top).map(|level| ratio(level, 0, weights[3])).collect();
+        // A ratio of two levels to a power is the ratio of their entries in one of these.
+        let raised = |top: usize, weight: f32| -> Vec<f32> {
+            (0..=top)
+                .map(|level| (level as f32 / 3.0 + 1.0).powf(weight.clamp(-8.0, 8.0)))
+                .collect()
+        };
+        let (from_zero, for_defence) =
+            (raised(top, weights[3]), raised(top.max(self.defence.0.len()), weights[4]));
+        let own_weights: Vec<f32> =
+            self.defence.0.iter().map(|chance| chance.powf(weights[2].clamp(0.01, 2.0))).collect();
 
         // Defence depends on the other two only through their sum.
         let defences_for_sum = |sum: usize| {
@@ -124,11 +159,10 @@ impl Solutions<'_> {
                 None => formulas::distance_offence(sum as i64 / 2),
             };
             let highest = *formulas::defences_for(self.combat_level, self.hitpoints, offence).end();
-            let weigh = |defence: usize| match self.defence.at(defence) {
-                0.0 => 0.0,
-                chance => {
-                    chance.powf(weights[2].clamp(0.0, 2.0)) * ratio(defence, sum / 2, weights[4])
-                }
+            let weigh = |defence: usize| {
+                own_weights.get(defence).map_or(0.0, |own| {
+                    own * for_defence[defence.max(sum / 2)] / for_defence[defence.min(sum / 2)]
+                })
             };
             let lowest = (highest - 3).max(0);
             let defences = std::array::from_fn::<_, 4, _>(|step| {
@@ -139,10 +173,16 @@ impl Solutions<'_> {
         };
         let by_sum: Vec<_> = (0..=2 * top).map_while(defences_for_sum).collect();
 
+        let best =
+            |levels: &[(usize, f32)]| levels.iter().map(|(_, weight)| *weight).fold(0.0, f32::max);
+        let least_pair = NEGLIGIBLE_PAIR * best(&powers) * attacks.as_deref().map_or(0.0, best);
         for &(p, power_weight) in &powers {
             let alone = [(p, 1.0)];
             for &(a, attack_weight) in attacks.as_deref().unwrap_or(&alone) {
                 let Some(&(offence, defences)) = by_sum.get(a + p) else { break };
+                if power_weight * attack_weight < least_pair && a != p {
+                    continue;
+                }
                 let pair = power_weight * attack_weight * from_zero[a.max(p)] / from_zero[a.min(p)];
                 for (d, defence_weight) in defences {
                     let weight = pair * defence_weight * patterns[Pattern::of([a, p, d]).index()];

@@ -9,7 +9,7 @@ pub(super) mod prior;
 use super::evidence::Evidence;
 use crate::stats::{Stat, Style, Tenths};
 pub(super) use distribution::Distribution;
-use features::{Feature, View, style_features};
+use features::{Feature, LEVEL_FEATURES, Regime, View, style_features};
 use prior::{Prior, SHAPE, softmax};
 
 /// Weights that turn features into a few scores.
@@ -37,19 +37,24 @@ pub(super) fn values<const F: usize>(features: &[Feature; F]) -> [f32; F] {
     features.map(|(_, value, _)| value)
 }
 
-/// `F` is a multiple of 8. Summing in that many lanes lets the compiler use vector instructions.
 pub(super) fn scores<const F: usize, const N: usize>(
     weights: &[f32],
     inputs: &[f32; F],
 ) -> [f32; N] {
-    std::array::from_fn(|score| {
-        let mut lanes = [0.0; 8];
-        let weights = weights[score * F..][..F].as_chunks::<8>().0;
-        for (weights, inputs) in weights.iter().zip(inputs.as_chunks::<8>().0) {
-            (0..8).for_each(|lane| lanes[lane] += weights[lane] * inputs[lane]);
-        }
-        lanes.iter().sum()
-    })
+    std::array::from_fn(|score| dot(&weights[score * F..][..F], inputs))
+}
+
+/// Summing in eight lanes lets the compiler use vector instructions, which it does only out of line.
+#[inline(never)]
+fn dot(weights: &[f32], inputs: &[f32]) -> f32 {
+    let mut lanes = [0.0; 8];
+    let ((weights, last), (inputs, last_inputs)) =
+        (weights.as_chunks::<8>(), inputs.as_chunks::<8>());
+    for (weights, inputs) in weights.iter().zip(inputs) {
+        lanes = std::array::from_fn(|lane| lanes[lane] + weights[lane] * inputs[lane]);
+    }
+    lanes.iter().sum::<f32>()
+        + last.iter().zip(last_inputs).map(|(weight, input)| weight * input).sum::<f32>()
 }
 
 /// The three styles share `power`, as there are too few rangers and casters to fit on alone.
@@ -92,7 +97,7 @@ impl Model {
             regime: Table::new(
                 "combat_level",
                 features,
-                &["main_style", "other_style", "hand_set"],
+                &["main_style", "other_style", "hand_set", "wrong_facts"],
             ),
             joint: ["melee_lines", "other_lines"]
                 .map(|name| Table::new(name, &joint::feature_names(), &["weight"])),
@@ -111,16 +116,21 @@ impl Model {
         softmax(self.style.apply(&style_features(evidence)))
     }
 
-    pub(super) fn regime_chances(&self, view: &View<'_>) -> [f32; 3] {
-        softmax(self.regime.apply(&view.features(None)))
+    pub(super) fn regime_chances(&self, view: &View<'_>) -> [f32; 4] {
+        let mut scores = self.regime.apply(&view.features(None));
+        if view.hit.is_none() && view.evidence.hitpoints().is_none() {
+            scores[Regime::WrongFacts as usize] = f32::MIN;
+        }
+        softmax(scores)
     }
 
-    pub(super) fn prior<const F: usize>(
+    pub(super) fn prior(
         &self,
         view: &View<'_>,
-        features: &[Feature; F],
+        features: &mut [Feature; LEVEL_FEATURES],
         stat: Stat,
     ) -> Distribution {
+        view.focus(features, stat);
         let shape = self.priors[prior_of(stat, view.style)].apply(features);
         Prior::new(shape, &view.anchors(stat)).distribution(view.top(stat))
     }

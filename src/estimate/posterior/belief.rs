@@ -1,23 +1,46 @@
 //! The distribution of each level, mixed over the ways in which a combat level can come about.
 
 use super::experience::LevelSum;
-use crate::estimate::evidence::MAX_LEVEL;
+use crate::estimate::evidence::{Hit, MAX_LEVEL};
 use crate::estimate::model::Distribution;
 use crate::estimate::model::Model;
 use crate::estimate::model::features::{REGIMES, Regime, View};
 use crate::estimate::model::joint::Solutions;
 use crate::estimate::{ESTIMATED, slot};
 use crate::formulas;
-use crate::stats::{Stat, Style};
+use crate::stats::{Stat, StatSet, Style};
 
 /// A less likely regime is not worked out.
-const NEGLIGIBLE: f32 = 0.005;
+const NEGLIGIBLE: f32 = 0.03;
+/// The least chance that a hit which fixes its level is exactly right, unless it is far off.
+const TRUST_IN_HIT: f32 = 0.6;
 
 #[derive(Default)]
 pub(super) struct Belief {
     /// In the order of [`ESTIMATED`].
     pub levels: [Distribution; ESTIMATED.len()],
+    /// The chance that the formula does not hold, and the part of that in which a fact is wrong.
     pub hand_set: f32,
+    pub wrong_facts: f32,
+}
+
+fn certain(level: i64) -> Distribution {
+    Distribution::certain(level.min(4 * MAX_LEVEL) as usize)
+}
+
+fn keep_near(level: &mut Distribution, hit: &Hit) {
+    level.0.resize(level.0.len().max(*hit.levels.end() as usize + 1), 1e-7);
+    level.update(|level| f32::from(hit.is_near(level as i64)));
+}
+
+/// Makes the levels that give a hit the likely ones, however odd they are for the monster.
+fn fix(level: &mut Distribution, hit: &Hit) {
+    keep_near(level, hit);
+    let chance: f32 = hit.levels.clone().map(|at| level.at(at as usize)).sum();
+    let boost = TRUST_IN_HIT / (1.0 - TRUST_IN_HIT) * (1.0 - chance) / chance.max(1e-9);
+    if boost > 1.0 {
+        level.update(|level| if hit.follows_from(level as i64) { boost } else { 1.0 });
+    }
 }
 
 impl Belief {
@@ -25,24 +48,60 @@ impl Belief {
         if view.evidence.combat_level().is_none() {
             return Self::under(model, view, None).0;
         }
+        let mut chances = model.regime_chances(view);
+        if view.evidence.obeys_formula {
+            chances = [1.0, 0.0, 0.0, 0.0];
+        }
         let (mut mixed, mut total) = (Self::default(), 0.0);
-        for (regime, chance) in REGIMES.into_iter().zip(model.regime_chances(view)) {
+        for (regime, chance) in REGIMES.into_iter().zip(chances) {
             // A hand-set level explains anything, so it is there when the others turn out impossible.
-            if chance > NEGLIGIBLE || regime == Regime::HandSet {
-                let (belief, likelihood) = Self::under(model, view, Some(regime));
-                let weight = chance.max(1e-4) * likelihood;
-                mixed.add(&belief, weight);
-                total += weight;
+            let chance = if regime == Regime::HandSet { chance.max(1e-4) } else { chance };
+            let is_all_but_ruled_out = regime == Regime::HandSet && chance < NEGLIGIBLE * total;
+            if (chance > NEGLIGIBLE || regime == Regime::HandSet) && !is_all_but_ruled_out {
+                let (belief, likelihood) = match regime {
+                    Regime::WrongFacts => (Self::without_facts(model, view), 1.0),
+                    _ => Self::under(model, view, Some(regime)),
+                };
+                mixed.add(&belief, chance * likelihood);
+                total += chance * likelihood;
             }
         }
-        mixed.hand_set /= total;
+        (mixed.hand_set, mixed.wrong_facts) = (mixed.hand_set / total, mixed.wrong_facts / total);
         mixed.levels.iter_mut().for_each(|level| _ = level.normalise());
         mixed
+    }
+
+    /// A cheaper belief, for one that will have little weight.
+    pub fn under_likeliest(model: &Model, view: &View<'_>) -> Self {
+        let regime = view.evidence.combat_level().map(|_| match model.regime_chances(view) {
+            [main, _, hand_set, _] if hand_set > main => Regime::HandSet,
+            _ => Regime::MainStyle,
+        });
+        Self::under(model, view, regime).0
+    }
+
+    /// As if it had no hit and no hitpoints. Those that were given still stand in the result.
+    fn without_facts(model: &Model, view: &View<'_>) -> Self {
+        let mut bare = view.evidence.clone();
+        bare.stats.remove(StatSet::HITS | Stat::Hitpoints);
+        let Some(bare) = View::new(&bare, view.style) else { return Self::default() };
+        let mut belief =
+            Self { hand_set: 1.0, wrong_facts: 1.0, ..Self::under_likeliest(model, &bare) };
+        if let Some(hitpoints) = view.evidence.hitpoints() {
+            *belief.level_mut(Stat::Hitpoints) = certain(hitpoints);
+        }
+        for style in Style::ALL {
+            if let Some(hit) = view.evidence.fixing_hit(style, view.style) {
+                keep_near(belief.level_mut(style.power()), &hit);
+            }
+        }
+        belief
     }
 
     pub fn add(&mut self, other: &Self, weight: f32) {
         self.levels.iter_mut().zip(&other.levels).for_each(|(own, more)| own.add(more, weight));
         self.hand_set += weight * other.hand_set;
+        self.wrong_facts += weight * other.wrong_facts;
     }
 
     pub fn level(&self, stat: Stat) -> &Distribution {
@@ -86,35 +145,56 @@ impl Belief {
     }
 
     fn prior(model: &Model, view: &View<'_>, regime: Option<Regime>) -> Self {
-        let features = view.features(regime);
+        let mut features = view.features(regime);
         let prior = |stat: Stat| {
             if let Some(level) = view.evidence.level(stat) {
-                return Distribution::certain(level.min(4 * MAX_LEVEL) as usize);
+                return certain(level);
             }
             // A second style with a hit of its own is judged as a main style would be.
-            match view.side_with_hit(if stat == Stat::Attack { Stat::Strength } else { stat }) {
-                Some(side) => model.prior(&side, &side.features(Some(Regime::HandSet)), stat),
-                None => model.prior(view, &features, stat),
+            let mut prior = match view.side_with_hit(if stat == Stat::Attack {
+                Stat::Strength
+            } else {
+                stat
+            }) {
+                Some(side) => model.prior(&side, &mut side.features(Some(Regime::HandSet)), stat),
+                None => model.prior(view, &mut features, stat),
+            };
+            let style = Style::of_level(stat).filter(|style| style.power() == stat);
+            if let Some(hit) = style.and_then(|style| view.evidence.fixing_hit(style, view.style)) {
+                fix(&mut prior, &hit);
             }
+            prior
         };
-        Self { levels: ESTIMATED.map(prior), hand_set: f32::from(regime == Some(Regime::HandSet)) }
+        Self {
+            levels: ESTIMATED.map(prior),
+            hand_set: f32::from(regime == Some(Regime::HandSet)),
+            wrong_facts: 0.0,
+        }
     }
 
     /// No style exceeds the offensive term. Returns the likelihood of the levels that facts pin.
     fn bound(&mut self, view: &View<'_>, offences: &Distribution, solved: &[Stat]) -> f32 {
-        let at_most = offences.cumulative();
-        let reaches = |term: usize| match term.checked_sub(1) {
-            Some(below) => at_most.get(below).map_or(0.0, |chance| (1.0 - chance).max(0.0)),
-            None => 1.0,
-        };
+        let mut reaches = Distribution(offences.0.iter().rev().copied().collect()).cumulative();
+        reaches.reverse();
         let mut likelihood = 1.0;
         for stat in
             Stat::LEVELS.into_iter().filter(|stat| *stat != Stat::Defence && !solved.contains(stat))
         {
             let is_melee = matches!(stat, Stat::Attack | Stat::Strength);
-            let fits = self
-                .level_mut(stat)
-                .update(|level| reaches(if is_melee { level + 1 } else { 3 * level / 2 }));
+            let (level, highest) = (self.level_mut(stat), reaches.len().saturating_sub(1));
+            let possible = if is_melee { highest } else { (2 * highest + 1) / 3 + 1 };
+            let mut kept = Distribution(level.0[..possible.min(level.0.len())].to_vec());
+            if reaches.first() != reaches.last() {
+                let term = |level: usize| if is_melee { level + 1 } else { 3 * level / 2 };
+                kept.0
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(level, mass)| *mass *= reaches[term(level)]);
+            }
+            let fits = kept.normalise();
+            if fits > f32::MIN_POSITIVE {
+                *level = kept;
+            }
             if view.evidence.level(stat).is_some() || view.side_with_hit(stat).is_some() {
                 likelihood *= fits;
             }

@@ -5,6 +5,9 @@ use crate::formulas;
 /// The risk of each value of attack, strength, defence, ranged, magic and hitpoints.
 pub(super) type Risks = [Vec<f32>; 6];
 
+const FIRST_MARGIN: f32 = 6.0;
+const LAST_MARGIN: f32 = 2e4;
+
 fn best(risks: impl IntoIterator<Item = f32>) -> Option<(usize, f32)> {
     let possible = risks.into_iter().enumerate().filter(|(_, risk)| risk.is_finite());
     possible.min_by(|a, b| a.1.total_cmp(&b.1))
@@ -21,8 +24,10 @@ fn at(risks: &[f32], level: usize) -> f32 {
 /// The least risk of each sum of two levels, up to `top`.
 fn sums(first: &[f32], second: &[f32], top: usize) -> Vec<f32> {
     let mut sums = vec![f32::INFINITY; top + 1];
-    for (level, risk) in first.iter().enumerate().take(top + 1).filter(|(_, r)| r.is_finite()) {
-        for (least, other) in sums[level..].iter_mut().zip(second) {
+    let start = second.iter().position(|risk| risk.is_finite()).unwrap_or(second.len());
+    let below_top = first.iter().enumerate().take((top + 1).saturating_sub(start));
+    for (level, risk) in below_top.filter(|(_, risk)| risk.is_finite()) {
+        for (least, other) in sums[level + start..].iter_mut().zip(&second[start..]) {
             *least = if risk + other < *least { risk + other } else { *least };
         }
     }
@@ -44,7 +49,35 @@ fn distance_terms(risks: &[f32], top: usize) -> Vec<f32> {
 }
 
 /// `None` when no possible levels give it.
+///
+/// A line that is within a margin of the least risk has each level within that margin of its own
+/// least, so few levels need be tried at first.
 pub(super) fn giving(combat_level: i64, risks: &Risks) -> Option<[usize; 6]> {
+    let least = risks.each_ref().map(|risks| risks.iter().copied().fold(f32::INFINITY, f32::min));
+    let mut margin = FIRST_MARGIN;
+    loop {
+        let within = std::array::from_fn(|at| {
+            let is_near = |risk: &f32| *risk <= least[at] + margin;
+            let end = risks[at].iter().rposition(is_near).map_or(0, |last| last + 1);
+            risks[at][..end]
+                .iter()
+                .map(|risk| if is_near(risk) { *risk } else { f32::INFINITY })
+                .collect()
+        });
+        let line = least_risky(combat_level, &within);
+        let excess = line.map(|line| {
+            (0..6).map(|level| at(&risks[level], line[level]) - least[level]).sum::<f32>()
+        });
+        margin = match excess {
+            _ if margin > LAST_MARGIN => return line,
+            Some(excess) if excess <= margin => return line,
+            Some(excess) => excess + 0.01,
+            None => 8.0 * margin,
+        };
+    }
+}
+
+fn least_risky(combat_level: i64, risks: &Risks) -> Option<[usize; 6]> {
     let [attack, strength, defence, ranged, magic, hitpoints] = risks;
     let top = usize::try_from(*formulas::offences_for(combat_level, 0, 0).end()).ok()?;
     let top = top.min((attack.len() + strength.len()).max(2 * ranged.len().max(magic.len())));
@@ -61,6 +94,9 @@ pub(super) fn giving(combat_level: i64, risks: &Risks) -> Option<[usize; 6]> {
             if terms[offence] < within.1 {
                 *within = (offence, terms[offence]);
             }
+        }
+        if styles.iter().all(|terms| terms[offence].is_infinite()) {
+            continue;
         }
         let sums = formulas::defences_for(combat_level, 0, offence as i64);
         let lowest = *sums.start() as usize;

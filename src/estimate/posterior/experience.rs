@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::Distribution;
 use crate::estimate::evidence::Evidence;
 use crate::formulas;
-use crate::stats::Stat;
+use crate::stats::{Stat, Tenths};
 
 /// The likelihood of each sum.
 pub(crate) struct LevelSum {
@@ -17,7 +17,12 @@ pub(crate) struct LevelSum {
 impl LevelSum {
     pub fn of(evidence: &Evidence, hitpoints: i64) -> Option<Self> {
         let stats = &evidence.stats;
-        let steps = stats.get(Stat::XpBonus).filter(|bonus| bonus.x10() >= 0)?.x10() / 25;
+        // One that is no multiple of 2.5% did not come from the formula.
+        let steps = stats
+            .get(Stat::XpBonus)
+            .map(Tenths::x10)
+            .filter(|tenths| *tenths >= 0 && tenths % 25 == 0)?
+            / 25;
         let bonus = |stat| stats.whole(stat).unwrap_or(0);
         let defences = [Stat::StabDefence, Stat::SlashDefence, Stat::CrushDefence].map(bonus);
         let strength = bonus(Stat::MeleeStrength);

@@ -5,26 +5,29 @@ use rand::rngs::Xoshiro256PlusPlus as Random;
 use rayon::prelude::*;
 
 use super::descent::{climb, spread};
-use super::lines::Line;
-use super::variations::{VARIATIONS, vary};
+use super::lines::{Line, Namesakes};
+use super::variations::{VARIATIONS, Variation, WITH_NAMESAKES, introduce, vary};
 use crate::estimate::ESTIMATED;
 use crate::estimate::evidence::Evidence;
 use crate::estimate::model::features::{Regime, View, style_features};
 use crate::estimate::model::joint::{JOINT_FEATURES, Solutions};
-use crate::estimate::model::prior::{Prior, SHAPE, softmax};
+use crate::estimate::model::prior::{Prior, SHAPE, log_level, softmax};
 use crate::estimate::model::{Model, PRIORS, Table, prior_of, scores, values};
 use crate::stats::{Stat, Style};
 
 /// How many times a fit reports progress.
 pub(crate) const STAGES: u64 = PRIORS.len() as u64 + 4;
 
-// The penalties on weights, chosen by `model score`. They are large because each line counts once
+// The penalties on weights, chosen by cross-validation. They are large because each line counts once
 // for each of its variations.
 const STYLE_RIDGE: f32 = 40.0;
 const REGIME_RIDGE: f32 = 50.0;
 const JOINT_RIDGE: f32 = 30.0;
 const SHAPE_RIDGES: [f32; SHAPE.len()] =
-    [800.0, 800.0, 1500.0, 1500.0, 70.0, 70.0, 70.0, 70.0, 70.0, 70.0];
+    [800.0, 800.0, 1500.0, 1500.0, 70.0, 70.0, 70.0, 70.0, 70.0, 70.0, 70.0, 70.0, 6000.0, 1000.0];
+
+/// The logarithm of the factor from which a fact is wrong, and not merely imprecise.
+const FAR_OFF: f32 = 0.18;
 
 /// How many solutions stand in for all the others, against each true line.
 const RIVALS: usize = 96;
@@ -40,24 +43,37 @@ struct Case<'a> {
 /// The same lines in the same order give the same weights.
 pub(crate) fn fit(lines: &[Line], done: &(impl Fn(u64) + Sync)) -> Model {
     let mut random = Random::seed_from_u64(0);
-    let varied: Vec<(Evidence, &Line)> = (lines.iter())
+    let mut varied: Vec<(Evidence, &Line)> = (lines.iter())
         .flat_map(|line| VARIATIONS.map(|variation| (line, variation)))
         .map(|(line, variation)| (vary(line, lines, variation, &mut random), line))
         .collect();
+    let by_name = Namesakes::among(lines);
+    for (line, namesakes) in lines.iter().map(|line| (line, by_name.of(line))) {
+        for variation in WITH_NAMESAKES.into_iter().filter(|_| !namesakes.is_empty()) {
+            let mut evidence = vary(line, lines, variation, &mut random);
+            introduce(&mut evidence, &namesakes, &mut random);
+            varied.push((evidence, line));
+        }
+    }
+    let mainly = varied.len();
+    let restyled: Vec<Line> = lines.iter().flat_map(Line::in_other_styles).collect();
+    for line in restyled.iter().flat_map(|line| [line; 4]) {
+        varied.push((vary(line, lines, Variation::Spoiled, &mut random), line));
+    }
     let cases: Vec<Case<'_>> = (varied.iter())
         .filter_map(|(evidence, line)| Some(Case { view: View::new(evidence, line.style)?, line }))
         .collect();
 
     let mut model = Model { lines: lines.len(), ..Model::unfitted() };
-    let styles = varied
+    let styles = varied[..mainly]
         .iter()
         .map(|(evidence, line)| (values(&style_features(evidence)), line.style as usize));
-    fit_choice(&mut model.style, &styles.collect::<Vec<_>>(), STYLE_RIDGE);
+    fit_choice::<_, 3>(&mut model.style, &styles.collect::<Vec<_>>(), STYLE_RIDGE);
     done(1);
     let regimes = cases
         .iter()
         .filter_map(|case| Some((values(&case.view.features(None)), case.regime()? as usize)));
-    fit_choice(&mut model.regime, &regimes.collect::<Vec<_>>(), REGIME_RIDGE);
+    fit_choice::<_, 4>(&mut model.regime, &regimes.collect::<Vec<_>>(), REGIME_RIDGE);
     done(1);
     model.priors.par_iter_mut().enumerate().for_each(|(which, table)| {
         fit_prior(table, which, &cases);
@@ -77,13 +93,34 @@ pub(crate) fn fit(lines: &[Line], done: &(impl Fn(u64) + Sync)) -> Model {
 
 impl Case<'_> {
     fn regime(&self) -> Option<Regime> {
-        self.line.regime().filter(|_| self.view.evidence.combat_level().is_some())
+        let regime = self.line.regime().filter(|_| self.view.evidence.combat_level().is_some())?;
+        Some(if self.has_wrong_facts() { Regime::WrongFacts } else { regime })
+    }
+
+    fn has_wrong_facts(&self) -> bool {
+        let (Self { view, line }, style) = (self, self.line.style);
+        let is_off = |given: f32, stat| {
+            (log_level(given) - log_level(line.truth(stat) as f32)).abs() > FAR_OFF
+        };
+        // A spell's hit is right, and yet says nothing of the level.
+        let hit = view.hit.as_ref().filter(|_| style != Style::Magic);
+        view.evidence.hitpoints().is_some_and(|given| is_off(given as f32, Stat::Hitpoints))
+            || hit.is_some_and(|hit| {
+                is_off(
+                    line.truth(style.power()).clamp(*hit.levels.start(), *hit.levels.end()) as f32,
+                    style.power(),
+                )
+            })
     }
 }
 
-fn fit_choice<const F: usize>(table: &mut Table, samples: &[([f32; F], usize)], ridge: f32) {
-    climb(table, samples, &[ridge; 3], |weights, (inputs, chosen), slopes| {
-        let mut by_score = softmax::<3>(scores(weights, inputs)).map(|chance| -chance);
+fn fit_choice<const F: usize, const N: usize>(
+    table: &mut Table,
+    samples: &[([f32; F], usize)],
+    ridge: f32,
+) {
+    climb(table, samples, &[ridge; N], |weights, (inputs, chosen), slopes| {
+        let mut by_score = softmax::<N>(scores(weights, inputs)).map(|chance| -chance);
         by_score[*chosen] += 1.0;
         spread(&by_score, inputs, slopes);
     });
@@ -91,16 +128,16 @@ fn fit_choice<const F: usize>(table: &mut Table, samples: &[([f32; F], usize)], 
 
 fn fit_prior(table: &mut Table, which: usize, cases: &[Case<'_>]) {
     let mut samples = Vec::new();
-    for case @ Case { view, line } in cases {
+    for case @ Case { view, line } in
+        cases.iter().filter(|case| case.regime() != Some(Regime::WrongFacts))
+    {
         let is_wanted = |stat: &Stat| {
             prior_of(*stat, line.style) == which && view.evidence.level(*stat).is_none()
         };
         for stat in ESTIMATED.into_iter().filter(is_wanted) {
-            samples.push((
-                values(&view.features(case.regime())),
-                view.anchors(stat),
-                line.truth(stat) as usize,
-            ));
+            let mut features = view.features(case.regime());
+            view.focus(&mut features, stat);
+            samples.push((values(&features), view.anchors(stat), line.truth(stat) as usize));
         }
     }
     climb(table, &samples, &SHAPE_RIDGES, |weights, (inputs, anchors, truth), slopes| {
@@ -116,14 +153,14 @@ fn contest(model: &Model, case: &Case<'_>) -> Option<Vec<[f32; JOINT_FEATURES]>>
         && !Stat::LEVELS.iter().any(|stat| evidence.stats.has(*stat));
     case.regime().filter(|regime| is_plain && *regime == Regime::MainStyle)?;
     let (combat_level, hitpoints) = (evidence.combat_level()?, evidence.hitpoints()?);
-    let features = view.features(case.regime());
+    let mut features = view.features(case.regime());
     let is_melee = line.style == Style::Melee;
     let stats = [
         if is_melee { Stat::Attack } else { line.style.power() },
         line.style.power(),
         Stat::Defence,
     ];
-    let [attack, power, defence] = stats.map(|stat| model.prior(view, &features, stat));
+    let [attack, power, defence] = stats.map(|stat| model.prior(view, &mut features, stat));
     let solutions = Solutions {
         combat_level,
         hitpoints,

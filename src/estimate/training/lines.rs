@@ -1,6 +1,6 @@
 //! The stat lines that weights are fitted and scored on.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::error::{Result, refuse};
 use crate::estimate::ESTIMATED;
@@ -8,7 +8,7 @@ use crate::estimate::evidence::{Evidence, MAX_LEVEL};
 use crate::estimate::model::features::Regime;
 use crate::facts::Facts;
 use crate::formulas;
-use crate::stats::{Row, Stat, StatSet, Style};
+use crate::stats::{Row, Stat, StatSet, Style, Styles, family_key};
 
 /// With fewer, the weights would hardly leave their starting values.
 const FEWEST_LINES: usize = 50;
@@ -33,6 +33,23 @@ impl Line {
         evidence
     }
 
+    /// A server gives one style, which for a monster with several may be any of them.
+    pub fn in_other_styles(&self) -> impl Iterator<Item = Self> {
+        let styles = self.row.stats.styles.into_iter().flat_map(Styles::iter);
+        styles.filter(|style| *style != self.style && self.truth(style.power()) > 1).map(|style| {
+            let mut line = Self { style, ..self.clone() };
+            let stats = &mut line.row.stats;
+            let hit = formulas::max_hit(
+                self.truth(style.power()),
+                stats.get(style.strength_bonus()).unwrap_or_default(),
+            );
+            stats.remove(StatSet::HITS);
+            stats.set_whole(Stat::MaxHit, hit);
+            stats.styles = Some(style.into());
+            line
+        })
+    }
+
     pub fn regime(&self) -> Option<Regime> {
         let [a, s, d, r, m, h] = ESTIMATED.map(|stat| self.truth(stat));
         let own = match self.style {
@@ -45,6 +62,38 @@ impl Line {
             offence if offence == own => Regime::MainStyle,
             _ => Regime::OtherStyle,
         })
+    }
+}
+
+/// The lines of each name that have a combat level.
+pub(super) struct Namesakes<'a>(HashMap<String, Vec<&'a Line>>);
+
+impl<'a> Namesakes<'a> {
+    pub fn among(lines: &'a [Line]) -> Self {
+        let mut by_name: HashMap<String, Vec<&Line>> = HashMap::new();
+        for line in lines.iter().filter(|line| line.row.combat_level() > Some(0)) {
+            line.row
+                .name
+                .iter()
+                .for_each(|name| by_name.entry(family_key(name)).or_default().push(line));
+        }
+        Self(by_name)
+    }
+
+    /// All the lines of a line's name, itself among them.
+    pub fn with(&self, line: &Line) -> &[&'a Line] {
+        let name = line.row.name.as_deref().filter(|_| line.row.combat_level() > Some(0));
+        name.and_then(|name| self.0.get(&family_key(name))).map_or(&[], Vec::as_slice)
+    }
+
+    /// Some of those at other combat levels. A bound keeps a name with very many lines cheap.
+    pub fn of(&self, line: &Line) -> Vec<&'a Line> {
+        let others = self
+            .with(line)
+            .iter()
+            .take(64)
+            .filter(|other| other.row.combat_level() != line.row.combat_level());
+        others.copied().collect()
     }
 }
 

@@ -3,5 +3,6 @@
 mod descent;
 pub(crate) mod fit;
 pub(crate) mod lines;
+mod scenario;
 pub(crate) mod score;
 mod variations;

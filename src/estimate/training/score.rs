@@ -1,4 +1,4 @@
-//! Measuring both methods on monsters whose relatives the weights have not seen.
+//! Measuring both methods on monsters whose family the weights have not seen.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,107 +8,32 @@ use rand::seq::SliceRandom;
 
 use super::fit::{self, fit};
 use super::lines::Line;
-use super::variations::{as_from_a_cache, make_hit_exact};
+use super::scenario::Scenario;
 use crate::error::{Result, refuse};
-use crate::estimate::evidence::Evidence;
 use crate::estimate::{Estimator, Level};
-use crate::output::Cell;
-use crate::stats::Stat;
+use crate::stats::{Grade, Stat};
 
-const BOSS_LEVEL: i64 = 200;
-
-/// What the estimator is told.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Given {
-    RoundedHit,
-    RoundedHitOfBoss,
-    ExactHit,
-    NoHit,
-    CombatLevel,
-}
-
-impl Given {
-    const ALL: [Self; 5] =
-        [Self::RoundedHit, Self::RoundedHitOfBoss, Self::ExactHit, Self::NoHit, Self::CombatLevel];
-
-    fn name(self) -> &'static str {
-        ["rounded hit", "rounded hit, level 200+", "exact hit", "no hit", "no hit or hitpoints"]
-            [self as usize]
-    }
-
-    fn evidence(self, line: &Line) -> Option<Evidence> {
-        let mut evidence = as_from_a_cache(line);
-        let level = evidence.combat_level()?;
-        match self {
-            Self::RoundedHit | Self::RoundedHitOfBoss => {
-                evidence.stats.set_whole(Stat::MaxHit, evidence.stats.whole(Stat::MaxHit));
-            }
-            Self::ExactHit => {
-                make_hit_exact(line, &mut evidence);
-                evidence.whole_hit_is_exact = true;
-            }
-            Self::NoHit => evidence.stats.set(Stat::MaxHit, None),
-            Self::CombatLevel => {
-                evidence.stats.retain(|stat| ![Stat::MaxHit, Stat::Hitpoints].contains(&stat))
-            }
-        }
-        (self != Self::RoundedHitOfBoss || level >= BOSS_LEVEL).then_some(evidence)
-    }
-}
+/// The scenarios in which grades are measured: those of a real server.
+const GRADED: [Scenario; 3] = [Scenario::Filler, Scenario::CombatLevel, Scenario::Relative];
 
 /// How one method did on one level.
 pub(crate) struct Score {
-    given: Given,
-    stat: Stat,
-    is_posterior: bool,
+    pub facts: String,
+    pub level: &'static str,
+    pub is_posterior: bool,
     /// Each estimate with the true level.
-    results: Vec<(Level, i64)>,
+    pub results: Vec<(Level, i64)>,
 }
 
-impl Score {
-    pub const COLUMNS: [&str; 10] = [
-        "facts",
-        "level",
-        "method",
-        "lines",
-        "exact",
-        "within_5",
-        "median_error",
-        "mean_error",
-        "in_interval",
-        "median_width",
-    ];
-
-    pub fn cells(&self) -> Vec<Cell<'_>> {
-        let count = self.results.len();
-        let sorted = |measure: fn(&(Level, i64)) -> i64| {
-            let mut measures: Vec<i64> = self.results.iter().map(measure).collect();
-            measures.sort_unstable();
-            measures
-        };
-        let errors = sorted(|(level, truth)| (level.value - truth).abs());
-        let widths = sorted(|(level, _)| level.high - level.low + 1);
-        let within = |most: i64| Cell::share(errors.partition_point(|error| *error <= most), count);
-        let inside =
-            self.results.iter().filter(|(level, truth)| (level.low..=level.high).contains(truth));
-        vec![
-            self.given.name().into(),
-            self.stat.column().into(),
-            if self.is_posterior { "posterior" } else { "direct" }.into(),
-            Cell::whole(count),
-            within(0),
-            within(5),
-            Cell::whole(errors[count / 2]),
-            Cell::Decimal(errors.iter().sum::<i64>() as f64 / count as f64, 1),
-            self.is_posterior.then(|| Cell::share(inside.count(), count)).into(),
-            self.is_posterior.then(|| Cell::whole(widths[count / 2])).into(),
-        ]
-    }
+pub(crate) struct Scores {
+    pub by_scenario: Vec<Score>,
+    /// The main levels of the rows of each grade.
+    pub by_grade: Vec<Score>,
 }
 
 /// How many times scoring reports progress.
 pub(crate) fn stages(folds: usize) -> u64 {
-    folds as u64 * (fit::STAGES + Given::ALL.len() as u64)
+    folds as u64 * (fit::STAGES + Scenario::ALL.len() as u64)
 }
 
 /// Each family is in one fold, and is scored by weights fitted on the other folds.
@@ -117,7 +42,7 @@ pub(crate) fn cross_validate(
     folds: usize,
     seed: u64,
     done: &(impl Fn(u64) + Sync),
-) -> Result<Vec<Score>> {
+) -> Result<Scores> {
     let families: BTreeSet<&str> = lines.iter().map(|line| line.family.as_str()).collect();
     let mut families: Vec<&str> = families.into_iter().collect();
     if families.len() < folds {
@@ -126,29 +51,35 @@ pub(crate) fn cross_validate(
     families.shuffle(&mut Random::seed_from_u64(seed));
     let fold_of: BTreeMap<&str, usize> = families.into_iter().zip((0..folds).cycle()).collect();
 
-    let mut results: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let mut by_scenario: BTreeMap<(Scenario, Stat, bool), Vec<_>> = BTreeMap::new();
+    let mut by_grade: BTreeMap<Grade, Vec<_>> = BTreeMap::new();
     for fold in 0..folds {
-        let (held_out, seen): (Vec<Line>, Vec<Line>) =
-            lines.iter().cloned().partition(|line| fold_of[line.family.as_str()] == fold);
-        let posterior = Estimator { model: Some(fit(&seen, done)) };
-        for given in Given::ALL {
-            let cases: Vec<(&Line, Evidence)> =
-                held_out.iter().filter_map(|line| Some((line, given.evidence(line)?))).collect();
-            let evidence: Vec<&Evidence> = cases.iter().map(|(_, evidence)| evidence).collect();
-            for estimator in [&Estimator::direct(), &posterior] {
-                let is_posterior = estimator.model.is_some();
-                for ((line, case), estimate) in
-                    cases.iter().zip(evidence.iter().map(|evidence| estimator.weigh(evidence)))
-                {
-                    let hitpoints = case.hitpoints().is_none().then_some(&Stat::Hitpoints);
-                    for &stat in line.style.main_levels().iter().chain(hitpoints) {
-                        // Where direct inversion has no answer for a hit, it is taken to say 1.
-                        let fallback = case.stats.has(Stat::MaxHit).then_some(Level::new(1, 1, 1));
-                        if let Some(level) = estimate.level(stat).or(fallback) {
-                            results
-                                .entry((given, stat, is_posterior))
-                                .or_default()
-                                .push((level, line.truth(stat)));
+        let is_held_out = |line: &Line| fold_of[line.family.as_str()] == fold;
+        let seen: Vec<Line> = lines.iter().filter(|line| !is_held_out(line)).cloned().collect();
+        let posterior = Estimator::with_model(fit(&seen, done));
+        for (scenario, _) in Scenario::ALL {
+            // Filler is told from a whole table, so all the lines are vetted together.
+            let mut monsters = scenario.monsters(lines, &mut Random::seed_from_u64(seed))?;
+            let line_of = |id: Option<u32>| &lines[id.unwrap_or(0) as usize];
+            monsters.retain(|monster| {
+                is_held_out(line_of(monster.row.id))
+                    && !scenario.scored(line_of(monster.row.id)).is_empty()
+            });
+            for (estimator, is_posterior) in [(&Estimator::direct(), false), (&posterior, true)] {
+                for row in estimator.estimate_all(monsters.clone(), &|_| ()) {
+                    let line = line_of(row.monster.row.id);
+                    // Where direct inversion has no answer for a hit, it is taken to say 1.
+                    let fallback = (scenario < Scenario::NoHit || row.max_hit().is_some())
+                        .then_some(Level::new(1, 1, 1));
+                    for stat in scenario.scored(line).iter() {
+                        let Some(level) = row.level(stat).or(fallback) else { continue };
+                        let result = (level, line.truth(stat));
+                        by_scenario.entry((scenario, stat, is_posterior)).or_default().push(result);
+                        if is_posterior
+                            && GRADED.contains(&scenario)
+                            && line.style.main_levels().contains(&stat)
+                        {
+                            by_grade.entry(row.grade()).or_default().push(result);
                         }
                     }
                 }
@@ -156,7 +87,17 @@ pub(crate) fn cross_validate(
             done(1);
         }
     }
-    let score =
-        |((given, stat, is_posterior), results)| Score { given, stat, is_posterior, results };
-    Ok(results.into_iter().map(score).collect())
+    let of_scenario = |((scenario, stat, is_posterior), results): ((Scenario, Stat, bool), _)| {
+        Score { facts: scenario.name().into(), level: stat.column(), is_posterior, results }
+    };
+    let of_grade = |(grade, results)| Score {
+        facts: format!("grade {grade}"),
+        level: "main levels",
+        is_posterior: true,
+        results,
+    };
+    Ok(Scores {
+        by_scenario: by_scenario.into_iter().map(of_scenario).collect(),
+        by_grade: by_grade.into_iter().map(of_grade).collect(),
+    })
 }

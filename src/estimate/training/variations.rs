@@ -4,9 +4,11 @@
 
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus as Random;
+use rand::seq::IndexedRandom;
 
 use super::lines::Line;
 use crate::estimate::evidence::{Doubt, Evidence};
+use crate::estimate::namesake::Namesake;
 use crate::formulas;
 use crate::stats::{Stat, Tenths, Unit};
 
@@ -51,6 +53,24 @@ pub(super) const VARIATIONS: [Variation; 13] = [
     Without(&[Stat::MaxHit, Stat::Hitpoints]), Without(&[Stat::MaxHit, Stat::Hitpoints]),
     Without(&[Stat::Hitpoints]), WithoutCombatLevel,
 ];
+
+/// What a line with namesakes is also fitted on, with one or two of them known.
+pub(super) const WITH_NAMESAKES: [Variation; 5] = [
+    Whole,
+    Spoiled,
+    Without(&[Stat::MaxHit]),
+    Without(&[Stat::MaxHit, Stat::Hitpoints]),
+    Without(&[Stat::MaxHit, Stat::Hitpoints]),
+];
+
+/// Makes one or two of `namesakes` known, the nearer first.
+pub(super) fn introduce(evidence: &mut Evidence, namesakes: &[&Line], random: &mut Random) {
+    let count = 1 + usize::from(random.random_bool(0.4));
+    let level = evidence.combat_level().unwrap_or(1);
+    evidence.namesakes =
+        namesakes.sample(random, count).map(|line| Namesake::of(&line.row)).collect();
+    evidence.namesakes.sort_by(|a, b| a.gap_to(level).abs().total_cmp(&b.gap_to(level).abs()));
+}
 
 pub(super) fn vary(
     line: &Line,
@@ -111,11 +131,15 @@ fn vary_details(line: &Line, evidence: &mut Evidence, random: &mut Random) {
 
 /// In tables from 2012, a fifth of life points and a third of hits disagree with Old School's.
 fn spoil(all: &[Line], evidence: &mut Evidence, random: &mut Random) {
-    let is_copied = random.random_bool(0.25);
-    evidence.doubt = if is_copied { Doubt::Copied } else { Doubt::Secondhand };
+    evidence.doubt = match random.random::<f32>() {
+        ..0.25 => Doubt::Copied,
+        ..0.85 => Doubt::Secondhand,
+        _ => Doubt::Little,
+    };
+    let is_copied = evidence.doubt == Doubt::Copied;
     let stranger = &all[random.random_range(0..all.len())];
     // A copy comes from a relative, which is stronger or weaker in every way.
-    let factor = random.random_range(-0.7f64..0.7).exp();
+    let factor = random.random_range(-1.2f64..1.2).exp();
     let takes_copy = is_copied && random.random_bool(0.6);
     for (stat, near_miss, filler) in [(Stat::MaxHit, 0.2, 0.1), (Stat::Hitpoints, 0.12, 0.05)] {
         let Some(value) = evidence.stats.get(stat) else { continue };

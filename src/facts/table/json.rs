@@ -6,7 +6,7 @@ use npcstat_decoders::Game;
 use serde_json::value::RawValue;
 use serde_json::{Deserializer, Map, Value};
 
-use super::{Header, Line, Reader, find_header, no_header};
+use super::{Header, Line, Reader, find_header, no_header, within_row_limit};
 use crate::error::Error;
 use crate::facts::Unread;
 use crate::facts::wiki::plain_text;
@@ -112,30 +112,33 @@ impl Reader<'_> {
         let broken = |error| Error::at(place, format!("not valid JSON: {error}"));
         let numbering = Lines::of(text);
         let (mut columns, mut lines, mut game) = (HashMap::new(), Vec::new(), None);
+        let mut rows = Vec::new();
         for value in Deserializer::from_str(text).into_iter::<&RawValue>() {
-            for (id, row) in rows_in(value.map_err(broken)?).map_err(broken)? {
-                let number = numbering.at(row.get().as_ptr().addr() - text.as_ptr().addr());
-                let mut object = match serde_json::from_str(row.get()) {
-                    Ok(monster) if is_from_calculator(&monster) => {
-                        game = Some(Game::OldSchool);
-                        flatten_calculator(&monster)
-                    }
-                    Ok(Value::Object(object)) => object,
-                    _ => {
-                        self.report.add(
-                            Concern::UnreadRow,
-                            format!("{}: expected an object", place.line(number)),
-                        );
-                        continue;
-                    }
-                };
-                object.extend(id.map(|id| ("id".to_owned(), id.into())));
-                let cells = object.into_iter().filter_map(|(key, value)| {
-                    let next = columns.len();
-                    Some((*columns.entry(key).or_insert(next), raw(value)?))
-                });
-                lines.push(Line { number, cells: cells.collect() });
-            }
+            rows.extend(rows_in(value.map_err(broken)?).map_err(broken)?);
+            within_row_limit(place, rows.len())?;
+        }
+        for (id, row) in rows {
+            let number = numbering.at(row.get().as_ptr().addr() - text.as_ptr().addr());
+            let mut object = match serde_json::from_str(row.get()) {
+                Ok(monster) if is_from_calculator(&monster) => {
+                    game = Some(Game::OldSchool);
+                    flatten_calculator(&monster)
+                }
+                Ok(Value::Object(object)) => object,
+                _ => {
+                    self.report.add(
+                        Concern::UnreadRow,
+                        format!("{}: expected an object", place.line(number)),
+                    );
+                    continue;
+                }
+            };
+            object.extend(id.map(|id| ("id".to_owned(), id.into())));
+            let cells = object.into_iter().filter_map(|(key, value)| {
+                let next = columns.len();
+                Some((*columns.entry(key).or_insert(next), raw(value)?))
+            });
+            lines.push(Line { number, cells: cells.collect() });
         }
         let names = [Line {
             number: 0,

@@ -1,9 +1,10 @@
 //! Tables as people save them. Each format gives rows of cells, and one reader gives them meaning.
 
+mod cell;
 mod columns;
 mod delimited;
 mod json;
-mod xlsx;
+mod workbook;
 
 use npcstat_decoders::Game;
 
@@ -11,12 +12,15 @@ use super::Unread;
 use super::number::{self, Raw};
 use super::{Fact, Verdict};
 use crate::error::Error;
-use crate::report::{Concern, Report, listed};
+use crate::report::{Concern, Report, Severity, listed};
 use crate::stats::{Grade, Place, Scale, Stat, StatSet, game_named, header_key, unguard};
 use columns::Column;
 
 /// How many rows of titles may stand above the header.
 const HEADER_SEARCH_ROWS: usize = 50;
+
+/// The cause of a fault in the wiki calculator's table, which the user cannot mend.
+pub(crate) const UNCLEAR_HIT: &str = "a hit that the wiki leaves unclear";
 
 const MAX_ROWS: usize = 2_000_000;
 
@@ -62,6 +66,8 @@ struct Header<'a> {
     columns: Vec<Option<Column>>,
     place: &'a Place,
     game: Option<Game>,
+    /// Its format does not tell 20% from 0.2.
+    hides_percent: bool,
 }
 
 impl<'a> Header<'a> {
@@ -74,6 +80,7 @@ impl<'a> Header<'a> {
             names,
             place,
             game: None,
+            hides_percent: false,
         }
     }
 
@@ -171,7 +178,20 @@ impl Reader<'_> {
                             header.place, header.names[*at]
                         ))
                     };
-                    fact.try_read(stat, scale.or(hit_scale).ok_or_else(ambiguous)?, raw)
+                    let unused = cell::read(
+                        &mut fact,
+                        stat,
+                        scale.or(hit_scale).ok_or_else(ambiguous)?,
+                        raw,
+                        header,
+                    );
+                    let tell = |why| {
+                        self.report.add(
+                            Concern::Ignored,
+                            fact.place.bad_cell(&header.names[*at], raw, why),
+                        )
+                    };
+                    unused.map(|why| why.into_iter().for_each(tell))
                 }
                 Column::OtherStyles => fact.try_read(Stat::Style, Scale::X1, raw),
                 Column::Bound { stat, is_high } => {
@@ -187,8 +207,16 @@ impl Reader<'_> {
             };
             if let Err(why) = outcome {
                 has_bad_cell = true;
-                self.report
-                    .add(Concern::UnreadValue, fact.place.bad_cell(&header.names[*at], raw, &why));
+                let message = fact.place.bad_cell(&header.names[*at], raw, &why);
+                match (column, header.game) {
+                    (Column::Stat(Stat::MaxHit, _), Some(_)) => self.report.add_as(
+                        Concern::UnreadValue,
+                        Severity::Error,
+                        UNCLEAR_HIT.into(),
+                        message,
+                    ),
+                    _ => self.report.add(Concern::UnreadValue, message),
+                }
             }
         }
         if let Some(verdict) = &mut fact.verdict {

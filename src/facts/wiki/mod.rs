@@ -1,6 +1,7 @@
 //! Wiki pages, alone or in a MediaWiki export.
 
 mod infobox;
+mod lists;
 mod markup;
 
 use quick_xml::events::Event;

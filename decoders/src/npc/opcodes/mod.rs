@@ -4,6 +4,7 @@
 
 mod common;
 mod legacy;
+mod lost_city;
 mod old_school;
 mod runescape;
 
@@ -15,13 +16,15 @@ type Row = (u8, &'static str, Shape);
 
 pub(super) static LEGACY: LazyLock<Opcodes> =
     LazyLock::new(|| Opcodes::new(&[common::ALL, legacy::ROWS]));
+pub(super) static LOST_CITY: LazyLock<Opcodes> =
+    LazyLock::new(|| Opcodes::new(&[common::ALL, legacy::ROWS, lost_city::ROWS]));
 pub(super) static RUNESCAPE: LazyLock<Opcodes> =
     LazyLock::new(|| Opcodes::new(&[common::ALL, common::AFTER_LEGACY, runescape::ROWS]));
 pub(super) static OLD_SCHOOL: LazyLock<Opcodes> =
     LazyLock::new(|| Opcodes::new(&[common::ALL, common::AFTER_LEGACY, old_school::ROWS]));
 
 /// The fields that are decoded when a cache is opened. The others wait until they are asked for.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Name,
     Size,
@@ -34,7 +37,7 @@ pub(super) enum Role {
 pub(super) const LEVEL_FIELDS: [&str; 6] =
     ["attack", "defence", "strength", "hitpoints", "ranged", "magic"];
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Opcode {
     /// An index into [`Opcodes::names`]. Params have none.
     pub field: Option<usize>,
@@ -53,7 +56,7 @@ impl Opcodes {
         rows.sort_by_key(|(number, ..)| *number);
         let mut opcodes = Self { by_number: [None; 256], names: Vec::new() };
         for (number, name, shape) in rows {
-            let is_field = !matches!(shape, Shape::Params);
+            let is_field = !matches!(shape, Shape::Params | Shape::KeyFirstParams);
             if is_field && !opcodes.names.contains(&name) {
                 opcodes.names.push(name);
             }

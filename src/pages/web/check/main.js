@@ -1,0 +1,129 @@
+// The page from `check`.
+
+/**
+ * @typedef {[string, Value, Value, ?number, ?[number, number], boolean]} Packed
+ * @typedef {{ids: number[], theirIds: number[], name: ?string, level: ?number, values: Packed[]}} Monster
+ * @typedef {{field: string, compared: number, exact: number, within_tolerance: number,
+ *   in_interval: ?number, median_error: ?number}} FieldSummary
+ * @typedef {{name: ?string, theirId: ?number, fault: string, place: string, monsters: number[]}} Contradiction
+ * @typedef {typeof comparisons[number]} Comparison
+ */
+
+/** @type {{title: string, tolerance: number, matched: number, levels: string[], summary: FieldSummary[],
+ *   monsters: Monster[], contradictions: Contradiction[]}} */
+const data = JSON.parse(find("#data").textContent ?? "");
+const names = data.monsters.map((monster) => folded(monster.name));
+const comparisons = data.monsters.flatMap((monster, entry) =>
+  monster.values.map(([field, ours, theirs, difference, interval, ok]) => ({ monster, entry, field, ours, theirs, difference, interval, ok })));
+
+/** @type {Record<string, (one: Comparison) => boolean>} */
+const SHOWS = {
+  differing: (one) => !one.ok,
+  surprising: ({ interval, theirs }) => interval !== null && (Number(theirs) < interval[0] || Number(theirs) >= interval[1] + 1),
+  all: () => true,
+};
+
+/** @param {HTMLElement} cell @param {Comparison} one */
+function showMonster(cell, { monster }) {
+  cell.append(monster.name ?? "(no name)");
+  const ids = [idList(monster.ids, 4), idList(monster.theirIds, 4)];
+  const parts = [monster.level === null ? "" : `level ${monster.level}`, ids[0] && `our ${ids[0]}`, ids[1] && `their ${ids[1]}`];
+  add(cell, "small", parts.filter(Boolean).join(" \u00B7 ")).title = monster.ids.join(", ");
+}
+
+/** @param {HTMLElement} cell @param {Comparison} one */
+function showOurs(cell, { ours, interval }) {
+  cell.append(String(ours));
+  if (interval && interval[0] !== interval[1]) add(cell, "small", interval.join("-"));
+}
+
+/** @type {Column<Comparison>[]} */
+const COLUMNS = [
+  { title: "Monster", className: "text", show: showMonster, key: (one) => names[one.entry] },
+  { title: "Field", className: "text", show: (cell, one) => cell.append(spoken(one.field)), key: (one) => one.field },
+  { title: "Ours", show: showOurs, key: (one) => one.ours },
+  { title: "Theirs", show: (cell, one) => cell.append(String(one.theirs)), key: (one) => one.theirs },
+  {
+    title: "Difference",
+    largestFirst: true,
+    show: (cell, one) => add(cell, "span", one.difference, one.ok ? "" : "far"),
+    key: (one) => (one.difference === null ? null : Math.abs(one.difference)),
+  },
+];
+const table = new Table(find("#values"), COLUMNS, COLUMNS[0]);
+
+/** The two sides may give one id to different monsters. @param {number} id */
+function whoseId(id) {
+  const owners = (/** @type {"ids" | "theirIds"} */ side) =>
+    [...new Set(data.monsters.filter((monster) => monster[side].includes(id)).map((monster) => monster.name))].join(" and ");
+  const [ours, theirs] = [owners("ids"), owners("theirIds")];
+  return theirs && `${id} is their id for ${theirs}${ours && `, and our id for ${ours}`}.`;
+}
+
+function select() {
+  const [text, field, only] = [folded(find("#search").value), find("#field").value, find("#only").value];
+  const id = /^\d+$/.test(text) ? Number(text) : NaN;
+  const chosen = new Set(only ? only.split(".").map(Number) : []);
+  const isFound = data.monsters.map((monster, entry) =>
+    chosen.size > 0 ? chosen.has(entry) : names[entry].includes(text) || monster.ids.includes(id) || monster.theirIds.includes(id));
+  const found = comparisons.filter((one) => isFound[one.entry]);
+  const shown = found.filter((one) => (SHOWS[find("#show").value] ?? SHOWS.all)(one) && (!field || one.field === field));
+  table.show(shown);
+
+  const remarks = find("#remarks");
+  remarks.replaceChildren();
+  if (whoseId(id)) add(remarks, "p", whoseId(id));
+  if (chosen.size > 0) controls.offer(`Only the ${counted(chosen.size, "monster")} that you chose.`, "Show every monster", { only: "" });
+  if ((text || chosen.size > 0) && shown.length < found.length) {
+    controls.offer(`The filters hide ${counted(found.length - shown.length, "value")}.`, "Show them", { show: "all", field: "" });
+  }
+}
+
+/** @param {number[]} entries @param {string} field */
+function openMonsters(entries, field) {
+  controls.set({ only: entries.join("."), search: "", field, show: "all" });
+  reveal(find("#found"));
+}
+
+function showSummary() {
+  const total = (/** @type {"compared" | "within_tolerance"} */ key) => data.summary.reduce((sum, field) => sum + field[key], 0);
+  document.title = find("#title").textContent = data.title;
+  find("#verdict").textContent =
+    `${counted(data.matched, "monster")} matched. Of ${counted(total("compared"), "value")}, ` +
+    `${total("compared") - total("within_tolerance")} are outside the tolerance of ${data.tolerance}. Identical monsters are shown once.`;
+  for (const field of data.summary) {
+    const row = add(find("#summary tbody"), "tr");
+    const shares = [field.exact, field.within_tolerance, field.in_interval].map((count) =>
+      count === null ? "" : `${Math.floor((100 * count) / field.compared)}%`);
+    add(row, "td", spoken(field.field), "text");
+    for (const text of [field.compared, ...shares, field.median_error]) add(row, "td", text);
+    add(find("#field"), "option", spoken(field.field)).value = field.field;
+  }
+}
+
+function showContradictions() {
+  find("#contradictions").hidden = data.contradictions.length === 0;
+  find("#contradictions summary").textContent = `Where they contradict themselves (${data.contradictions.length})`;
+  for (const { name, theirId, fault, place, monsters } of data.contradictions) {
+    const item = add(find("#contradictions ul"), "li");
+    addButton(item, name ?? "(no name)", () => openMonsters(monsters, ""), "link");
+    item.append(`: ${fault}`);
+    const ours = idList(monsters.flatMap((entry) => data.monsters[entry].ids), 4);
+    add(item, "small", [theirId !== null && `their id ${theirId}`, ours && `our ${ours}`, place].filter(Boolean).join(" \u00B7 "));
+  }
+}
+
+/** @param {string} level */
+function showPlot(level) {
+  const points = comparisons.filter((one) => one.field === level).map((one) => (
+    { x: Number(one.theirs), y: Number(one.ours), item: one.entry, name: one.monster.name ?? idList(one.monster.ids, 1), colour: one.ok ? "near" : "far" }));
+  if (points.length > 0) new Plot(find("#plots"), { title: level, axes: ["theirs", "ours"], points, open: (entries) => openMonsters(entries, level) });
+}
+
+showSummary();
+showContradictions();
+data.levels.forEach(showPlot);
+find("#levels").hidden = find("#plots").childElementCount === 0;
+if (comparisons.every((one) => one.ok)) find("#show").value = "all";
+const controls = new Controls(["search", "field", "show", "only"], select);
+select();
