@@ -1,6 +1,6 @@
 //! Whole-process time and peak memory of the real binary, beside each target.
 //!
-//! It needs the real data in `NPCSTAT_DATA`, `bzip2`, and GNU `time`.
+//! It needs the real data in `NPCSTAT_DATA`, `bzip2`, GNU `time`, and what the browser tests need.
 
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/support/mod.rs"]
@@ -13,7 +13,7 @@ use std::time::Instant;
 use npcstat::decoders::Cache;
 use npcstat::decoders::raw::open_store;
 use support::store::{Compression, PLAIN, Packing, Store};
-use support::{Scratch, data};
+use support::{Scratch, copy, data, repository};
 
 const NPCSTAT: &str = env!("CARGO_BIN_EXE_npcstat");
 
@@ -60,7 +60,8 @@ fn show(job: &str, seconds: f64, figure: String, target: &str) {
     println!("| {job} | {:.0} ms | {figure} | {target} |", 1000.0 * seconds);
 }
 
-fn dumps(bench: &Bench) {
+/// Returns the seconds of one unit.
+fn dumps(bench: &Bench) -> f64 {
     let store = open_store(&data("osrs208/cache")).unwrap();
     let stored = store.read(2, 9).unwrap().unwrap();
     let length = u32::from_be_bytes(stored[1..5].try_into().unwrap()) as usize;
@@ -69,13 +70,18 @@ fn dumps(bench: &Bench) {
     let (table, full) =
         ("dump $DATA/osrs208/cache", "dump $DATA/osrs208/cache --full --format json");
     let estimate = "estimate $DATA/rs727/cache --facts $DATA/levels/rs727-facts.csv";
-    let [unit, of_table, of_full] =
-        bench.medians(41, [("bzip2", "-dc npcs.bz2"), (NPCSTAT, table), (NPCSTAT, full)]);
+    let [unit, of_table, of_full, of_estimate] = bench.medians(
+        21,
+        [("bzip2", "-dc npcs.bz2"), (NPCSTAT, table), (NPCSTAT, full), (NPCSTAT, estimate)],
+    );
+    let (rs3, dialect) = ("dump $DATA/wild/rs3-2024", "dump $DATA/wild/count-106");
     show("`bzip2 -dc` of the NPC group of Old School 208", unit, "1 unit".into(), "");
     for (job, line, seconds, target) in [
-        ("`dump` of Old School 208", table, of_table, "1.3 units, 40 MiB"),
-        ("the same with `--full`, as JSON", full, of_full, "1.8 units, 40 MiB"),
-        ("`estimate` of 727 with facts", estimate, bench.seconds(5, estimate), "40 units, 200 MiB"),
+        ("`dump` of Old School 208", table, of_table, "1.0 units, 40 MiB"),
+        ("the same with `--full`, as JSON", full, of_full, "1.4 units, 40 MiB"),
+        ("`estimate` of 727 with facts", estimate, of_estimate, "10 units, 100 MiB"),
+        ("`dump` of RuneScape of 2024, 31,088 NPCs", rs3, bench.seconds(5, rs3), ""),
+        ("`dump` of 19,207 NPCs in a dialect", dialect, bench.seconds(5, dialect), "2 s"),
     ] {
         show(
             job,
@@ -84,6 +90,87 @@ fn dumps(bench: &Bench) {
             target,
         );
     }
+    unit
+}
+
+fn giants(bench: &Bench) {
+    for level in [100, 5000] {
+        let row = |at: u32| {
+            format!(
+                "{level},{},{},melee\n",
+                level * (140 + at) / 240,
+                level * (70 + at % 50) / 1000
+            )
+        };
+        bench.0.write(
+            &format!("level-{level}.csv"),
+            format!("level,hp,max hit,style\n{}", (0..200).map(row).collect::<String>()),
+        );
+    }
+    let [small, giant] = bench.medians(
+        11,
+        [(NPCSTAT, "estimate --facts level-100.csv"), (NPCSTAT, "estimate --facts level-5000.csv")],
+    );
+    show(
+        "200 monsters of combat level 5,000",
+        giant,
+        format!("{:.1} times those of level 100", giant / small),
+        "4 times",
+    );
+}
+
+/// The median seconds of a command that changes `server`, each time on a fresh copy of a real tree.
+fn writing(bench: &Bench, tree: &str, line: &str) -> f64 {
+    let once = |_| {
+        let _ = fs::remove_dir_all(bench.0.path("server"));
+        copy(&bench.0.path(tree), &bench.0.path("server"));
+        let seconds = bench.once(NPCSTAT, line);
+        assert!(bench.0.files("server") != bench.0.files(tree));
+        seconds
+    };
+    let mut seconds: Vec<f64> = (0..5).map(once).collect();
+    seconds.sort_by(f64::total_cmp);
+    seconds[2]
+}
+
+fn servers(bench: &Bench, unit: f64) {
+    bench.0.unpack("darkan").unpack("zenyte");
+    let sync = "sync darkan --cache $DATA/rs727/cache";
+    let (plan, write) = (
+        bench.seconds(5, sync),
+        writing(bench, "darkan", "sync server --cache $DATA/rs727/cache --write"),
+    );
+    for (job, seconds) in [("`sync` of Darkan", plan), ("the same with `--write`", write)] {
+        show(job, seconds, format!("{:.0} units", seconds / unit), "40 units");
+    }
+    bench
+        .once(NPCSTAT, "estimate $DATA/osrs208/cache --known $DATA/wiki/monsters.json -o osrs.csv");
+    bench.once(NPCSTAT, "estimate $DATA/rs727/cache --facts $DATA/levels/rs727-facts.csv -o 727.csv --html review.html");
+    for (tree, table) in [("darkan", "727.csv"), ("zenyte", "osrs.csv")] {
+        let seconds = writing(bench, tree, &format!("export {table} server --overwrite --write"));
+        show(&format!("`export --overwrite --write` to `{tree}`"), seconds, String::new(), "1 s");
+    }
+}
+
+fn page(bench: &Bench) {
+    let timing = Command::new("node")
+        .arg(repository().join("tests/browser/timing.js"))
+        .current_dir(bench.0.path(""))
+        .output();
+    let timing = String::from_utf8(timing.unwrap().stdout).unwrap();
+    let [opening, typing] =
+        timing.split_whitespace().map(|millis| millis.parse::<f64>().unwrap()).collect::<Vec<_>>()
+            [..]
+    else {
+        panic!("the page was not timed");
+    };
+    let megabytes = bench.0.read("review.html").len() as f64 / 1e6;
+    show(
+        "Opening the review page of 727",
+        opening / 1000.0,
+        format!("{megabytes:.1} MB, {typing:.0} ms a keystroke"),
+        "1 s, 6 MB",
+    );
 }
 
 fn growth(bench: &Bench) {
@@ -119,34 +206,22 @@ fn growth(bench: &Bench) {
     show(
         "100,000 rows of facts, `--method direct`",
         many,
-        format!("{:.1} times 10,000", many / few),
+        format!(
+            "{:.1} times 10,000, {:.0} MiB",
+            many / few,
+            bench.mebibytes("estimate --method direct --facts 100000.csv")
+        ),
         "about 10 times",
     );
-}
-
-fn export(bench: &Bench) {
-    let mut seconds: Vec<f64> = (0..5)
-        .map(|_| {
-            for id in 0..3000 {
-                let record = format!("{{\n  \"ids\": [{id}],\n  \"deathAnim\": 836\n}}");
-                bench.0.write(&format!("server/combatdefs/{}/{id}.json", id % 30), record);
-            }
-            bench.once(NPCSTAT, "export levels.csv --to darkan server --write")
-        })
-        .collect();
-    assert!(
-        fs::read_to_string(bench.0.path("server/combatdefs/29/2999.json"))
-            .unwrap()
-            .contains("DEFENSE")
-    );
-    seconds.sort_by(f64::total_cmp);
-    show("`export --write` to 3,000 files", seconds[2], String::new(), "2 s");
 }
 
 fn main() {
     let bench = Bench(Scratch::new());
     println!("| Job | Time | Measured | Target |\n|---|---|---|---|");
-    dumps(&bench);
+    let unit = dumps(&bench);
+    giants(&bench);
+    servers(&bench, unit);
+    page(&bench);
     growth(&bench);
     let wiki = "estimate --method direct --facts $DATA/wiki/osrs-2020-infoboxes.xml";
     show("780 wiki pages, `--method direct`", bench.seconds(5, wiki), String::new(), "0.5 s");
@@ -156,8 +231,6 @@ fn main() {
         String::new(),
         "60 s",
     );
-    bench.once(NPCSTAT, "estimate --method direct --facts 10000.csv -o levels.csv");
-    export(&bench);
     for (rules, a, b) in [
         ("runescape", "warrior", "archer"),
         ("wolfmud", "wolfmud/human", "wolfmud/imp"),

@@ -49,7 +49,7 @@ concerns! {
     Unmatched       Warning "an unmatched fact";
     AmbiguousName   Warning "an ambiguous name";
     Conflict        Warning "facts that conflict";
-    Filler          Note    "filler";
+    Filler          Note    "filler of one kind, set aside";
     Impossible      Warning "a fact that cannot be right";
     Scale           Warning "a fact that looks ten times too large or small";
     Levels          Warning "levels that are not used";

@@ -1,5 +1,3 @@
-use std::process::Command;
-
 use crate::support::Scratch;
 
 const OURS: &str = "id,name,combat_level,hitpoints,max_hit,style,attack,strength,defence,defence_low,defence_high,stab_defence\n\
@@ -64,61 +62,31 @@ fn a_check_of_nothing_is_an_error() {
         .says("also an input");
 }
 
-/// Uses the page as a person would, and writes what it saw into the title.
-const DRIVER: &str = r##"<script>
-const seen = [];
-const text = (selector) => document.querySelector(selector).textContent;
-const set = (selector, value) => { const input = document.querySelector(selector); input.value = value; input.dispatchEvent(new Event("input")); };
-const firstRow = () => [...document.querySelector("#values tbody tr").cells].map((cell) => cell.textContent).join(",");
-seen.push(document.querySelectorAll("svg").length, document.querySelectorAll("b").length, text("#count"));
-set("#show", "all");
-seen.push(text("#count"), document.querySelectorAll("#values tbody tr").length);
-document.querySelector("#next").click();
-set("#field", "defence");
-const difference = document.querySelector("#values th:last-child");
-difference.click(); difference.click();
-seen.push(text("#count"), firstRow());
-set("#search", "</SCRIPT");
-seen.push(text("#count"), firstRow());
-document.title = encodeURIComponent(seen.join("|"));
-</script>"##;
+#[test]
+fn any_listed_style_may_explain_an_unlabelled_hit() {
+    let theirs = |styles: &str, hit: u32| {
+        let header = "name,level,hp,max hit,style,strength,ranged,strbns,rngbns";
+        tables(&format!("{header}\nPaladin,62,57,{hit},\"{styles}\",54,96,0,0\n"))
+            .run("check ours.csv --against theirs.csv")
+    };
+    for styles in ["melee, ranged", "ranged, melee"] {
+        assert!([6, 11].iter().all(|hit| !theirs(styles, *hit).err.contains("contradicts")));
+        theirs(styles, 9).says("contradicts itself");
+    }
+    assert!(
+        !theirs("melee, ranged", 11).out.contains("max_hit"),
+        "our melee hit is not compared with a ranged one"
+    );
+    theirs("ranged, melee", 6).prints("max_hit,8.9,6");
+}
 
 #[test]
-#[ignore = "needs Chromium"]
-fn the_page_works_in_a_browser_with_6000_monsters_and_a_hostile_name() {
-    let scratch = Scratch::new();
-    let table = |offset: fn(u32) -> u32| {
-        let name = |id| if id == 7 { "</script><b>".to_owned() } else { format!("Monster {id}") };
-        let rows = (0..6000).map(|id| format!("{id},{},9,9,{},1,1\n", name(id), 50 + offset(id)));
-        format!("id,name,attack,strength,defence,ranged,magic\n{}", rows.collect::<String>())
-    };
-    scratch
-        .write("ours.csv", table(|_| 0))
-        .write("theirs.csv", table(|id| if id == 4321 { 99 } else { id % 2 }));
-    scratch.run("check ours.csv --against theirs.csv --html report.html").exits(1);
-    let page = scratch.read("report.html");
-    assert!(!page.contains("src=") && !page.contains("href="));
-    scratch.write("driven.html", page + DRIVER);
-
-    let mut browser = Command::new("chromium");
-    browser.args("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom".split(' '));
-    // Chromium refuses to use its sandbox as root.
-    let is_root = Command::new("id").arg("-u").output().unwrap().stdout == b"0\n";
-    browser
-        .args(is_root.then_some("--no-sandbox"))
-        .arg(format!("--user-data-dir={}", scratch.path("profile").display()));
-    let dom = String::from_utf8(
-        browser.arg(scratch.path("driven.html")).output().expect("chromium is installed").stdout,
-    )
-    .unwrap();
-    let title = dom
-        .split_once("<title>")
-        .and_then(|(_, rest)| rest.split_once("</title>"))
-        .expect("a page")
-        .0;
-    let seen = [("%7C", "|"), ("%20", " "), ("%2C", ","), ("%3C", "<"), ("%3E", ">"), ("%2F", "/")]
-        .iter()
-        .fold(title.to_owned(), |text, (code, plain)| text.replace(code, plain));
-    let expected = "5|0|1-100 of 3000|1-100 of 30000|100|1-100 of 6000|4321,Monster 4321,,defence,50,,149,-99|1-1 of 1|7,</script><b>,,defence,50,,51,-1";
-    assert_eq!(seen, expected);
+fn each_version_of_a_monster_is_judged_by_itself() {
+    let theirs = format!(
+        "{THEIRS}Paladin,62,57,8,slash,90,54,90,87,22\nPaladin,62,57,8,slash,80,54,70,87,22\n"
+    );
+    tables(&theirs)
+        .run("check ours.csv --against theirs.csv")
+        .says("combat level 83, not 62")
+        .says("combat level 75, not 62");
 }

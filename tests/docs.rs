@@ -25,7 +25,9 @@ fn the_sample_cache_is_what_our_writer_gives() {
         .write_disk(&scratch.path("cache"));
     for extension in ["dat2", "idx18", "idx255"] {
         let name = format!("cache/main_file_cache.{extension}");
-        assert_current(&format!("sample-input/{name}"), &fs::read(scratch.path(&name)).unwrap());
+        for sample in ["sample-input", "sample-server/data"] {
+            assert_current(&format!("{sample}/{name}"), &fs::read(scratch.path(&name)).unwrap());
+        }
     }
 }
 
@@ -44,11 +46,17 @@ fn the_sample_output_is_current() {
 }
 
 /// Runs the commands of a page's `sh` blocks in order. A `text` block after one must be part of
-/// what it printed, as on a terminal.
+/// what it printed, as on a terminal. A block with a path after its language is saved there.
 fn follow(page: &str) -> Scratch {
     let (scratch, text) = (Scratch::new(), fs::read_to_string(repository().join(page)).unwrap());
     let mut last: Option<(String, Run)> = None;
     for block in text.split("```").skip(1).step_by(2) {
+        if let Some((name, content)) = block
+            .split_once('\n')
+            .and_then(|(info, content)| Some((info.split_once(' ')?.1, content)))
+        {
+            scratch.write(name, content);
+        }
         let commands = block.strip_prefix("sh\n").into_iter().flat_map(str::lines);
         for command in commands.filter_map(|line| {
             line.strip_prefix("npcstat ").or(line.strip_prefix("cargo run --release -- "))
@@ -56,10 +64,7 @@ fn follow(page: &str) -> Scratch {
             let run = scratch.run(command);
             assert_eq!(
                 run.code,
-                i32::from(
-                    command.starts_with("check") && !run.rows().is_empty()
-                        || command.contains("--html")
-                ),
+                i32::from(command.starts_with("check") && !run.rows().is_empty()),
                 "{page}: {command}: {}",
                 run.err
             );
@@ -72,7 +77,11 @@ fn follow(page: &str) -> Scratch {
                 "{}{}{}",
                 run.out,
                 run.err,
-                scratch.run(&format!("{command} --format table")).out
+                if command.contains("--write") {
+                    String::new()
+                } else {
+                    scratch.run(&format!("{command} --format table")).out
+                }
             );
             let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
             for line in shown.lines() {
@@ -88,7 +97,14 @@ fn follow(page: &str) -> Scratch {
 
 #[test]
 fn the_manuals_commands_work() {
-    for page in ["README.md", "docs/estimate.md", "docs/check.md", "docs/duel.md"] {
+    for page in [
+        "README.md",
+        "docs/estimate.md",
+        "docs/check.md",
+        "docs/duel.md",
+        "docs/mappings.md",
+        "docs/sync.md",
+    ] {
         follow(page);
     }
 }
@@ -98,6 +114,13 @@ fn the_walk_through_ends_with_an_updated_server() {
     let paladin =
         follow("docs/export.md").read("sample-input/server/data/npcs/combatdefs/paladin.json");
     assert!(paladin.contains("\"DEFENSE\": 54") && paladin.contains("\"hitpoints\": 660"));
+}
+
+#[test]
+fn the_guide_ends_with_a_reviewed_server() {
+    let zombie =
+        follow("docs/guide.md").read("sample-server/data/npcs/combatdefs/armoured_zombie.json");
+    assert!(zombie.contains("\"maxHit\": 86,") && zombie.contains("\"STRENGTH\": 72"));
 }
 
 #[test]

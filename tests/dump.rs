@@ -88,7 +88,7 @@ fn the_extension_picks_the_format_and_no_input_is_replaced() {
         );
         assert!(scratch.read(file).starts_with(start), "{file}");
     }
-    scratch.run("dump sample-input/cache -o a.xlsx").exits(2).says("cannot write .xlsx");
+    scratch.run("dump sample-input/cache -o a.pdf").exits(2).says("cannot write .pdf");
     scratch
         .run("dump sample-input/cache --format csv -o sample-input/cache/main_file_cache.idx18")
         .exits(2)

@@ -121,9 +121,13 @@ fn a_mirror_without_versioned_addresses_still_serves() {
 fn no_network_an_endless_reply_and_an_endless_wait_stop_the_run() {
     let scratch = Scratch::new();
     let hangs_up = Server::start(|_, _| Vec::new());
-    fetch(&scratch, &hangs_up, "cache --build 727 -o out").exits(2).says("cannot connect");
-    fetch(&scratch, &hangs_up, "wiki sample-input/cache -o out").exits(2).says("cannot connect");
-    assert_eq!(hangs_up.take_requests().len(), 2);
+    fetch(&scratch, &hangs_up, "cache --build 727 -o out").exits(2).says("after 4 tries");
+    assert_eq!(hangs_up.take_requests().len(), 4);
+    let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    scratch
+        .run(&format!("fetch wiki sample-input/cache -o out --base-url http://{closed}"))
+        .exits(2)
+        .says("cannot connect");
     let endless =
         Server::start(|_, _| [&b"HTTP/1.1 200 X\r\n\r\n"[..], &vec![b' '; 17 << 20]].concat());
     fetch(&scratch, &endless, "wiki sample-input/cache -o out").exits(2).says("limit of 16 MiB");

@@ -57,12 +57,12 @@ fn a_model_file_that_is_not_whole_or_of_another_version_is_refused() {
         std::fs::read_to_string(repository().join("src/estimate/model/weights.toml")).unwrap();
     for (text, why) in [
         (
-            built_in.replace("npcstat_model = 1", "npcstat_model = 2"),
-            "other.toml: a model of version 2",
+            built_in.replace("npcstat_model = 2", "npcstat_model = 3"),
+            "other.toml: a model of version 3",
         ),
         (
             built_in[..built_in.find("[weights.defence]").unwrap()].to_owned(),
-            "weights.defence.always must be 10 numbers",
+            "weights.defence.always must be 14 numbers",
         ),
         (built_in.replacen(" 0.00", "nan", 1), "numbers within"),
         ("id,name\n".into(), "not a model file"),
@@ -73,4 +73,31 @@ fn a_model_file_that_is_not_whole_or_of_another_version_is_refused() {
             .exits(2)
             .says(why);
     }
+}
+
+#[test]
+fn a_model_of_version_1_gets_defaults_for_what_it_lacks() {
+    let built_in =
+        std::fs::read_to_string(repository().join("src/estimate/model/weights.toml")).unwrap();
+    let mut old = "npcstat_model = 1\nstat_lines = 1240\n".to_owned();
+    for table in built_in.split("\n\n").skip(1) {
+        let (heading, rows) = table.split_once('\n').unwrap();
+        let (features, scores) = match heading {
+            "[weights.style]" => (16, 3),
+            "[weights.combat_level]" => (56, 3),
+            _ => (56, 10),
+        };
+        old += &format!("{heading}\n");
+        for row in rows.lines().skip(1).take(features) {
+            old += &format!(
+                "{}]\n",
+                row.trim_end_matches(']').split(',').take(scores).collect::<Vec<_>>().join(",")
+            );
+        }
+    }
+    let scratch = Scratch::new();
+    scratch.write("old.toml", old);
+    let row = scratch
+        .row("estimate sample-input/cache --facts sample-input/facts.csv --id 20 --model old.toml");
+    assert_eq!(cells(&row, "attack strength grade"), "54 54 good");
 }

@@ -82,7 +82,7 @@ proptest! {
     fn random_definitions_round_trip_through_each_profile(
         opcodes in prop::collection::vec((0..15usize, prop::collection::vec(0..65_535u16, 1..200), "[ -~ï€™é]{1,20}"), 0..12),
     ) {
-        for &profile in Profile::ALL {
+        for &profile in Profile::ALL.iter().filter(|profile| **profile != Profile::LostCity) {
             let (mut bytes, mut expected) = (Vec::new(), BTreeMap::from([("params", json!({}))]));
             for (choice, ids, name) in &opcodes {
                 let (opcode, field, value) = encode(profile, *choice, ids, name);

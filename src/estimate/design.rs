@@ -129,8 +129,10 @@ impl Room {
         let easiest =
             ESTIMATED.into_iter().enumerate().filter_map(cure).min_by(|a, b| a.0.total_cmp(&b.0));
         let (least, most) = (combat_level(self.least), combat_level(self.most));
-        let reach =
-            span(least, if self.most.contains(&HIGHEST_LEVEL) { HIGHEST_LEVEL } else { most });
+        let reach = span(
+            least,
+            if self.most.contains(&HIGHEST_LEVEL) && wanted < least { HIGHEST_LEVEL } else { most },
+        );
         match easiest {
             Some((_, cure)) => format!("{cure}, and so would a combat level of {reach}"),
             None => format!(

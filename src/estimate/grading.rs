@@ -1,11 +1,11 @@
 //! How far a row can be trusted, and for a doubtful one, why.
 
 use super::EstimatedRow;
-use super::evidence::MAX_LEVEL;
+use super::evidence::{BOSS_LEVEL, MAX_LEVEL};
 use crate::reconcile::Doubt;
 use crate::stats::{Grade, Stat, Style};
 
-/// The intervals of a good row's main levels are together at most this share of those levels,
+/// The intervals of a good row's guessed main levels are together at most this share of those levels,
 /// plus a few levels each.
 const GOOD_WIDTH: (f64, f64) = (0.3, 6.0);
 /// A hit that the levels miss by more than this factor is in conflict with them.
@@ -90,7 +90,9 @@ fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
     for stat in (row.guessed() & style.main_levels()).iter() {
         let level = estimate.value(stat);
         let off = factor(level as f64, shown as f64, 8.0);
-        if off > UNLIKE_ANY {
+        // Real bosses often have a defence far below their combat level.
+        let is_low_for_boss = stat == Stat::Defence && shown >= BOSS_LEVEL && level < shown;
+        if off > if is_low_for_boss { 2.0 * UNLIKE_ANY } else { UNLIKE_ANY } {
             add(
                 off,
                 format!(
@@ -124,6 +126,12 @@ pub(super) fn judge(row: &EstimatedRow) -> (Grade, Option<Review>) {
     {
         return (Grade::Doubtful, Some(review));
     }
+    let levels: Vec<_> = main
+        .iter()
+        .zip(levels)
+        .filter(|(stat, _)| row.guessed().contains(**stat))
+        .map(|(_, level)| level)
+        .collect();
     let width: f64 = levels.iter().map(|level| (level.high - level.low) as f64).sum();
     let allowed: f64 =
         levels.iter().map(|level| GOOD_WIDTH.0 * level.value as f64 + GOOD_WIDTH.1).sum();

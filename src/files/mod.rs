@@ -90,7 +90,7 @@ pub(crate) fn below(folder: &Path, skipped: &[&str]) -> Result<Vec<PathBuf>> {
     for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted) {
         let entry = entry.map_err(|error| Error::at(folder.display(), error))?;
         if entry.file_type().is_file() || entry.path().is_file() {
-            files.push(entry.into_path());
+            files.push(entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned());
         }
     }
     Ok(files)

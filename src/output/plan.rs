@@ -120,7 +120,14 @@ impl Synced<'_> {
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let cache = match self.cache {
-            Some(cache) => format!("{}, {}", cache.cache().path().display(), cache.era()),
+            Some(cache) => {
+                let path = cache.cache().path();
+                format!(
+                    "{}, with {}",
+                    path.strip_prefix(".").unwrap_or(path).display(),
+                    counted(cache.cache().iter().len(), "NPC")
+                )
+            }
             None => "none found, so names and combat levels are the server's own".into(),
         };
         let project = &site.project;

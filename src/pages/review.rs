@@ -9,7 +9,7 @@ use super::Entries;
 use crate::estimate::EstimatedRow;
 use crate::output::plan::value_json;
 use crate::reconcile::{Monster, Relative};
-use crate::stats::{Kind, Origin, Stat, Stats, Style, Value};
+use crate::stats::{Kind, Origin, Stat, StatSet, Stats, Style, Value};
 
 /// What the page shows and edits, in its order.
 const FIELDS: [Stat; 8] = [
@@ -37,6 +37,12 @@ impl Corrections {
     pub fn of<'a>(monsters: impl Iterator<Item = &'a Monster>) -> Self {
         let row = |Monster { row, origins, removed, .. }: &Monster| {
             let stats = row.stats.only(origins.of_kind(Kind::Correction));
+            // A removal of the hit stands for that of every style.
+            let removed = if removed.contains(Stat::MaxHit) {
+                (*removed - StatSet::HITS) | Stat::MaxHit
+            } else {
+                *removed
+            };
             let removed = removed.iter().map(|stat| (stat.column(), "none".into()));
             let values: BTreeMap<_, Json> = removed
                 .chain(stats.values().map(|(stat, value)| (stat.column(), value_json(value))))

@@ -311,11 +311,15 @@ fn lend(monster: &mut Monster, known: &Stats, fact: &Fact) {
     }
 }
 
-/// The NPCs that a server's own files name and give a combat level.
+/// The NPCs of a server's own files, with the combat levels that they give.
 fn roster(server: &Facts) -> Vec<Monster> {
     let mut seen = HashSet::new();
-    let fighters = server.facts.iter().filter(|fact| fact.stats.has(Stat::CombatLevel));
+    // Those without one are listed too, or their records would be taken for their namesakes'.
+    let (fighters, others) =
+        server.facts.iter().partition::<Vec<_>, _>(|fact| fact.stats.has(Stat::CombatLevel));
     let ids = fighters
+        .into_iter()
+        .chain(others)
         .flat_map(|fact| fact.ids.iter().map(move |id| (*id, fact)))
         .filter(|(id, _)| seen.insert(*id));
     let monster = |(id, fact): (u32, &Fact)| {

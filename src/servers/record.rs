@@ -82,6 +82,10 @@ impl Parsed {
             // Such as the style of a scripted boss.
             Ok(None) if field.stat == Stat::Style => record.locked |= Stat::Style,
             Ok(value) => record.fact.stats.set_value(field.stat, value),
+            // Custom bosses have joke levels, and no server's is ever written.
+            Err(_)
+                if field.stat == Stat::CombatLevel
+                    && matches!(crate::facts::number(raw), Ok(Some(_))) => {}
             Err(why) => self.problems.push(record.fact.place.bad_cell(&field.key, raw, &why)),
         }
     }

@@ -33,6 +33,12 @@ rules! { PAIR:
     an_npc_defends_against_magic_with_magic_alone: "style = 'magic'", "kind = 'npc'" => hit_chance chance(30 * 64, 59 * 64);
     the_accurate_stance_adds_three_to_attack: "kind = 'player'; stance = 'accurate'", "" => hit_chance chance(108 * 64, 107 * 64);
     the_aggressive_stance_adds_three_to_strength: "kind = 'player'; stance = 'aggressive'; strength = 74", "" => max_hit 9;
+    accurate_ranged_adds_three_to_accuracy: "kind = 'player'; style = 'ranged'", "" => hit_chance chance(52 * 64, 107 * 80);
+    accurate_ranged_adds_three_to_damage: "kind = 'player'; style = 'ranged'; ranged = 44", "" => max_hit 6;
+    rapid_adds_to_neither: "kind = 'player'; style = 'ranged'; ranged = 44; stance = 'rapid'", "" => max_hit 5;
+    longrange_adds_three_to_defence: "", "style = 'ranged'; ranged = 1; stance = 'longrange'" => hit_chance chance(ROLL, 110 * 64);
+    magic_accuracy_starts_at_nine: "kind = 'player'; style = 'magic'; max_hit = 9; stance = 'defensive'", "" => hit_chance chance(30 * 64, 72 * 64);
+    accurate_magic_adds_two: "kind = 'player'; style = 'magic'; max_hit = 9", "" => hit_chance chance(32 * 64, 72 * 64);
     the_defensive_stance_adds_three_to_defence: "", "stance = 'defensive'" => hit_chance chance(ROLL, 110 * 64);
     the_controlled_stance_adds_one: "", "stance = 'controlled'" => hit_chance chance(ROLL, 108 * 64);
     a_prayer_comes_before_the_stance: "", "defence_prayer = 25; stance = 'defensive'" => hit_chance chance(ROLL, (123 + 11) * 64);
@@ -99,4 +105,16 @@ fn a_wrong_key_is_named_with_its_line() {
     run("", "stance = 'wild'").says("b.toml, line 9: stance must be one of");
     run("attack_prayer = 15", "").says("an NPC uses no prayer");
     assert_eq!(PAIR.rows("defence = _; Defense = 135", "", ""), PAIR.rows("", "", ""));
+}
+
+#[test]
+fn rapid_takes_a_tick_off_each_attack() {
+    let seconds_a_round = |stance: &str| {
+        let own = format!("kind = 'player'; style = 'ranged'; stance = '{stance}'");
+        PAIR.figure(&own, "", "seconds_to_kill") / PAIR.figure(&own, "", "rounds_to_kill")
+    };
+    assert_eq!(
+        ["rapid", "longrange"].map(|stance| format!("{:.1}", seconds_a_round(stance))),
+        ["1.8", "2.4"]
+    );
 }

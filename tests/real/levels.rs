@@ -47,6 +47,16 @@ fn cross_validation_meets_its_targets() {
         );
         assert!((0.78..=0.90).contains(&ours("in_interval")), "{level}");
     }
+    let total = |relative: &str| -> f64 {
+        let levels = ["attack", "strength", "defence", "ranged", "magic", "hitpoints"];
+        levels
+            .map(|level| {
+                figure(format!("no hit or hitpoints, {relative} {level} posterior"), "mean_error")
+            })
+            .iter()
+            .sum()
+    };
+    assert!(total("known relative") < 0.85 * total("relative withheld"));
     let exact = |method| figure(format!("exact hit strength {method}"), "exact");
     assert!(exact("posterior") >= exact("direct"));
 }

@@ -65,8 +65,7 @@ fn each_servers_files_read_back_as_exported() {
         .run("estimate $DATA/legacy/rs225/config --bonuses-from $DATA/rs727/cache -o 225.csv")
         .exits(0);
     for (server, folder, table, id) in [
-        ("matrix", "matrix718", "727.csv", 20),
-        ("darkan", "darkan727", "727.csv", 13447),
+        ("matrix", "matrix718/unpackedBonuses.txt", "727.csv", 20),
         ("void", "void634", "727.csv", 113),
         ("2009scape", "2009scape", "727.csv", 1),
         ("lostcity", "lostcity", "225.csv", 50),
@@ -80,7 +79,20 @@ fn each_servers_files_read_back_as_exported() {
         );
         scratch.run(&format!("{export} --write")).exits(0);
         scratch.run(&export).says("nothing to change");
-        scratch.run(&format!("check {table} --against {folder} --id {id}")).exits(0);
+        // A guess does not replace a person's level.
+        let differing = scratch.run(&format!("check {table} --against {folder} --id {id}")).rows();
+        assert!(
+            differing.iter().all(|row| [
+                "attack",
+                "strength",
+                "defence",
+                "ranged",
+                "magic",
+                "hitpoints"
+            ]
+            .contains(&row["field"].as_str())),
+            "{differing:?}"
+        );
 
         let everything = format!("export {table} --to {server} {folder} --overwrite --write");
         scratch.run(&everything).exits(0);

@@ -29,10 +29,12 @@ pub fn copy(from: &Path, to: &Path) {
 pub struct Scratch(tempfile::TempDir);
 
 impl Scratch {
-    /// It starts with a copy of `sample-input`.
+    /// It starts with a copy of the samples.
     pub fn new() -> Self {
         let scratch = Self(tempfile::tempdir().unwrap());
-        copy(&repository().join("sample-input"), &scratch.path("sample-input"));
+        for sample in ["sample-input", "sample-server"] {
+            copy(&repository().join(sample), &scratch.path(sample));
+        }
         scratch
     }
 
@@ -65,6 +67,41 @@ impl Scratch {
 
     pub fn run(&self, line: &str) -> Run {
         Run::of(&mut self.command(line))
+    }
+
+    /// Every file below a folder, with its bytes.
+    pub fn files(&self, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
+        let entries = walkdir::WalkDir::new(self.path(folder)).into_iter().map(Result::unwrap);
+        let files = entries.filter(|entry| entry.file_type().is_file());
+        files
+            .map(|file| {
+                (
+                    file.path().strip_prefix(self.path(folder)).unwrap().to_owned(),
+                    fs::read(file.path()).unwrap(),
+                )
+            })
+            .collect()
+    }
+
+    /// Starts a command that takes no quotes and no real data, and does not wait for it.
+    pub fn spawn(&self, line: &str) -> std::process::Child {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_npcstat"));
+        command.args(line.split(' ')).current_dir(self.0.path());
+        command
+            .stdout(std::process::Stdio::null())
+            .stderr(std::process::Stdio::null())
+            .spawn()
+            .unwrap()
+    }
+
+    /// Unpacks a real server's files into a folder of its name.
+    pub fn unpack(&self, server: &str) -> &Self {
+        let packed = fs::File::open(data(&format!("servers/trees/{server}.tar.gz"))).unwrap();
+        let inner = self.path(&format!("{server}.packed"));
+        tar::Archive::new(flate2::read::GzDecoder::new(packed)).unpack(&inner).unwrap();
+        fs::rename(fs::read_dir(inner).unwrap().next().unwrap().unwrap().path(), self.path(server))
+            .unwrap();
+        self
     }
 
     /// The rows of a run that must succeed.

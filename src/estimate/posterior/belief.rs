@@ -59,7 +59,7 @@ impl Belief {
             let is_all_but_ruled_out = regime == Regime::HandSet && chance < NEGLIGIBLE * total;
             if (chance > NEGLIGIBLE || regime == Regime::HandSet) && !is_all_but_ruled_out {
                 let (belief, likelihood) = match regime {
-                    Regime::WrongFacts => (Self::without_facts(model, view), 1.0),
+                    Regime::WrongFacts => Self::without_facts(model, view),
                     _ => Self::under(model, view, Some(regime)),
                 };
                 mixed.add(&belief, chance * likelihood);
@@ -72,21 +72,21 @@ impl Belief {
     }
 
     /// A cheaper belief, for one that will have little weight.
-    pub fn under_likeliest(model: &Model, view: &View<'_>) -> Self {
+    pub fn under_likeliest(model: &Model, view: &View<'_>) -> (Self, f32) {
         let regime = view.evidence.combat_level().map(|_| match model.regime_chances(view) {
             [main, _, hand_set, _] if hand_set > main => Regime::HandSet,
             _ => Regime::MainStyle,
         });
-        Self::under(model, view, regime).0
+        Self::under(model, view, regime)
     }
 
     /// As if it had no hit and no hitpoints. Those that were given still stand in the result.
-    fn without_facts(model: &Model, view: &View<'_>) -> Self {
+    fn without_facts(model: &Model, view: &View<'_>) -> (Self, f32) {
         let mut bare = view.evidence.clone();
         bare.stats.remove(StatSet::HITS | Stat::Hitpoints);
-        let Some(bare) = View::new(&bare, view.style) else { return Self::default() };
-        let mut belief =
-            Self { hand_set: 1.0, wrong_facts: 1.0, ..Self::under_likeliest(model, &bare) };
+        let Some(bare) = View::new(&bare, view.style) else { return Default::default() };
+        let (belief, likelihood) = Self::under_likeliest(model, &bare);
+        let mut belief = Self { hand_set: 1.0, wrong_facts: 1.0, ..belief };
         if let Some(hitpoints) = view.evidence.hitpoints() {
             *belief.level_mut(Stat::Hitpoints) = certain(hitpoints);
         }
@@ -95,7 +95,7 @@ impl Belief {
                 keep_near(belief.level_mut(style.power()), &hit);
             }
         }
-        belief
+        (belief, likelihood)
     }
 
     pub fn add(&mut self, other: &Self, weight: f32) {

@@ -47,8 +47,11 @@ pub(super) fn enlarge(evidence: &Evidence, small: &Estimate, factor: i64, estima
     for stat in ESTIMATED {
         let Some(Level { value, low, high }) = small.level(stat) else { continue };
         let most = if stat == Stat::Hitpoints { i64::MAX } else { HIGHEST_LEVEL };
-        let larger =
-            |level: i64| if level <= 1 { level } else { level.saturating_mul(factor).min(most) };
+        // A level that is not used stays 1.
+        let is_used = value > 1 && main.main_levels().contains(&stat);
+        let larger = |level: i64| {
+            if level <= 1 && !is_used { level } else { level.saturating_mul(factor).min(most) }
+        };
         let style = Style::of_level(stat).filter(|style| style.power() == stat);
         let hit = style.and_then(|style| evidence.fixing_hit(style, main));
         let value = hit.map_or(larger(value), |hit| {

@@ -11,13 +11,15 @@ use super::model::Model;
 use super::model::features::View;
 use super::{ESTIMATED, Estimate, Level, notes, slot, style};
 use crate::facts::inferred_style_note;
-use crate::stats::Style;
+use crate::stats::{StatSet, Style};
 use belief::Belief;
 
 /// A less likely style does not widen the intervals.
 const UNLIKELY_STYLE: f32 = 0.08;
 /// A level outside the main style is taken to be 1 when it is less likely than this to be more.
 const MAY_BE_USED: f32 = 0.08;
+/// What it costs, in levels, to print about 1 for a level that is likelier to be used than not.
+const RISK_OF_WRONG_ONE: f32 = 25.0;
 /// A hit that is less likely than this to follow from the level is doubted.
 const DOUBTED_HIT: f32 = 0.25;
 
@@ -98,7 +100,7 @@ fn fill_in(model: &Model, view: &View<'_>, styles: &[(Style, f32)], estimate: &m
     any_style.add(&belief, styles[0].1);
     for &(style, chance) in &styles[1..] {
         if let Some(view) = View::new(view.evidence, style) {
-            any_style.add(&Belief::under_likeliest(model, &view), chance);
+            any_style.add(&Belief::under_likeliest(model, &view).0, chance);
         }
     }
     for ((stat, value), level) in ESTIMATED.into_iter().zip(values).zip(&any_style.levels) {
@@ -119,6 +121,16 @@ fn choose(view: &View<'_>, belief: &Belief, estimate: &mut Estimate) -> [usize; 
     let evidence = view.evidence;
     let combat_level = evidence.combat_level().filter(|_| belief.hand_set < 0.5);
     let mut bound: choice::Risks = belief.levels.each_ref().map(Distribution::risks);
+    // An unused level that is too high does no harm in a game, and a used one of 1 does.
+    for stat in (StatSet::LEVELS - view.style.main_levels())
+        .iter()
+        .filter(|stat| belief.level(*stat).at(1) < 0.5)
+    {
+        bound[slot(stat).unwrap_or(0)]
+            .iter_mut()
+            .take(8)
+            .for_each(|risk| *risk += RISK_OF_WRONG_ONE);
+    }
     let mut doubts = Vec::new();
     for style in Style::ALL.into_iter().filter(|style| !evidence.stats.has(style.power())) {
         let Some(hit) = evidence.hit(style, view.style).filter(|hit| hit.is_solved) else {

@@ -47,8 +47,8 @@ use Variation::*;
 
 /// What each line is fitted on. The commoner cases come more than once.
 #[rustfmt::skip]
-pub(super) const VARIATIONS: [Variation; 13] = [
-    Whole, Whole, Whole, Whole, Spoiled, Spoiled, SomeLevelsKnown,
+pub(super) const VARIATIONS: [Variation; 14] = [
+    Whole, Whole, Whole, Whole, Spoiled, Spoiled, SomeLevelsKnown, SomeLevelsKnown,
     Without(&[Stat::MaxHit]), Without(&[Stat::MaxHit]),
     Without(&[Stat::MaxHit, Stat::Hitpoints]), Without(&[Stat::MaxHit, Stat::Hitpoints]),
     Without(&[Stat::Hitpoints]), WithoutCombatLevel,
@@ -133,7 +133,7 @@ fn vary_details(line: &Line, evidence: &mut Evidence, random: &mut Random) {
 fn spoil(all: &[Line], evidence: &mut Evidence, random: &mut Random) {
     evidence.doubt = match random.random::<f32>() {
         ..0.25 => Doubt::Copied,
-        ..0.85 => Doubt::Secondhand,
+        ..0.95 => Doubt::Secondhand,
         _ => Doubt::Little,
     };
     let is_copied = evidence.doubt == Doubt::Copied;

@@ -1,7 +1,7 @@
 //! Inferring how a server has changed the format, from records whose exact lengths are known.
 //!
 //! Damage is different in each record, and a dialect is the same in all. So a change counts only
-//! if it mends many distinct records, and most of those that have its opcode.
+//! if it mends many distinct records, and nearly all that fail and have its opcode.
 
 mod operands;
 mod search;
@@ -60,8 +60,12 @@ fn walks(records: &[&[u8]], grammar: &Grammar) -> Vec<Walk> {
     records.par_iter().with_min_len(256).map(|record| Walk::of(record, grammar)).collect()
 }
 
+fn score(records: &[&[u8]], grammar: &Grammar) -> Score {
+    Score::of(walks(records, grammar).into_iter())
+}
+
 fn ending(records: &[&[u8]], grammar: &Grammar) -> usize {
-    walks(records, grammar).iter().filter(|walk| walk.ends).count()
+    score(records, grammar).ends
 }
 
 /// The more damage there is, the more of it looks alike by chance.
@@ -102,7 +106,7 @@ impl<'a> Evidence<'a> {
             .into_par_iter()
             .map(score)
             .collect();
-        scored.sort_by_key(|(score, _)| Reverse((score.ends, score.opcodes)));
+        scored.sort_by_key(|(score, _)| Reverse(score.fit()));
         let most = scored.first().map(|(score, _)| score.ends);
         scored
             .into_iter()
@@ -118,10 +122,12 @@ impl<'a> Evidence<'a> {
             let ends = ending(&self.0, &grammar);
             let is_unfounded = |(number, _): &&(u8, Opcode)| {
                 let users = self.users(&grammar, *number);
-                let own = ending(&users, &grammar);
-                let mended = own.saturating_sub(ending(&users, &grammar.with(*number, None)));
+                let [with, without] =
+                    [&grammar, &grammar.with(*number, None)].map(|grammar| score(&users, grammar));
+                let mended = with.ends.saturating_sub(without.ends);
                 mended < needed(if is_last { self.0.len() - ends } else { 0 })
-                    || is_last && 4 * own * self.0.len() < 3 * ends * users.len()
+                    || with.kept < without.kept
+                    || is_last && 5 * mended < 4 * (users.len() - without.ends)
             };
             match grammar.changes().iter().find(is_unfounded) {
                 Some((number, _)) => grammar = grammar.with(*number, None),
@@ -238,12 +244,18 @@ pub(super) fn infer(
     let is_usual =
         |dialect: &Dialect| dialect.terminator == usual_terminator(dialect.profile, is_jag);
     starts.sort_by_cached_key(|start| {
-        let progress = Score::of(walks(&sample, &(*start).into()).into_iter()).progress();
+        let progress = score(&sample, &(*start).into()).progress();
         (Reverse(progress), !is_usual(start), start.profile != best.profile)
     });
     let rank = |(failures, grammar): &(usize, Grammar)| {
         let order = candidates.iter().position(|one| one.profile == grammar.dialect.profile);
-        (*failures, grammar.changes().len(), grammar.dialect.profile != best.profile, order)
+        (
+            *failures,
+            Reverse(score(&evidence.0, grammar).kept),
+            grammar.changes().len(),
+            grammar.dialect.profile != best.profile,
+            order,
+        )
     };
     let mut mended = Vec::new();
     for start in starts.into_iter().take(STARTS) {

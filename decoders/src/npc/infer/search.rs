@@ -19,6 +19,9 @@ const SUSPECTS: usize = 20;
 /// How many opcodes a record's exact end is worth, in choosing what to follow up.
 const WORTH_OF_END: usize = 6;
 
+const NAME: u8 = 2;
+const COMBAT_LEVEL: u8 = 95;
+
 /// How far a record could be read.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Walk {
@@ -56,16 +59,22 @@ impl Walk {
 #[derive(Clone, Copy)]
 pub(super) struct Score {
     pub ends: usize,
-    pub opcodes: usize,
+    /// The names and combat levels of those, which an operand that is too long would swallow.
+    pub kept: usize,
+    opcodes: usize,
     /// The most records that stop at one unknown opcode, which shows that they got there in step.
     in_step: usize,
 }
 
 impl Score {
     pub fn of(walks: impl Iterator<Item = Walk>) -> Self {
-        let (mut score, mut stops) = (Self { ends: 0, opcodes: 0, in_step: 0 }, [0; 256]);
+        let (mut score, mut stops) = (Self { ends: 0, kept: 0, opcodes: 0, in_step: 0 }, [0; 256]);
         for walk in walks {
             score.ends += usize::from(walk.ends);
+            score.kept += [NAME, COMBAT_LEVEL]
+                .iter()
+                .filter(|opcode| walk.ends && walk.meets(**opcode))
+                .count();
             score.opcodes += walk.opcodes();
             if let Some(opcode) = walk.unknown {
                 stops[usize::from(opcode)] += 1;
@@ -75,8 +84,13 @@ impl Score {
         score
     }
 
+    /// The greater is the better explanation.
+    pub fn fit(self) -> (usize, usize, usize) {
+        (self.ends, self.kept, self.opcodes)
+    }
+
     pub fn progress(self) -> usize {
-        WORTH_OF_END * self.ends + self.opcodes + self.in_step
+        WORTH_OF_END * self.ends + 3 * self.kept + self.opcodes + self.in_step
     }
 }
 
@@ -134,7 +148,7 @@ pub(super) fn best_changes(sample: &[&[u8]], start: &Grammar) -> Grammar {
             }
         }
         next.sort_by_key(|(score, _)| Reverse(score.progress()));
-        let most = next.iter().min_by_key(|(score, _)| Reverse((score.ends, score.opcodes)));
+        let most = next.iter().min_by_key(|(score, _)| Reverse(score.fit()));
         best = most.filter(|(score, _)| score.ends > best.0.ends).cloned().unwrap_or(best);
         next.truncate(WIDTH);
         beam = next;
