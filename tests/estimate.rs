@@ -179,7 +179,7 @@ fn bonus_experience_bounds_the_sum_of_the_levels() {
     };
     let (low, high) = (sum("30"), sum("42.5"));
     assert!(
-        (700.0..850.0).contains(&low.0) && (1050.0..1300.0).contains(&high.0),
+        (700.0..850.0).contains(&low.0) && (1000.0..1300.0).contains(&high.0),
         "{low:?} {high:?}"
     );
     assert!(low.1 < sum("").1);

@@ -135,9 +135,8 @@ fn write_page(
     synced: &Synced<'_>,
     loader: &Loader,
 ) -> Result<()> {
-    let name = files::short_name(&site.root.canonicalize().unwrap_or_default());
     let review = Review {
-        title: format!("{name} ({})", synced.plan.tree.server.about().name),
+        title: files::short_name(&site.root.canonicalize().unwrap_or_default()),
         rows: synced.rows,
         present: Some(synced.plan.present(synced.rows.len())),
         corrections: Corrections::of(synced.rows.iter().map(|row| &row.monster)),

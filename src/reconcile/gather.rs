@@ -341,11 +341,12 @@ impl Inputs<'_> {
         self.gather_for(monsters, report)
     }
 
-    /// As [`Self::gather`], with rows in place of a cache that has bonuses.
+    /// As [`Self::gather`], with rows in place of a cache.
     pub fn gather_beside(self, rows: Vec<Row>, report: &mut Report) -> Result<Vec<Monster>> {
         let origin = Origin { kind: Kind::Cache, game: None, place: None };
+        let has_bonuses = rows.iter().any(|row| row.stats.has_bonuses());
         self.gather_for(
-            Some(rows.into_iter().map(|row| Monster::cached(row, &origin, true)).collect()),
+            Some(rows.into_iter().map(|row| Monster::cached(row, &origin, has_bonuses)).collect()),
             report,
         )
     }

@@ -60,7 +60,8 @@ impl<'a> Index<'a> {
         let spelling = |at: usize| self.rows[at].name.as_deref();
         let sorted = self.by_spelling.get_or_init(|| {
             let mut fighters = self.by_name.clone();
-            fighters.retain(|at| self.rows[*at].combat_level() > Some(0));
+            let has_levels = self.rows.iter().any(|row| row.combat_level().is_some());
+            fighters.retain(|at| !has_levels || self.rows[*at].combat_level() > Some(0));
             fighters.sort_by_key(|at| spelling(*at));
             fighters
         });

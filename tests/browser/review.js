@@ -20,7 +20,8 @@ for (const [name, width] of Object.entries(WIDTHS)) {
     await page.click("#monsters >> text=Armoured zombie");
     assert.ok(await isInView(page, "#edit-attack"));
     await assertFits(page);
-    assert.match(await page.textContent("#detail"), /Max_hit 86 cannot be right.*fact: armoured_zombie.json/s);
+    assert.ok(await page.evaluate(() => find("#detail").scrollWidth <= find("#detail").clientWidth));
+    assert.match(await page.textContent("#detail"), /Max hit 86 cannot be right.*fact: armoured_zombie.json/s);
     await page.fill("#edit-max_hit", "8,6");
     await page.fill("#edit-strength", "100");
     assert.equal(await page.textContent("#gives-hit"), "These levels give a hit of 11.4. It should be 8.6.");

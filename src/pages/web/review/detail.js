@@ -20,7 +20,7 @@ class Detail {
     addButton(home, "Back to the list", () => reveal(find("#found")), "narrow link");
     add(add(home, "h2", `${monster.name ?? "(no name)"} `), "span", monster.grade, `grade ${monster.grade}`);
     add(home, "p", [monster.level !== null && `Combat level ${monster.level}`, idList(monster.ids, 40)].filter(Boolean).join(" \u00B7 "), "hint");
-    if (monster.review) add(home, "p", `${monster.review[0].toUpperCase()}${monster.review.slice(1)}.`, "notice");
+    if (monster.review) add(home, "p", `${monster.review[0].toUpperCase()}${spoken(monster.review.slice(1))}.`, "notice");
 
     const table = add(home, "table", "", "fields");
     const heading = add(add(table, "thead"), "tr");
@@ -34,7 +34,7 @@ class Detail {
     const words = add(lower, "div");
     this.addResults(words);
     this.addActions(add(words, "div", "", "controls"));
-    for (const note of monster.notes) add(words, "p", note, "hint");
+    for (const note of monster.notes) add(words, "p", spoken(note), "hint");
     this.addRelatives(words);
     this.addPlot(lower);
     this.update();
