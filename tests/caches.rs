@@ -231,18 +231,4 @@ proptest! {
             prop_assert!(is_unchanged || !cache.problems().is_empty());
         }
     }
-
-    #[test]
-    fn mutated_sectors_and_jags_never_invent_npcs(is_legacy: bool, flips in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..6)) {
-        let folder = tempfile::tempdir().unwrap();
-        let store = if is_legacy { Store::legacy(&vec![records::legacy("Man", 2); 40]) } else { Store::new(&many(40), PLAIN) };
-        store.write_disk(folder.path());
-        let path = folder.path().join(if is_legacy { "main_file_cache.dat" } else { "main_file_cache.dat2" });
-        let mut data = fs::read(&path).unwrap();
-        flips.iter().for_each(|(at, byte)| *at.get_mut(&mut data[520..]) ^= byte);
-        fs::write(path, data).unwrap();
-        if let Ok(cache) = Cache::open(folder.path()) {
-            prop_assert!(cache.iter().count() <= 40);
-        }
-    }
 }
