@@ -200,9 +200,9 @@ impl Estimator {
             done(batch.len() as u64);
         }
         monsters
-            .into_iter()
+            .into_par_iter()
             .zip(estimates)
-            .map(|(monster, estimate)| EstimatedRow { monster, estimate })
+            .map(|(monster, estimate)| EstimatedRow::new(monster, estimate))
             .collect()
     }
 }

@@ -17,9 +17,15 @@ use crate::stats::{Grade, Kind, Origin, Row, Stat, StatSet, Stats, Style, Tenths
 pub struct EstimatedRow {
     pub(crate) monster: Monster,
     pub(crate) estimate: Arc<Estimate>,
+    grade: Grade,
 }
 
 impl EstimatedRow {
+    pub(super) fn new(monster: Monster, estimate: Arc<Estimate>) -> Self {
+        let ungraded = Self { monster, estimate, grade: Grade::Doubtful };
+        Self { grade: grading::judge(&ungraded).0, ..ungraded }
+    }
+
     /// Its id, its name and all its values, the guesses among them.
     pub fn row(&self) -> Row {
         Row { stats: self.stats(), ..self.monster.row.clone() }
@@ -58,7 +64,7 @@ impl EstimatedRow {
 
     /// How far it can be trusted.
     pub fn grade(&self) -> Grade {
-        grading::judge(self).0
+        self.grade
     }
 
     /// For a doubtful row, the one reason, and what would settle it.
@@ -76,7 +82,7 @@ impl EstimatedRow {
     }
 
     pub(crate) fn doubt(&self) -> Option<Review> {
-        grading::judge(self).1
+        (self.grade == Grade::Doubtful).then(|| grading::judge(self).1).flatten()
     }
 
     /// The hit of its main style that a source gave.

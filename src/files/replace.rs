@@ -21,8 +21,12 @@ fn replace_through(
     is_due: impl FnOnce() -> io::Result<()>,
 ) -> io::Result<()> {
     // Through a link, it is the target that is meant.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let existing = fs::metadata(&target).ok();
+    let (target, existing) = match fs::symlink_metadata(path).ok() {
+        Some(link) if link.is_symlink() => {
+            (fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), fs::metadata(path).ok())
+        }
+        existing => (path.to_owned(), existing),
+    };
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         return write(&mut File::options().write(true).open(&target)?);
     }

@@ -27,7 +27,11 @@ use std::ops::RangeInclusive;
 // 128 bits wide so that no input overflows.
 
 fn floor(numerator: i128, denominator: i128) -> i64 {
-    numerator.div_euclid(denominator).clamp(i64::MIN.into(), i64::MAX.into()) as i64
+    match (i64::try_from(numerator), i64::try_from(denominator)) {
+        // Dividing 128 bits is many times slower.
+        (Ok(numerator), Ok(denominator @ 1..)) => numerator.div_euclid(denominator),
+        _ => numerator.div_euclid(denominator).clamp(i64::MIN.into(), i64::MAX.into()) as i64,
+    }
 }
 
 fn ceil(numerator: i128, denominator: i128) -> i64 {

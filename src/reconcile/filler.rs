@@ -1,7 +1,7 @@
 //! Values that fill a field and say nothing: a server's placeholders, and what was pasted onto
 //! unrelated monsters of very different combat levels.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::RangeInclusive;
 
@@ -97,8 +97,12 @@ fn weight(monsters: &[(i64, f64)]) -> f64 {
 
 impl Pattern {
     fn is_filler(&self, values: &Stats, members: &[Member], all_families: f64) -> bool {
+        let common = COMMON / self.stats.len().pow(3) as f64 * all_families;
+        if self.stats.len() == 1 && (members.len() as f64) < common {
+            return false;
+        }
         let monsters = weighed(members);
-        let is_common = weight(&monsters) >= COMMON / self.stats.len().pow(3) as f64 * all_families;
+        let is_common = weight(&monsters) >= common;
         // One name is enough, if its monsters have many combat levels and all the same pair.
         let each: Vec<(i64, f64)> = monsters.iter().map(|(level, _)| (*level, 1.0)).collect();
         is_common && self.is_astray(values, &monsters)
@@ -252,7 +256,11 @@ pub(super) fn vet<'r>(
             (facts[one.fact].stats.keys() - vetted[one.fact].gaps).covers(pattern.stats)
         });
         holders.sort_by_cached_key(numbers);
-        let (all_families, mut found, mut records) = (weight(&weighed(&holders)), Vec::new(), 0);
+        let (all_families, mut found, mut records) = (
+            holders.iter().map(|one| one.family).collect::<HashSet<_>>().len() as f64,
+            Vec::new(),
+            0,
+        );
         for group in holders
             .chunk_by(|a, b| numbers(a) == numbers(b))
             .filter(|group| group.len() > STRAYS.1 as usize)

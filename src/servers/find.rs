@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
+use rayon::prelude::*;
 
 use super::{BUILT_IN, Server};
 use crate::error::{Result, refuse};
@@ -206,8 +207,10 @@ pub(crate) fn look(path: &Path, choice: Option<&Server>, flag: &str) -> Result<O
         servers.iter().flat_map(|server| &server.about().parts).flat_map(|part| &part.files);
     let floats = patterns.all(|pattern| pattern.starts_with("**/"));
     let listing = Listing::new(path, if floats { &SKIPPED } else { &[] })?;
-    let mut found: Vec<Found> =
-        servers.iter().flat_map(|server| listing.by_name(server, choice.is_some())).collect();
+    let mut found: Vec<Found> = servers
+        .par_iter()
+        .flat_map_iter(|server| listing.by_name(server, choice.is_some()))
+        .collect();
     if found.is_empty() {
         found = listing.by_shape(servers, choice.is_some());
     }

@@ -141,6 +141,8 @@ impl Solutions<'_> {
         let powers = likely(self.power, weights[1]);
         let top = powers.iter().chain(attacks.iter().flatten()).map(|(level, _)| *level).max();
         let top = top.unwrap_or(0);
+        let most_defence = (*formulas::defences_for(self.combat_level, self.hitpoints, 0).end())
+            .clamp(0, self.defence.0.len() as i64) as usize;
         // A ratio of two levels to a power is the ratio of their entries in one of these.
         let raised = |top: usize, weight: f32| -> Vec<f32> {
             (0..=top)
@@ -148,9 +150,14 @@ impl Solutions<'_> {
                 .collect()
         };
         let (from_zero, for_defence) =
-            (raised(top, weights[3]), raised(top.max(self.defence.0.len()), weights[4]));
-        let own_weights: Vec<f32> =
-            self.defence.0.iter().map(|chance| chance.powf(weights[2].clamp(0.01, 2.0))).collect();
+            (raised(top, weights[3]), raised(top.max(most_defence), weights[4]));
+        let own_weights: Vec<f32> = self
+            .defence
+            .0
+            .iter()
+            .take(most_defence + 1)
+            .map(|chance| chance.powf(weights[2].clamp(0.01, 2.0)))
+            .collect();
 
         // Defence depends on the other two only through their sum.
         let defences_for_sum = |sum: usize| {

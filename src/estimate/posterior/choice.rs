@@ -9,8 +9,10 @@ const FIRST_MARGIN: f32 = 6.0;
 const LAST_MARGIN: f32 = 2e4;
 
 fn best(risks: impl IntoIterator<Item = f32>) -> Option<(usize, f32)> {
-    let possible = risks.into_iter().enumerate().filter(|(_, risk)| risk.is_finite());
-    possible.min_by(|a, b| a.1.total_cmp(&b.1))
+    let lesser =
+        |least: (usize, f32), next: (usize, f32)| if next.1 < least.1 { next } else { least };
+    Some(risks.into_iter().enumerate().fold((0, f32::INFINITY), lesser))
+        .filter(|(_, risk)| risk.is_finite())
 }
 
 pub(super) fn each_alone(risks: &Risks) -> [usize; 6] {

@@ -96,11 +96,10 @@ pub(super) fn estimate(model: &Model, evidence: &Evidence) -> Estimate {
 fn fill_in(model: &Model, view: &View<'_>, styles: &[(Style, f32)], estimate: &mut Estimate) {
     let belief = Belief::of(model, view);
     let values = choose(view, &belief, estimate);
-    let mut any_style = Belief::default();
-    any_style.add(&belief, styles[0].1);
+    let mut any_style = belief;
     for &(style, chance) in &styles[1..] {
         if let Some(view) = View::new(view.evidence, style) {
-            any_style.add(&Belief::under_likeliest(model, &view).0, chance);
+            any_style.add(&Belief::under_likeliest(model, &view).0, chance / styles[0].1);
         }
     }
     for ((stat, value), level) in ESTIMATED.into_iter().zip(values).zip(&any_style.levels) {

@@ -230,8 +230,11 @@ impl Reader<'_> {
 }
 
 fn stat_list(text: &str) -> Result<StatSet, String> {
-    let stat =
-        |word| Stat::from_key(&header_key(word)).ok_or(format!("names {word}, which is no column"));
+    let stat = |word| {
+        Stat::from_column(word)
+            .or_else(|| Stat::from_key(&header_key(word)))
+            .ok_or_else(|| format!("names {word}, which is no column"))
+    };
     text.split([' ', ',', ';']).filter(|word| !word.is_empty()).map(stat).collect()
 }
 
