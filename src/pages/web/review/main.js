@@ -129,6 +129,7 @@ function showHeader() {
     `${counted(data.monsters.length, "distinct monster")}: ${GRADES.map((grade) => `${count(grade)} ${grade}`).reverse().join(", ")}. Guesses are in italics.`;
   find("#apply").append(data.replaces === fileName ? `To apply your edits, save the download over ${fileName}, and run ` : "To apply your edits, download them, and run ");
   add(find("#apply"), "code", `${data.command} --corrections ${/^[\w.-]+$/.test(fileName) ? fileName : "FILE"}`);
+  find("#apply").append(", with the folder and the other flags that made this page.");
   if (count("doubtful") > 0) find("#grade").value = "doubtful";
 }
 
