@@ -16,7 +16,7 @@ use crate::jobs::estimate::{Help, Job};
 use crate::output::levels::table;
 use crate::output::{Format, printable};
 use crate::pages::review::{Corrections, Review};
-use crate::reconcile::gather::Flags;
+use crate::reconcile::flags::Flags;
 use crate::report::{counted, listed};
 use crate::stats::{Grade, Row};
 

@@ -2,18 +2,20 @@
 
 use std::collections::HashSet;
 
-use npcstat_decoders::{Game, Levels};
+use npcstat_decoders::Game;
 
 use super::filler::Vetted;
+use super::flags::Flags;
 use super::index::Index;
 use super::matching::{By, Match, Miss};
 use super::monster::origin;
+use super::roster::{from_cache, from_server};
 use super::{Monster, corrections, filler, plausibility, relatives, trust};
-use crate::bestiary::{Bestiary, Era};
-use crate::error::{Result, refuse};
+use crate::bestiary::Bestiary;
+use crate::error::Result;
 use crate::facts::{Fact, Facts};
 use crate::report::{Concern, Report, Severity, counted};
-use crate::stats::{Kind, Origin, Place, Row, Stat, StatSet, Stats, Style, Tenths};
+use crate::stats::{Kind, Origin, Row, Stat, StatSet, Stats, Style};
 
 #[derive(Default)]
 pub(crate) struct Inputs<'a> {
@@ -25,69 +27,6 @@ pub(crate) struct Inputs<'a> {
     pub known: Vec<Facts>,
     pub corrections: Vec<Facts>,
     pub flags: Option<Flags<'a>>,
-}
-
-/// What flags say of one monster, which overrides every file of facts. Nothing in them is too odd.
-pub(crate) struct Flags<'a> {
-    /// For a monster that nothing else describes.
-    pub name: Option<&'a str>,
-    pub selects: &'a dyn Fn(&Row) -> bool,
-    pub stats: Stats,
-    /// Of whichever style the monster turns out to have.
-    pub strength_bonus: Option<Tenths>,
-    /// Its levels must give its combat level.
-    pub is_design: bool,
-}
-
-impl Flags<'_> {
-    fn apply(&self, monsters: &mut [Monster], report: &mut Report) -> Result<()> {
-        let mut chosen: Vec<_> =
-            monsters.iter_mut().filter(|monster| (self.selects)(&monster.row)).collect();
-        let [monster] = &mut chosen[..] else {
-            refuse!(
-                "the flags describe one monster, and {} are chosen; pick one with --id",
-                chosen.len()
-            );
-        };
-        let (mut stats, source) = (self.stats.clone(), Fact::new(Place::file("the flags")));
-        let style = stats.style().or(monster.row.stats.style()).unwrap_or(Style::Melee);
-        stats.set(style.strength_bonus(), self.strength_bonus);
-        monster.take(&stats, origin(Kind::Fact, &source));
-        plausibility::check_scale(&source, &stats, monster.row.combat_level(), report);
-        monster.hit_source.take_if(|_| stats.has(Stat::MaxHit));
-        (monster.is_named, monster.obeys_formula) = (true, self.is_design);
-        Ok(())
-    }
-}
-
-fn from_cache(bestiary: &Bestiary) -> Result<Vec<Monster>> {
-    let (path, game) = (bestiary.cache().path().display(), bestiary.game());
-    if bestiary.era() == Era::Evolution {
-        refuse!(
-            "{path} is from after the Evolution of Combat, whose combat levels and hits follow \
-             other formulas, so no levels can be estimated; `npcstat dump` shows its own stats"
-        );
-    }
-    let own = Origin { kind: Kind::Cache, game, place: Some(Place::file(path)) };
-    let lent =
-        Origin { place: bestiary.lender().map(|path| Place::file(path.display())), ..own.clone() };
-    let monsters = bestiary.cache().iter().map(|npc| {
-        let mut row = bestiary.row(npc);
-        if npc.levels() != Levels::default() {
-            fill_with_ones(&mut row.stats);
-        }
-        let mut monster = Monster::cached(row, &own, bestiary.has_bonuses());
-        monster.origins.set(bestiary.borrowed(npc), lent.clone());
-        monster
-    });
-    Ok(monsters.collect())
-}
-
-/// A cache that stores levels leaves out those of 1.
-pub(super) fn fill_with_ones(stats: &mut Stats) {
-    (StatSet::LEVELS | Stat::Hitpoints)
-        .iter()
-        .for_each(|stat| stats.set_whole(stat, stats.whole(stat).or(Some(1))));
 }
 
 /// Takes out what an earlier estimate guessed, and levels that are only a wiki's blanks.
@@ -311,32 +250,12 @@ fn lend(monster: &mut Monster, known: &Stats, fact: &Fact) {
     }
 }
 
-/// The NPCs of a server's own files, with the combat levels that they give.
-fn roster(server: &Facts) -> Vec<Monster> {
-    let mut seen = HashSet::new();
-    // Those without one are listed too, or their records would be taken for their namesakes'.
-    let (fighters, others) =
-        server.facts.iter().partition::<Vec<_>, _>(|fact| fact.stats.has(Stat::CombatLevel));
-    let ids = fighters
-        .into_iter()
-        .chain(others)
-        .flat_map(|fact| fact.ids.iter().map(move |id| (*id, fact)))
-        .filter(|(id, _)| seen.insert(*id));
-    let monster = |(id, fact): (u32, &Fact)| {
-        let row = Row { id: Some(id), name: fact.names.first().cloned(), stats: Stats::default() };
-        let mut monster = Monster { row, game: fact.game, ..Monster::default() };
-        monster.take(&fact.stats.only(Stat::CombatLevel), origin(Kind::Fact, fact));
-        monster
-    };
-    ids.map(monster).collect()
-}
-
 impl Inputs<'_> {
     /// With a cache, each NPC that fights or has a fact by id. Without one, each row of facts.
     pub fn gather(self, report: &mut Report) -> Result<Vec<Monster>> {
         let monsters = match (self.bestiary, self.own_server) {
             (Some(bestiary), _) => Some(from_cache(bestiary)?),
-            (None, server) => server.map(|server| roster(&self.facts[server])),
+            (None, server) => server.map(|server| from_server(&self.facts[server])),
         };
         self.gather_for(monsters, report)
     }

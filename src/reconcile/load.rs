@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs::Encoding;
 use npcstat_decoders::{Cache, Levels, Options, Profile};
 
-use super::gather::fill_with_ones;
+use super::roster::fill_with_ones;
 use crate::bestiary::Bestiary;
 use crate::error::{Result, refuse};
 use crate::facts::{self, Fact, Facts, Unread, table};

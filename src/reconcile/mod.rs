@@ -2,6 +2,7 @@
 
 mod corrections;
 pub(crate) mod filler;
+pub(crate) mod flags;
 pub(crate) mod gather;
 pub(crate) mod index;
 pub(crate) mod load;
@@ -9,6 +10,7 @@ pub(crate) mod matching;
 mod monster;
 mod plausibility;
 mod relatives;
+mod roster;
 mod trust;
 
 pub(crate) use monster::{Doubt, Monster};
