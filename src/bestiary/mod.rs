@@ -30,6 +30,7 @@ pub use era::Era;
 pub struct Bestiary {
     cache: Cache,
     era: Era,
+    game: Option<Game>,
     has_bonuses: bool,
     has_levels: bool,
     /// In Lost City's pack, the first key of the combat params.
@@ -51,6 +52,7 @@ impl From<Cache> for Bestiary {
                 || own_keys.is_some()
                 || has_usual_keys && cache.iter().any(has_bonus),
             own_keys,
+            game: cache.game(),
             has_levels: cache.iter().any(|npc| npc.levels() != Levels::default()),
             cache,
             era,
@@ -89,7 +91,7 @@ impl Bestiary {
 
     /// Whose ids it has, where its format shows that.
     pub(crate) fn game(&self) -> Option<Game> {
-        self.cache.game()
+        self.game
     }
 
     /// The cache that it has borrowed bonuses from.

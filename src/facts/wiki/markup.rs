@@ -1,4 +1,6 @@
 //! As much wikitext syntax as an infobox needs, in linear time.
+//!
+//! `parse-wiki-text-2` finds the same fields, but takes seconds over a few unclosed brackets.
 
 const MAX_NESTING: usize = 64;
 
