@@ -115,11 +115,8 @@ impl Evidence {
     /// often a spell's, which is the same at any level. No hit is too odd for a boss.
     pub(super) fn fixing_hit(&self, style: Style, main: Style) -> Option<Hit> {
         let is_boss = self.combat_level() >= Some(BOSS_LEVEL) || self.shrunk_by.is_some();
-        let is_trusted = match self.doubt {
-            Doubt::Copied => false,
-            Doubt::Misfit => is_boss,
-            Doubt::Little | Doubt::Secondhand => is_boss || style != Style::Magic,
-        };
+        let is_sound = matches!(self.doubt, Doubt::Little | Doubt::Secondhand);
+        let is_trusted = is_boss || is_sound && style != Style::Magic;
         let is_open = !self.stats.has(style.power());
         self.hit(style, main)
             .filter(|hit| hit.is_solved && is_open && (is_trusted || self.obeys_formula))
