@@ -1,10 +1,11 @@
 //! Replacing files so that each is either as it was or whole, whatever happens.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use tempfile::TempPath;
 
 use super::folder_of;
 use crate::error::{Error, Result};
@@ -13,48 +14,67 @@ const DRAFTS: &str = ".npcstat-drafts";
 /// Most of a replacement is waiting for the disk, which many threads can share.
 const WRITERS: usize = 16;
 
-/// Writes a draft in `drafts`, or else beside the file, and moves it into place if `is_due` agrees.
-fn replace_through(
-    path: &Path,
-    drafts: Option<&Path>,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    is_due: impl FnOnce() -> io::Result<()>,
-) -> io::Result<()> {
-    // Through a link, it is the target that is meant.
-    let (target, existing) = match fs::symlink_metadata(path).ok() {
-        Some(link) if link.is_symlink() => {
-            (fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), fs::metadata(path).ok())
-        }
-        existing => (path.to_owned(), existing),
-    };
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return write(&mut File::options().write(true).open(&target)?);
-    }
-    let folder = drafts.unwrap_or(folder_of(&target));
-    let mut draft = tempfile::Builder::new()
-        .prefix(".npcstat")
-        .make_in(folder, |path| File::create_new(path))?;
-    if let Some(metadata) = &existing {
-        draft.as_file().set_permissions(metadata.permissions())?;
-    }
-    write(draft.as_file_mut())?;
-    draft.as_file().sync_data()?;
-    is_due()?;
-    draft.persist(&target).map(drop).map_err(|failure| match failure.error.kind() {
-        io::ErrorKind::PermissionDenied if cfg!(windows) => io::Error::new(
-            failure.error.kind(),
-            "it is read-only, or open in another program; close it there, and run this again",
-        ),
-        _ => failure.error,
-    })
+/// A file's new content, not yet in its place. Dropping it removes it.
+struct Draft {
+    path: TempPath,
+    target: PathBuf,
+    permissions: Option<Permissions>,
 }
 
-/// The file keeps its permissions.
+impl Draft {
+    /// Writes one in `drafts`, or else beside the file.
+    fn write(
+        path: &Path,
+        drafts: Option<&Path>,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<Self> {
+        // Through a link, it is the target that is meant.
+        let (target, existing) = match fs::symlink_metadata(path).ok() {
+            Some(link) if link.is_symlink() => (
+                fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()),
+                fs::metadata(path).ok(),
+            ),
+            existing => (path.to_owned(), existing),
+        };
+        let folder = drafts.unwrap_or(folder_of(&target));
+        let mut draft = tempfile::Builder::new()
+            .prefix(".npcstat")
+            .make_in(folder, |path| File::create_new(path))?;
+        write(draft.as_file_mut())?;
+        Ok(Self {
+            path: draft.into_temp_path(),
+            target,
+            permissions: existing.map(|file| file.permissions()),
+        })
+    }
+
+    /// Moves it into place once it is on the disk, if `is_due` then agrees.
+    fn commit(self, is_due: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+        let file = File::options().write(true).open(&self.path)?;
+        self.permissions.map(|permissions| file.set_permissions(permissions)).transpose()?;
+        file.sync_data()?;
+        drop(file);
+        is_due()?;
+        self.path.persist(&self.target).map_err(|failure| match failure.error.kind() {
+            io::ErrorKind::PermissionDenied if cfg!(windows) => io::Error::new(
+                failure.error.kind(),
+                "it is read-only, or open in another program; close it there, and run this again",
+            ),
+            _ => failure.error,
+        })
+    }
+}
+
+/// The file keeps its permissions. A device or a pipe is written to as it is.
 pub(crate) fn replace(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
-    replace_through(path, None, write, || Ok(())).map_err(Error::io(path))
+    let outcome = match fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+        true => File::options().write(true).open(path).and_then(|mut device| write(&mut device)),
+        false => Draft::write(path, None, write).and_then(|draft| draft.commit(|| Ok(()))),
+    };
+    outcome.map_err(Error::io(path))
 }
 
 /// The sole right among runs of npcstat to change a folder's files. It ends with the process.
@@ -98,16 +118,19 @@ pub(crate) struct Replacement<'a> {
 }
 
 impl Replacement<'_> {
-    fn make(&self, drafts: &Path) -> io::Result<()> {
+    fn draft(&self, drafts: Option<&Path>) -> io::Result<Draft> {
+        Draft::write(self.path, drafts, |out| out.write_all(self.new))
+    }
+
+    fn commit(&self, draft: io::Result<Draft>) -> io::Result<()> {
         let is_unchanged = || match fs::read(self.path).ok().as_deref() == self.old {
             true => Ok(()),
             false => Err(io::Error::other("it has changed since it was read; run this again")),
         };
-        let through = |drafts| {
-            replace_through(self.path, drafts, |out| out.write_all(self.new), is_unchanged)
-        };
-        match through(Some(drafts)) {
-            Err(error) if error.kind() == io::ErrorKind::CrossesDevices => through(None),
+        match draft?.commit(is_unchanged) {
+            Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
+                self.draft(None)?.commit(is_unchanged)
+            }
             outcome => outcome,
         }
     }
@@ -122,9 +145,12 @@ pub(crate) fn replace_all(turn: &Turn, files: &[Replacement<'_>]) -> Result<Vec<
     let writers = rayon::ThreadPoolBuilder::new().num_threads(WRITERS.min(files.len())).build();
     let writers = writers.map_err(|error| Error::at("cannot start threads", error))?;
     fs::create_dir_all(&turn.drafts).map_err(Error::io(&turn.drafts))?;
-    let failure =
-        |file: &Replacement<'_>| file.make(&turn.drafts).map_err(Error::io(file.path)).err();
-    let failures = writers.install(|| files.par_iter().filter_map(failure).collect());
+    // With every draft written before the first is flushed, the disk has far less to do.
+    let drafts: Vec<_> = files.par_iter().map(|file| file.draft(Some(&turn.drafts))).collect();
+    let failure = |(file, draft): (&Replacement<'_>, _)| {
+        file.commit(draft).map_err(Error::io(file.path)).err()
+    };
+    let failures = writers.install(|| files.par_iter().zip(drafts).filter_map(failure).collect());
     let _ = fs::remove_dir(&turn.drafts);
     Ok(failures)
 }

@@ -12,27 +12,33 @@ pub(super) fn write(
 ) -> io::Result<()> {
     writeln!(out, "{}", table.columns.join(","))?;
     table.write_rows(out, |rows, buffer| {
-        let mut writer = csv::Writer::from_writer(buffer);
-        let (mut record, mut field) = (csv::ByteRecord::new(), Vec::new());
         for at in rows {
-            record.clear();
             for cell in &(table.row)(at) {
-                if let Cell::Empty = cell {
-                    record.push_field(b"");
-                    continue;
+                match cell {
+                    Cell::Empty => {}
+                    // Numbers are most of a table, and need none of the care that text does.
+                    Cell::Number(_) | Cell::Decimal(..) => cell.write_plain(buffer)?,
+                    _ => write_text(cell, escape_controls, buffer)?,
                 }
-                field.clear();
-                if cell.as_text().is_some_and(needs_guard) {
-                    field.push(b'\'');
-                }
-                cell.write_plain(&mut field)?;
-                if escape_controls {
-                    field = printable(&String::from_utf8_lossy(&field)).into_owned().into_bytes();
-                }
-                record.push_field(&field);
+                buffer.push(b',');
             }
-            writer.write_byte_record(&record)?;
+            buffer.last_mut().into_iter().for_each(|last| *last = b'\n');
         }
-        writer.flush()
+        Ok(())
     })
+}
+
+fn write_text(cell: &Cell<'_>, escape_controls: bool, buffer: &mut Vec<u8>) -> io::Result<()> {
+    let start = buffer.len();
+    buffer.extend(cell.as_text().is_some_and(needs_guard).then_some(b'\''));
+    cell.write_plain(buffer)?;
+    if escape_controls {
+        let field = buffer.split_off(start);
+        buffer.extend(printable(&String::from_utf8_lossy(&field)).bytes());
+    }
+    if buffer[start..].iter().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r')) {
+        let field = String::from_utf8_lossy(&buffer.split_off(start)).replace('"', "\"\"");
+        write!(buffer, "\"{field}\"")?;
+    }
+    Ok(())
 }
