@@ -198,6 +198,12 @@ fn filler_is_found_from_the_data_and_honest_repeats_stay() {
     assert!(rows[196]["guessed"].contains("hitpoints") && rows[196]["max_hit"].is_empty());
     assert_eq!([191, 193, 7].map(|id| rows[id]["hitpoints"].as_str()), ["255", "255", "25"]);
 
+    let pasted: String = (1..20).map(|at| format!("Warrior,{},18,2\n", 7 * at)).collect();
+    let rows = scratch
+        .write("one.csv", format!("name,level,hp,max hit\nThug,10,18,2\n{pasted}"))
+        .rows("estimate --facts one.csv");
+    assert_eq!([&rows[0]["max_hit"], &rows[9]["max_hit"]], ["2", ""]);
+
     let guards: String = (0..50).map(|id| format!("{id},Guard,21,22,3\n")).collect();
     let rows = scratch
         .write("guards.csv", format!("id,name,level,hp,max hit\n{guards}"))

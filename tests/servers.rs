@@ -126,3 +126,26 @@ fn two_exports_at_once_both_take_effect() {
         );
     }
 }
+
+#[test]
+fn what_an_export_wrote_does_not_make_a_persons_value_look_like_filler() {
+    let name = |id: u32| char::from(b'a' + id as u8);
+    let record = |id| {
+        format!(
+            r#"{{"id": {id}, "name": "{}", "hitpoints": {}, "stats": [1]}}"#,
+            name(id),
+            if id == 0 { 90 } else { 0 }
+        )
+    };
+    let row =
+        |id| format!("{id},{},{},{}\n", name(id), 10 + 30 * id, if id == 0 { 12 } else { 90 });
+    let scratch = Scratch::new();
+    scratch.write(
+        "root/npc_defs.json",
+        format!("[{}]", (0..20).map(record).collect::<Vec<_>>().join(",")),
+    );
+    scratch
+        .write("table.csv", format!("id,name,level,hp\n{}", (0..20).map(row).collect::<String>()));
+    scratch.run("export table.csv root --to elvarg --write").exits(0).says("19 values");
+    scratch.run("export table.csv root --to elvarg").says("nothing to change");
+}

@@ -15,7 +15,7 @@ use crate::reconcile::index::Index;
 use crate::report::{Concern, Report};
 use crate::servers::tree::{ServerFile, Tree};
 use crate::servers::{Change, Splice};
-use crate::stats::{StatSet, Stats, Value};
+use crate::stats::{Kind, Stat, StatSet, Stats, Value};
 pub(crate) use planner::Decision;
 use planner::Planner;
 pub(crate) use wanted::Wanted;
@@ -26,6 +26,23 @@ pub(crate) enum Mode {
     Export { overwrite: bool },
     /// What npcstat wrote earlier is refreshed.
     Sync,
+}
+
+impl Mode {
+    /// The values of a record that are the table's, or are about to be. An export leaves no lock, so
+    /// if they counted, what one run wrote could make a person's value look like filler to the next.
+    fn vouches_for(self, held: &Stats, wanted: &Wanted<'_>) -> StatSet {
+        let Self::Export { overwrite } = self else { return StatSet::default() };
+        let is_vouched = |stat: &Stat| match (wanted.stats().whole(*stat), wanted.kind(*stat)) {
+            (None, _) => false,
+            (own, kind) => {
+                own == held.whole(*stat)
+                    || kind == Kind::Correction
+                    || overwrite && kind != Kind::Guess
+            }
+        };
+        held.keys().iter().filter(is_vouched).collect()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -97,8 +114,14 @@ impl<'a> Plan<'a> {
         let serving = serving::serve(tree, &index, report)?;
         let (claims, ownership, unheard) =
             (tree.claims(), tree.ownership(), &mut Report::default());
+        let vouched = claims.facts.iter().zip(&serving.rows).map(|(claim, rows)| {
+            rows.iter().fold(StatSet::default(), |all, row| {
+                all | mode.vouches_for(&claim.stats, &wanted[*row])
+            })
+        });
+        let links = index.link(&claims.facts, unheard);
         let mut vetted =
-            filler::vet_linked(&claims, &index, &index.link(&claims.facts, unheard), unheard);
+            filler::vet_linked(&claims, &index, &links, &vouched.collect::<Vec<_>>(), unheard);
         vetted
             .iter_mut()
             .zip(&claims.facts)

@@ -14,6 +14,8 @@ use crate::stats::{Row, Stat, StatSet, Stats, Tenths, Value, family_key};
 const MELEE_LEVELS: StatSet = StatSet::of(&[Stat::Attack, Stat::Strength, Stat::Defence]);
 /// From this combat level, levels of 1 are no design, unless the hitpoints explain it.
 const LEVEL_ABOVE_ONES: i64 = 10;
+/// From this one, even hitpoints do not.
+const LEVEL_ABOVE_CRABS: i64 = 100;
 /// The share of its monsters that a value must be far from, and the least number of them.
 const STRAYS: (f64, f64) = (0.3, 3.0);
 /// One number is often shared honestly, so it must also be on this share of all monsters.
@@ -96,19 +98,37 @@ fn weight(monsters: &[(i64, f64)]) -> f64 {
 }
 
 impl Pattern {
-    fn is_filler(&self, values: &Stats, members: &[Member], all_families: f64) -> bool {
+    /// Those of a group, which shares `values`, for whom they are filler. Only `witnesses` count.
+    fn filled(
+        &self,
+        values: &Stats,
+        group: &[Member],
+        mut witnesses: Vec<Member>,
+        all_families: f64,
+    ) -> Vec<Member> {
         let common = COMMON / self.stats.len().pow(3) as f64 * all_families;
-        if self.stats.len() == 1 && (members.len() as f64) < common {
-            return false;
+        let is_common = |monsters: &Vec<(i64, f64)>| weight(monsters) >= common;
+        let monsters = (witnesses.len() as f64 >= common).then(|| weighed(&witnesses));
+        if monsters.filter(is_common).is_some_and(|monsters| self.is_astray(values, &monsters)) {
+            return group.to_vec();
         }
-        let monsters = weighed(members);
-        let is_common = weight(&monsters) >= common;
         // One name is enough, if its monsters have many combat levels and all the same pair.
-        let each: Vec<(i64, f64)> = monsters.iter().map(|(level, _)| (*level, 1.0)).collect();
-        is_common && self.is_astray(values, &monsters)
-            || self.stats.len() == 2
-                && each.len() >= LEVELS_OF_ONE_NAME
-                && self.is_astray(values, &each)
+        witnesses.retain(|_| self.stats.len() == 2);
+        witnesses.sort_unstable_by_key(|one| (one.family, one.level));
+        witnesses.dedup_by_key(|one| (one.family, one.level));
+        let is_pasted = |family: &&[Member]| {
+            family.len() >= LEVELS_OF_ONE_NAME
+                && self.is_astray(
+                    values,
+                    &family.iter().map(|one| (one.level, 1.0)).collect::<Vec<_>>(),
+                )
+        };
+        let families: HashSet<u64> = witnesses
+            .chunk_by(|a, b| a.family == b.family)
+            .filter(is_pasted)
+            .map(|family| family[0].family)
+            .collect();
+        group.iter().copied().filter(|one| families.contains(&one.family)).collect()
     }
 
     /// Whether enough of the monsters that share the values are far apart, and ill-suited to them.
@@ -145,7 +165,8 @@ fn placeholders(fact: &Fact, combat_level: i64) -> Vetted {
     let levels = stats.keys() & StatSet::LEVELS;
     let by_hitpoints = stats.whole(Stat::Hitpoints).unwrap_or(0) / 4;
     let is_strong = combat_level >= LEVEL_ABOVE_ONES
-        && !(by_hitpoints..by_hitpoints + 3).contains(&combat_level);
+        && (combat_level >= LEVEL_ABOVE_CRABS
+            || !(by_hitpoints..by_hitpoints + 3).contains(&combat_level));
     if is_strong && levels.iter().all(|stat| stats.whole(stat) == Some(1)) {
         match levels | fact.removed & StatSet::LEVELS {
             given if given.covers(MELEE_LEVELS) => vetted.gaps = levels,
@@ -181,6 +202,7 @@ pub(crate) fn vet_linked(
     source: &Facts,
     index: &Index<'_>,
     links: &Links<'_>,
+    vouched: &[StatSet],
     report: &mut Report,
 ) -> Vec<Vetted> {
     // Rows found by name and level are alike, and one stands for all.
@@ -190,13 +212,15 @@ pub(crate) fn vet_linked(
     });
     let missed: Vec<(usize, Row)> =
         links.missed.iter().map(|(at, _)| (*at, source.facts[*at].row())).collect();
-    vet(source, found.chain(missed.iter().map(|(at, row)| (*at, row))), report)
+    vet(source, found.chain(missed.iter().map(|(at, row)| (*at, row))), vouched, report)
 }
 
-/// Judges each fact of a source. `subjects` are the rows that each fact is about.
+/// Judges each fact of a source. `subjects` are the rows that each fact is about. A fact's values
+/// in `vouched`, if that has it, do not count towards making a value filler.
 pub(super) fn vet<'r>(
     source: &Facts,
     subjects: impl Iterator<Item = (usize, &'r Row)>,
+    vouched: &[StatSet],
     report: &mut Report,
 ) -> Vec<Vetted> {
     let facts = &source.facts;
@@ -244,6 +268,7 @@ pub(super) fn vet<'r>(
         }
     }
 
+    let all_families = members.iter().map(|one| one.family).collect::<HashSet<_>>().len() as f64;
     for pattern in
         PATTERNS.iter().filter(|pattern| source.is_server || pattern.stats != MELEE_LEVELS)
     {
@@ -256,17 +281,22 @@ pub(super) fn vet<'r>(
             (facts[one.fact].stats.keys() - vetted[one.fact].gaps).covers(pattern.stats)
         });
         holders.sort_by_cached_key(numbers);
-        let (all_families, mut found, mut records) = (
-            holders.iter().map(|one| one.family).collect::<HashSet<_>>().len() as f64,
-            Vec::new(),
-            0,
-        );
+        let (mut found, mut records) = (Vec::new(), 0);
         for group in holders
             .chunk_by(|a, b| numbers(a) == numbers(b))
             .filter(|group| group.len() > STRAYS.1 as usize)
         {
             let values = facts[group[0].fact].stats.only(pattern.stats);
-            if !pattern.is_filler(&values, group, all_families) {
+            let counts = |one: &&Member| {
+                vouched.get(one.fact).is_none_or(|stats| !stats.meets(pattern.stats))
+            };
+            let group = &pattern.filled(
+                &values,
+                group,
+                group.iter().filter(counts).copied().collect(),
+                all_families,
+            );
+            if group.is_empty() {
                 continue;
             }
             let more = if pattern.stats.contains(Stat::MaxHit) {
@@ -294,7 +324,7 @@ pub(super) fn vet<'r>(
         if !found.is_empty() {
             let more = (found.len() > 4).then(|| format!("{} more", found.len() - 4));
             let message = format!(
-                "set aside as filler in {}, as unrelated monsters of very different combat levels share it: {}",
+                "set aside as filler in {}, as monsters of very different combat levels share it: {}",
                 counted(records, "record"),
                 listed(found.into_iter().take(4).chain(more))
             );

@@ -141,7 +141,7 @@ impl Gathering<'_> {
     ) -> (&'f Facts, Vec<Option<Match<'f>>>, Vec<usize>) {
         let index = Index::new(self.monsters.iter().map(|monster| &monster.row), self.game);
         let mut links = index.link(&source.facts, self.report);
-        let vetted = filler::vet_linked(source, &index, &links, self.report);
+        let vetted = filler::vet_linked(source, &index, &links, &[], self.report);
         drop_filler(source, vetted);
         let missed = links.missed.iter().map(|(at, _)| *at).collect();
         if misses != Misses::MayBeRelatives
@@ -179,7 +179,7 @@ impl Gathering<'_> {
             let identity =
                 |fact: &Fact| Row { stats: fact.stats.only(Stat::CombatLevel), ..fact.row() };
             let rows: Vec<Row> = source.facts.iter().map(identity).collect();
-            let vetted = filler::vet(&source, rows.iter().enumerate(), self.report);
+            let vetted = filler::vet(&source, rows.iter().enumerate(), &[], self.report);
             drop(rows);
             drop_filler(&mut source, vetted);
             self.monsters.reserve_exact(source.facts.len());

@@ -192,3 +192,28 @@ fn bosses_are_believable_and_few_rows_are_doubtful() {
     let golem = scratch.row(&format!("estimate {CACHE} --facts $DATA/reports/golem.csv --id 7345"));
     assert_eq!(cells(&golem, "formula_max_hit grade"), "17 doubtful");
 }
+
+#[test]
+#[ignore = "needs real data"]
+fn a_second_export_of_a_whole_table_changes_nothing() {
+    for (servers, inputs) in [
+        ("darkan void ruse", "$DATA/rs727/cache --facts $DATA/levels/rs727-facts.csv"),
+        ("pi luna 2006scape", "$DATA/legacy/rs317 --facts $DATA/levels/rs727-facts.csv"),
+        ("elvarg tarnish xeros zenyte", "$DATA/osrs208/cache --known $DATA/wiki/monsters.json"),
+    ] {
+        let table = Scratch::new().run(&format!("estimate {inputs}")).exits(0).out;
+        for (server, flags) in
+            servers.split(' ').flat_map(|server| [(server, ""), (server, "--overwrite")])
+        {
+            let (scratch, export) =
+                (Scratch::new(), format!("export table.csv {server} {flags} --write"));
+            scratch
+                .unpack(server)
+                .write("table.csv", &table)
+                .run(&export)
+                .exits(0)
+                .says(" changed");
+            scratch.run(&export).exits(0).says("nothing to change");
+        }
+    }
+}
