@@ -11,9 +11,9 @@ mod units;
 pub use declaration::Stat;
 pub(crate) use declaration::{Key, Unit, header_key};
 pub use grade::Grade;
-pub(crate) use name::{
-    family_key, name_key, needs_guard, unguard, without_colour, without_qualifier,
-};
+#[cfg(feature = "fetch")]
+pub(crate) use name::without_colour;
+pub(crate) use name::{family_key, name_key, needs_guard, unguard, without_qualifier};
 pub use origin::{Kind, Origin};
 pub(crate) use origin::{Origins, Place, game_name, game_named};
 pub(crate) use row::Value;
