@@ -208,8 +208,9 @@ mod tests {
 
     #[test]
     fn every_solution_is_visited_once_with_the_weight_of_its_features() {
+        // Up to 40, the list is short enough for every level to be tried by itself.
         let mut prior = Distribution(
-            (0..=60).map(|level| (level % 7 * level.min(1)) as f32 + level.min(1) as f32).collect(),
+            (0..=40).map(|level| (level % 7 * level.min(1)) as f32 + level.min(1) as f32).collect(),
         );
         prior.normalise();
         let weights: Vec<f32> = (0..JOINT_FEATURES).map(|at| 0.9 - at as f32 * 0.11).collect();
@@ -228,8 +229,18 @@ mod tests {
             visited.push(line);
         });
         let all =
-            (1..=60).flat_map(|p| (1..=60).flat_map(move |a| (1..=60).map(move |d| [a, p, d])));
+            (1..=40).flat_map(|p| (1..=40).flat_map(move |a| (1..=40).map(move |d| [a, p, d])));
         let solves = |[a, p, d]: &Line| formulas::combat_level(*d as i64, 25, (a + p) as i64) == 30;
         assert_eq!(visited, all.filter(solves).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_long_list_is_thinned_but_keeps_its_weight_and_its_round_levels() {
+        let mut prior = Distribution(vec![1.0; 300]);
+        prior.normalise();
+        let levels = likely(&prior, 1.0);
+        assert!(levels.len() <= 100, "{}", levels.len());
+        assert!((levels.iter().map(|(_, weight)| weight).sum::<f32>() - 1.0).abs() < 1e-3);
+        assert_eq!(levels.iter().filter(|(level, _)| level % 5 == 0).count(), 60);
     }
 }
