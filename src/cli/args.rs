@@ -152,6 +152,13 @@ impl Output {
         Self { format, output: None }
     }
 
+    pub fn refuse_to_share_with(&self, html: Option<&Path>) -> Result<()> {
+        if html.is_some() && html == self.file() {
+            refuse!("--html and -o name the same file; give each its own");
+        }
+        Ok(())
+    }
+
     pub fn file(&self) -> Option<&Path> {
         self.output.as_deref().filter(|path| !files::is_standard_stream(path))
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::args::{Filter, Output, ReadingArgs, write_to};
 use super::session::Session;
 use crate::compare::check::{Check, Comparison, FieldSummary};
-use crate::error::{Error, Result, refuse};
+use crate::error::{Error, Result};
 use crate::files;
 use crate::output::{Format, Table};
 use crate::pages;
@@ -48,9 +48,7 @@ fn tolerance(text: &str) -> Result<Tenths, &'static str> {
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     args.output.format()?;
-    if args.html.is_some() && args.html.as_deref() == args.output.file() {
-        refuse!("--html and -o name the same file; give each its own");
-    }
+    args.output.refuse_to_share_with(args.html.as_deref())?;
     let server = super::args::server(args.server.as_deref(), session)?;
     let loader = args.reading.loader(session);
     let table = loader.load(&args.table)?;

@@ -121,9 +121,7 @@ fn advice(help: Help) -> String {
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let for_people = args.output.format()? == Format::Table;
-    if args.html.is_some() && args.html.as_deref() == args.output.file() {
-        refuse!("--html and -o name the same file; give each its own");
-    }
+    args.output.refuse_to_share_with(args.html.as_deref())?;
     let job = Job {
         cache: args.cache.clone(),
         profile: args.source.profile.profile,

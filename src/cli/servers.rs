@@ -5,7 +5,7 @@ use super::session::Session;
 use crate::error::{Error, Result};
 use crate::output::Table;
 use crate::servers::{self, BUILT_IN, Server};
-use crate::stats::{Stat, StatSet, game_name};
+use crate::stats::{StatSet, game_name};
 
 /// List the servers that are built in, or print one's mapping file
 #[derive(clap::Args)]
@@ -54,15 +54,12 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         Table::new(["name", "game", "mapping", "files", "writes"], &BUILT_IN, |server: &Server| {
             let about = server.about();
             let has_mapping = if server.mapping().is_some() { "yes" } else { "no" };
-            let mut writes: Vec<&str> = written(server).iter().map(Stat::group).collect();
-            writes.sort_unstable();
-            writes.dedup();
             vec![
                 about.name.as_str().into(),
                 about.game.map(game_name).into(),
                 has_mapping.into(),
                 about.parts[0].files.join(" ").into(),
-                writes.join(" ").into(),
+                written(server).groups().join(" ").into(),
             ]
         });
     args.output.write(&table, session)

@@ -48,14 +48,11 @@ struct Room {
 
 impl Room {
     fn of(evidence: &Evidence, main: Style) -> Self {
-        let range = |stat: Stat| {
-            let style = Style::of_level(stat).filter(|style| style.power() == stat);
-            match (evidence.level(stat), style.and_then(|style| evidence.fixing_hit(style, main))) {
-                (Some(level), _) => (level, level),
-                (None, Some(hit)) => hit.levels.into_inner(),
-                _ if stat.is_level() && !main.main_levels().contains(&stat) => (1, 1),
-                _ => (1, HIGHEST_LEVEL),
-            }
+        let range = |stat: Stat| match (evidence.level(stat), evidence.hit_that_fixes(stat, main)) {
+            (Some(level), _) => (level, level),
+            (None, Some(hit)) => hit.levels.into_inner(),
+            _ if stat.is_level() && !main.main_levels().contains(&stat) => (1, 1),
+            _ => (1, HIGHEST_LEVEL),
         };
         let ranges = ESTIMATED.map(range);
         Self { least: ranges.map(|range| range.0), most: ranges.map(|range| range.1), style: main }
@@ -105,10 +102,7 @@ impl Room {
         let cure = |(at, stat): (usize, Stat)| {
             let (low, high) = self.workable(at, wanted)?;
             let (own, nearest) = (self.least[at], self.least[at].clamp(low, high));
-            let hit = Style::of_level(stat)
-                .filter(|style| style.power() == stat)
-                .and_then(|style| evidence.fixing_hit(style, self.style));
-            let text = match hit {
+            let text = match evidence.hit_that_fixes(stat, self.style) {
                 Some(hit) => {
                     let hit_of = |level| formulas::exact_max_hit(level, hit.bonus);
                     format!(

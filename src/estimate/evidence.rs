@@ -122,6 +122,11 @@ impl Evidence {
             .filter(|hit| hit.is_solved && is_open && (is_trusted || self.obeys_formula))
     }
 
+    /// The hit that settles this level, if it is the one behind a style's hit.
+    pub(super) fn hit_that_fixes(&self, stat: Stat, main: Style) -> Option<Hit> {
+        self.fixing_hit(Style::of_level(stat).filter(|style| style.power() == stat)?, main)
+    }
+
     /// The hit of `style`, unless it says nothing about a level.
     pub(super) fn hit(&self, style: Style, main: Style) -> Option<Hit> {
         let value = self.stats.hit(style, main)?;

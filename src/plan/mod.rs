@@ -112,8 +112,8 @@ impl<'a> Plan<'a> {
         let game = wanted.iter().find_map(|row| row.fact.game);
         let index = Index::new(wanted.iter().map(|row| &row.row), game);
         let serving = serving::serve(tree, &index, report)?;
-        let (claims, ownership, unheard) =
-            (tree.claims(), tree.ownership(), &mut Report::default());
+        let ownership = tree.ownership();
+        let (claims, unheard) = (tree.claims_given(&ownership), &mut Report::default());
         let vouched = claims.facts.iter().zip(&serving.rows).map(|(claim, rows)| {
             rows.iter().fold(StatSet::default(), |all, row| {
                 all | mode.vouches_for(&claim.stats, &wanted[*row])

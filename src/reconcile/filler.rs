@@ -254,14 +254,11 @@ pub(super) fn vet<'r>(
         let (count, stats) =
             unset.fold((0, StatSet::default()), |(count, all), stats| (count + 1, all | stats));
         if count > 0 {
-            let mut names: Vec<_> = stats.iter().map(Stat::group).collect();
-            names.sort_unstable();
-            names.dedup();
             report.add(
                 Concern::Filler,
                 format!(
                     "set aside the server's placeholders for {} in {}",
-                    listed(names),
+                    listed(stats.groups()),
                     counted(count, "record")
                 ),
             );

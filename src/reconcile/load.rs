@@ -21,6 +21,11 @@ use crate::stats::{Place, Scale};
 const EXTENSIONS: &str =
     "csv tsv txt json jsonl ndjson xlsx xlsm xls ods wiki wikitext mediawiki xml";
 
+fn has_known_extension(path: &Path) -> bool {
+    let extension = files::extension(path);
+    EXTENSIONS.split(' ').any(|known| known == extension)
+}
+
 /// How the user says that files are to be read.
 #[derive(Clone, Default)]
 pub(crate) struct Reading {
@@ -148,7 +153,7 @@ impl Loader {
         }
         let is_folder = path.is_dir();
         let is_readable = |file: &PathBuf| {
-            EXTENSIONS.split(' ').any(|known| known == files::extension(file))
+            has_known_extension(file)
                 && !files::name(file).starts_with("~$")
                 && !taken.contains(file)
         };
@@ -187,8 +192,7 @@ impl Loader {
 
     /// As [`Self::load`], or the levels that a cache stores.
     pub fn load_known(&mut self, path: &Path) -> Result<Facts> {
-        let is_text = files::is_standard_stream(path)
-            || EXTENSIONS.split(' ').any(|known| known == files::extension(path));
+        let is_text = files::is_standard_stream(path) || has_known_extension(path);
         let may_be_cache = !(is_text
             || path.is_dir()
                 && find::look(path, self.reading.server.as_ref(), "--server")?.is_some());

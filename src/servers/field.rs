@@ -92,6 +92,11 @@ impl Field {
         Self { default: Some(Value::Number(Tenths::from_x1(whole))), ..self }
     }
 
+    /// For a field whose key is its position among a line's values, from 1.
+    pub(super) fn index_in_line(&self) -> usize {
+        self.key.parse::<usize>().unwrap_or(1) - 1
+    }
+
     /// The server's number. The game rounds a hit down, and the rest go to the nearest.
     pub fn number(&self, value: Tenths) -> i64 {
         let tenths = value.x10().saturating_mul(self.factor);

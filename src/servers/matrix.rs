@@ -37,10 +37,6 @@ impl Matrix {
     }
 }
 
-fn position(field: &Field) -> usize {
-    field.key.parse::<usize>().unwrap_or(1) - 1
-}
-
 fn is_record(line: &str) -> bool {
     !line.trim().is_empty() && !line.trim_start().starts_with("//")
 }
@@ -83,7 +79,7 @@ impl Format for Matrix {
             let mut record = Record::new(place, start..start + line.len());
             parsed.read_id(&mut record, id);
             for field in fields {
-                parsed.read_field(&mut record, field, &values[position(field)].into());
+                parsed.read_field(&mut record, field, &values[field.index_in_line()].into());
                 if field.stat == Stat::Hitpoints {
                     record.note_mark(field, LineEditor { file, comment: "//" }.mark_above(start));
                 }
@@ -107,7 +103,7 @@ impl Format for Matrix {
         let (_, values) = split(&file.text[record.span()]).ok_or("its line has no values")?;
         let mut splices = Vec::new();
         for change in changes {
-            let old = file.span_of(values[position(change.field)]);
+            let old = file.span_of(values[change.field.index_in_line()]);
             let start = old.start;
             splices.push((old, change.spelled()));
             if change.field.stat == Stat::Hitpoints {
@@ -130,7 +126,9 @@ impl Format for Matrix {
         (file.part == BONUSES).then(|| {
             let lines = new.iter().map(|(row, changes)| {
                 let mut values = vec!["0".to_owned(); KINDS[BONUSES].0];
-                changes.iter().for_each(|change| values[position(change.field)] = change.spelled());
+                changes
+                    .iter()
+                    .for_each(|change| values[change.field.index_in_line()] = change.spelled());
                 format!("{} - {}", row.id.unwrap_or_default(), values.join(" "))
             });
             // Before any empty lines at the end, after which the server reads nothing.

@@ -37,10 +37,6 @@ fn values(line: &str, part: usize) -> Option<Vec<&str>> {
     Some(values.split('\t').map(str::trim).filter(|value| !value.is_empty()).collect())
 }
 
-fn position(field: &Field) -> usize {
-    field.key.parse::<usize>().unwrap_or(1) - 1
-}
-
 impl Format for Pi {
     fn about(&self) -> &About {
         &self.0
@@ -70,7 +66,7 @@ impl Format for Pi {
                 record.name(&values[NAME].replace('_', " "));
             }
             for field in &self.0.parts[file.part].fields {
-                parsed.read_field(&mut record, field, &values[position(field)].into());
+                parsed.read_field(&mut record, field, &values[field.index_in_line()].into());
             }
             parsed.records.push(record);
         }
@@ -92,7 +88,7 @@ impl Format for Pi {
             values(&file.text[record.span()], file.part).ok_or("its line has no values")?;
         Ok(changes
             .iter()
-            .map(|change| (file.span_of(values[position(change.field)]), change.spelled()))
+            .map(|change| (file.span_of(values[change.field.index_in_line()]), change.spelled()))
             .collect())
     }
 }

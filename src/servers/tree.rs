@@ -248,7 +248,11 @@ impl Tree {
     /// What people say in each record, as if npcstat had never written to it. Placeholders are in
     /// `removed`. A record that the loader passes over for another has no ids and no names.
     pub fn claims(&self) -> Facts {
-        let ownership = self.ownership();
+        self.claims_given(&self.ownership())
+    }
+
+    /// As [`Self::claims`], for a caller that has the [`Self::ownership`] already.
+    pub fn claims_given(&self, ownership: &[(StatSet, Stats)]) -> Facts {
         let claim = |(at, record): (usize, &Record)| {
             let (mut stats, part) = (Stats::default(), self.part_of(at));
             self.lineage(at)

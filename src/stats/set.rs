@@ -47,6 +47,14 @@ impl StatSet {
         (self.0 & ((1 << stat as u32) - 1)).count_ones() as usize
     }
 
+    /// What a summary calls them: each kind once, in the order of the alphabet.
+    pub fn groups(self) -> Vec<&'static str> {
+        let mut groups: Vec<_> = self.iter().map(Stat::group).collect();
+        groups.sort_unstable();
+        groups.dedup();
+        groups
+    }
+
     /// In the order of their declaration.
     pub fn iter(self) -> impl Iterator<Item = Stat> + Clone {
         let mut rest = self.0;
@@ -121,7 +129,7 @@ impl fmt::Display for StatSet {
 
 impl Stat {
     /// What a summary calls it, with others of its kind.
-    pub(crate) fn group(self) -> &'static str {
+    fn group(self) -> &'static str {
         match self {
             _ if self.is_level() => "levels",
             _ if self.is_hit() => "max_hit",

@@ -159,8 +159,7 @@ impl Belief {
                 Some(side) => model.prior(&side, &mut side.features(Some(Regime::HandSet)), stat),
                 None => model.prior(view, &mut features, stat),
             };
-            let style = Style::of_level(stat).filter(|style| style.power() == stat);
-            if let Some(hit) = style.and_then(|style| view.evidence.fixing_hit(style, view.style)) {
+            if let Some(hit) = view.evidence.hit_that_fixes(stat, view.style) {
                 fix(&mut prior, &hit);
             }
             prior

@@ -52,8 +52,7 @@ pub(super) fn enlarge(evidence: &Evidence, small: &Estimate, factor: i64, estima
         let larger = |level: i64| {
             if level <= 1 && !is_used { level } else { level.saturating_mul(factor).min(most) }
         };
-        let style = Style::of_level(stat).filter(|style| style.power() == stat);
-        let hit = style.and_then(|style| evidence.fixing_hit(style, main));
+        let hit = evidence.hit_that_fixes(stat, main);
         let value = hit.map_or(larger(value), |hit| {
             larger(value).clamp(*hit.levels.start(), *hit.levels.end())
         });
