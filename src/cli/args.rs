@@ -14,8 +14,8 @@ use crate::bestiary::Bestiary;
 use crate::error::{Error, Result, refuse};
 use crate::files;
 use crate::jobs::estimate::open_with_bonuses;
+use crate::jobs::load::Loader;
 use crate::output::{Format, Table};
-use crate::reconcile::load::Loader;
 use crate::servers::{self, Server};
 use crate::stats::{Grade, Row, Scale, name_key};
 

@@ -7,9 +7,9 @@ use super::session::Session;
 use crate::compare::check::{Check, Comparison, FieldSummary};
 use crate::error::{Error, Result};
 use crate::files;
+use crate::jobs::load::Loader;
 use crate::output::{Format, Table};
 use crate::pages;
-use crate::reconcile::load::Loader;
 use crate::report::{Concern, counted, listed};
 use crate::stats::{Scale, Tenths};
 

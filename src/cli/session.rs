@@ -9,8 +9,8 @@ use npcstat_decoders::Profile;
 
 use crate::bestiary::Bestiary;
 use crate::error::Result;
+use crate::jobs::load::Loader;
 use crate::output::printable;
-use crate::reconcile::load::Loader;
 use crate::report::Severity;
 
 /// Up to this many diagnostics of one cause are all shown. More are counted, with examples.

@@ -10,10 +10,10 @@ use super::session::Session;
 use crate::error::{Result, refuse};
 use crate::files;
 use crate::jobs::estimate::Help;
+use crate::jobs::load::Loader;
 use crate::jobs::project::{self, Project};
 use crate::jobs::sync::{Site, Synced};
 use crate::pages::review::{Corrections, Review};
-use crate::reconcile::load::Loader;
 use crate::report::counted;
 use crate::stats::Grade;
 

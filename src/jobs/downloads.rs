@@ -7,7 +7,7 @@ use super::project::join;
 use crate::bestiary::Bestiary;
 use crate::error::Result;
 use crate::facts::Facts;
-use crate::reconcile::load::Loader;
+use crate::jobs::load::Loader;
 use crate::report::{Concern, Severity, counted};
 
 pub(crate) struct Downloads {

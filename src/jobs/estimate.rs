@@ -9,10 +9,10 @@ use crate::error::{Error, Result};
 use crate::estimate::model::Model;
 use crate::estimate::{EstimatedRow, Estimator};
 use crate::files;
+use crate::jobs::load::Loader;
 use crate::reconcile::Monster;
 use crate::reconcile::flags::Flags;
 use crate::reconcile::gather::Inputs;
-use crate::reconcile::load::Loader;
 use crate::report::{Concern, Diagnostic, Severity, counted};
 use crate::stats::{Grade, Kind, StatSet};
 

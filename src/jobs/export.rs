@@ -4,8 +4,8 @@ use std::path::Path;
 
 use crate::error::{Result, refuse};
 use crate::files::Turn;
+use crate::jobs::load::Loader;
 use crate::plan::{Mode, Plan, Wanted};
-use crate::reconcile::load::Loader;
 use crate::servers::{Server, find};
 use crate::stats::{Grade, Row};
 

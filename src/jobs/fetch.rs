@@ -12,7 +12,7 @@ use crate::fetch::http::Client;
 use crate::fetch::wiki::{self, LAST_CLASSIC_DAY, Wiki};
 use crate::fetch::{cache, catalogue, levels};
 use crate::files;
-use crate::reconcile::load::Loader;
+use crate::jobs::load::Loader;
 use crate::report::{Concern, Report, Severity, counted};
 use crate::stats::{Grade, Stat};
 

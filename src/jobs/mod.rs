@@ -5,5 +5,6 @@ pub(crate) mod estimate;
 pub(crate) mod export;
 #[cfg(feature = "fetch")]
 mod fetch;
+pub(crate) mod load;
 pub(crate) mod project;
 pub(crate) mod sync;

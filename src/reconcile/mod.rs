@@ -5,12 +5,11 @@ pub(crate) mod filler;
 pub(crate) mod flags;
 pub(crate) mod gather;
 pub(crate) mod index;
-pub(crate) mod load;
 pub(crate) mod matching;
 mod monster;
 mod plausibility;
 mod relatives;
-mod roster;
+pub(crate) mod roster;
 mod trust;
 
 pub(crate) use monster::{Doubt, Monster};

@@ -35,7 +35,7 @@ pub(super) fn from_cache(bestiary: &Bestiary) -> Result<Vec<Monster>> {
 }
 
 /// A cache that stores levels leaves out those of 1.
-pub(super) fn fill_with_ones(stats: &mut Stats) {
+pub(crate) fn fill_with_ones(stats: &mut Stats) {
     (StatSet::LEVELS | Stat::Hitpoints)
         .iter()
         .for_each(|stat| stats.set_whole(stat, stats.whole(stat).or(Some(1))));

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use encoding_rs::Encoding;
 use npcstat_decoders::{Cache, Levels, Options, Profile};
 
-use super::roster::fill_with_ones;
 use crate::bestiary::Bestiary;
 use crate::error::{Result, refuse};
 use crate::facts::{self, Fact, Facts, Unread, table};
 use crate::files;
+use crate::reconcile::roster::fill_with_ones;
 use crate::report::{Concern, Report, Severity, listed};
 use crate::servers::Server;
 use crate::servers::find::{self, Found};
