@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::files::settings::{Setting, Settings};
 use crate::files::{self};
-use crate::servers::{self, Server, find, lock};
+use crate::plan::lock;
+use crate::servers::{self, Server, find};
 use crate::stats::Grade;
 
 pub(crate) const NAME: &str = "npcstat.toml";

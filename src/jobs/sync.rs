@@ -14,9 +14,9 @@ use crate::facts::table::UNCLEAR_HIT;
 use crate::facts::{Fact, Facts};
 use crate::files::Turn;
 use crate::jobs::load::Loader;
+use crate::plan::lock::Lock;
 use crate::plan::{Mode, Plan, Wanted};
 use crate::servers::find::{self, Found};
-use crate::servers::lock::Lock;
 use crate::servers::tree::Tree;
 use crate::stats::{Grade, Kind};
 

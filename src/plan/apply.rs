@@ -3,8 +3,8 @@
 use super::{Plan, Step};
 use crate::error::Result;
 use crate::files::{self, Replacement, Turn};
+use crate::plan::lock::{Entry, Lock};
 use crate::report::{Concern, Report};
-use crate::servers::lock::{Entry, Lock};
 use crate::servers::tree::ServerFile;
 use crate::stats::Value;
 

@@ -1,6 +1,7 @@
 //! What would change in a server's own files, and applying that and nothing else.
 
 mod apply;
+pub(crate) mod lock;
 mod planner;
 mod serving;
 mod wanted;

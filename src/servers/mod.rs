@@ -4,7 +4,6 @@ mod field;
 pub(crate) mod find;
 mod json;
 mod line_edit;
-pub(crate) mod lock;
 mod lostcity;
 mod mapping;
 mod matrix;

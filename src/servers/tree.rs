@@ -8,11 +8,11 @@ use encoding_rs::Encoding;
 use rayon::prelude::*;
 
 use super::find::Found;
-use super::lock::Lock;
 use super::{Field, Parsed, Part, Record, Repeats, Server, SourceFile};
 use crate::error::{Error, Result, refuse};
 use crate::facts::{Fact, Facts};
 use crate::files;
+use crate::plan::lock::Lock;
 use crate::report::{Concern, Report};
 use crate::stats::{Place, Stat, StatSet, Stats};
 
