@@ -12,7 +12,7 @@ use crate::fetch::catalogue::{self, Entry, OPENRS2};
 use crate::fetch::http::Client;
 use crate::fetch::wiki::{self, LAST_CLASSIC_DAY, NOT_FOUND, Wiki};
 use crate::fetch::{Tally, cache, levels};
-use crate::output::{Format, Table};
+use crate::output::{Cell, Format, Table};
 use crate::report::counted;
 
 const GAMES: [&str; 2] = ["runescape", "oldschool"];
@@ -123,13 +123,29 @@ fn summary(Tally { fetched, kept, missing }: Tally, noun: &str) -> String {
     format!("{} fetched, {kept} already there, {missing} missing", counted(fetched, noun))
 }
 
+const LIST_COLUMNS: [&str; 8] =
+    ["id", "game", "build", "environment", "language", "timestamp", "valid_groups", "groups"];
+
+fn list_cells(entry: &Entry) -> Vec<Cell<'_>> {
+    vec![
+        entry.id.into(),
+        entry.game.as_deref().into(),
+        entry.builds().next().into(),
+        entry.environment.as_deref().into(),
+        entry.language.as_deref().into(),
+        entry.timestamp.as_deref().into(),
+        entry.valid_groups.map(Cell::whole).into(),
+        entry.groups.map(Cell::whole).into(),
+    ]
+}
+
 fn fetch_cache(args: &CacheArgs, session: &mut Session) -> Result<()> {
     let client = Client::new(&args.base_url)?;
     let candidates =
         catalogue::candidates(&client, &args.game.to_lowercase(), args.build, args.id)?;
     let Some(folder) = args.output.as_ref().filter(|_| !args.list) else {
         return Output::standard(args.format)
-            .write(&Table::new(Entry::COLUMNS, &candidates, Entry::cells), session);
+            .write(&Table::new(LIST_COLUMNS, &candidates, list_cells), session);
     };
     let entry = catalogue::best(&candidates, args.id.is_some())?;
     let bar = session.progress("fetching", "{pos}/{len}");

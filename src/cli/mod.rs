@@ -12,6 +12,7 @@ mod fetch;
 mod info;
 mod model;
 mod one_monster;
+mod plan_text;
 mod servers;
 mod session;
 mod sync;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::http::{Client, Failure};
 use crate::error::{Error, Result, refuse};
-use crate::output::Cell;
+
 use crate::report::listed;
 
 pub(crate) const OPENRS2: &str = "https://archive.openrs2.org";
@@ -23,22 +23,19 @@ struct Build {
 pub(crate) struct Entry {
     pub id: u32,
     pub scope: String,
-    game: Option<String>,
-    environment: Option<String>,
-    language: Option<String>,
+    pub game: Option<String>,
+    pub environment: Option<String>,
+    pub language: Option<String>,
     builds: Option<Vec<Option<Build>>>,
-    timestamp: Option<String>,
+    pub timestamp: Option<String>,
     valid_indexes: Option<u64>,
     indexes: Option<u64>,
-    valid_groups: Option<u64>,
-    groups: Option<u64>,
+    pub valid_groups: Option<u64>,
+    pub groups: Option<u64>,
 }
 
 impl Entry {
-    pub const COLUMNS: [&str; 8] =
-        ["id", "game", "build", "environment", "language", "timestamp", "valid_groups", "groups"];
-
-    fn builds(&self) -> impl Iterator<Item = u32> {
+    pub fn builds(&self) -> impl Iterator<Item = u32> {
         self.builds.iter().flatten().flatten().filter_map(|build| build.major)
     }
 
@@ -59,16 +56,6 @@ impl Entry {
         let builds = Some(listed(self.builds())).filter(|builds| !builds.is_empty());
         let game = self.game.as_deref().unwrap_or(&self.scope);
         format!("{game} cache {} (build {})", self.id, builds.as_deref().unwrap_or("unknown"))
-    }
-
-    pub fn cells(&self) -> Vec<Cell<'_>> {
-        let mut cells =
-            vec![self.id.into(), self.game.as_deref().into(), self.builds().next().into()];
-        cells.extend(
-            [&self.environment, &self.language, &self.timestamp].map(|text| text.as_deref().into()),
-        );
-        cells.extend([self.valid_groups, self.groups].map(|count| count.map(Cell::whole).into()));
-        cells
     }
 }
 

@@ -3,7 +3,6 @@
 mod csv;
 mod json;
 pub(crate) mod levels;
-pub(crate) mod plan;
 pub(crate) mod scores;
 mod terminal;
 mod xlsx;
@@ -163,5 +162,13 @@ impl<'a> Table<'a> {
             std::mem::swap(&mut ready, &mut next);
         }
         Ok(())
+    }
+}
+
+pub(crate) fn value_json(value: Value) -> serde_json::Value {
+    match value.number() {
+        Some(number) if number.is_whole() => number.x1().into(),
+        Some(number) => number.to_f64().into(),
+        None => value.to_string().into(),
     }
 }

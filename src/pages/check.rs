@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use super::Entries;
 use crate::compare::check::{Check, Comparison, FieldSummary};
 use crate::compare::contradiction::Contradiction;
-use crate::output::plan::value_json;
+use crate::output::value_json;
 use crate::output::{Format, Table};
 use crate::stats::{Stat, Value};
 

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::Entries;
 use crate::estimate::EstimatedRow;
-use crate::output::plan::value_json;
+use crate::output::value_json;
 use crate::reconcile::{Monster, Relative};
 use crate::stats::{Kind, Origin, Stat, StatSet, Stats, Style, Value};
 

@@ -6,12 +6,12 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use super::{Cell, Format, Table, printable};
 use crate::estimate::EstimatedRow;
 use crate::jobs::sync::{Site, Synced};
+use crate::output::{Cell, Format, Table, printable, value_json};
 use crate::plan::{Action, Step};
 use crate::report::{counted, listed};
-use crate::stats::{Grade, Place, Value};
+use crate::stats::{Grade, Place};
 
 const FORMAT: u32 = 1;
 const DOUBTFUL_SHOWN: usize = 3;
@@ -32,14 +32,6 @@ fn action_name(action: Action) -> &'static str {
         Action::Fill => "fill",
         Action::Refresh => "refresh",
         Action::Correct | Action::Overwrite => "correct",
-    }
-}
-
-pub(crate) fn value_json(value: Value) -> Json {
-    match value.number() {
-        Some(number) if number.is_whole() => number.x1().into(),
-        Some(number) => number.to_f64().into(),
-        None => value.to_string().into(),
     }
 }
 
