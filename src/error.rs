@@ -19,6 +19,9 @@ pub enum Error {
         /// What the system said.
         source: io::Error,
     },
+    /// A folder holds no server whose mapping its data bears out.
+    #[error("{0}")]
+    Unrecognised(String),
     /// The input cannot be used as it is.
     #[error("{0}")]
     Invalid(String),

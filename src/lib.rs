@@ -13,15 +13,18 @@ mod facts;
 #[cfg(feature = "fetch")]
 mod fetch;
 mod files;
+mod findings;
 pub mod formulas;
 mod jobs;
 mod output;
 mod pages;
 mod plan;
+mod recognise;
 mod reconcile;
 mod report;
 mod servers;
 mod stats;
+mod workspace;
 
 pub use bestiary::{Bestiary, Era};
 #[doc(hidden)]

@@ -56,6 +56,8 @@ concerns! {
     Contradiction   Warning "levels that contradict their own source";
     ServerHazard    Warning "a line that trips the server";
     SharedRecord    Warning "a record shared by different NPCs";
+    HeldBack        Warning "a record that is not written in full";
+    PassedOver      Warning "a value or a folder that is passed over";
     Unwritten       Error   "a value that cannot be written";
     Unfetched       Error   "a download that failed";
     NotOnWiki       Warning "a name that was not found";
@@ -93,6 +95,25 @@ impl Report {
     /// For a concern that has causes of several kinds.
     pub fn add_as(&mut self, concern: Concern, severity: Severity, cause: String, message: String) {
         self.0.push(Diagnostic { concern, severity, message, heading: cause.into() });
+    }
+
+    /// As [`Self::add_as`], with the concern's usual severity.
+    pub fn add_about(&mut self, concern: Concern, cause: String, message: String) {
+        self.add_as(concern, concern.usual().0, cause, message);
+    }
+
+    pub fn append(&mut self, mut other: Self) {
+        self.0.append(&mut other.0);
+    }
+
+    pub fn only(mut self, concern: Concern) -> Self {
+        self.0.retain(|one| one.concern == concern);
+        self
+    }
+
+    /// Drops the diagnostics of one cause.
+    pub fn forget(&mut self, cause: &str) {
+        self.0.retain(|one| one.heading != cause);
     }
 
     /// Takes in another's diagnostics, with none above `most`.

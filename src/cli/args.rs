@@ -1,5 +1,6 @@
 //! The arguments that several commands take.
 
+use crate::workspace::{Choice, Site};
 use std::io::{self, IsTerminal, Write};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -50,6 +51,10 @@ impl Filter {
             && self.name.as_ref().is_none_or(has_name)
     }
 
+    pub fn narrows(&self) -> bool {
+        !self.ids.is_empty() || self.name.is_some() || self.combat
+    }
+
     #[cfg(feature = "fetch")]
     pub fn has_ids(&self) -> bool {
         !self.ids.is_empty()
@@ -61,6 +66,33 @@ impl Filter {
 
     pub fn selects_row(&self, row: &Row) -> bool {
         self.selects(row.id, row.name.as_deref(), row.combat_level())
+    }
+}
+
+/// The filters of a command that works on a server.
+#[derive(Args)]
+pub(super) struct ServerFilter {
+    #[command(flatten)]
+    filter: Filter,
+    /// Only the NPCs in the server's spawn files
+    #[arg(long)]
+    spawned: bool,
+}
+
+impl ServerFilter {
+    pub fn selector(&self) -> impl Fn(&Row) -> bool + Sync {
+        |row| self.filter.selects_row(row)
+    }
+
+    pub fn choice<'a>(&self, selects: &'a (dyn Fn(&Row) -> bool + Sync)) -> Choice<'a> {
+        Choice { selects: self.filter.narrows().then_some(selects), only_spawned: self.spawned }
+    }
+
+    /// Whether the server's own files may be too little to tell which records are meant.
+    pub fn may_need_cache(&self, site: &Site) -> bool {
+        let part = &site.found.server.parts[0];
+        part.names.is_some() && (self.filter.narrows() || self.spawned)
+            || part.name.is_none() && (self.filter.name.is_some() || self.filter.combat)
     }
 }
 

@@ -149,11 +149,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     if let Some(server) =
         session.loader.reading.server.as_ref().filter(|_| session.loader.servers_found == 0)
     {
-        refuse!(
-            "no input holds files of {}; looked for {}",
-            server.about().name,
-            server.about().patterns()
-        );
+        refuse!("no input holds files of {}; looked for {}", server.name, server.patterns());
     }
     args.output.file().map(|file| session.loader.refuse_to_replace_input(file)).transpose()?;
     let corrections = Corrections::of(monsters.iter().filter(|_| args.html.is_some()));
@@ -190,7 +186,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         }
     }
     session.summarise(summary(&rows));
-    Help::of(&rows)
+    Help::of(rows.iter())
         .iter()
         .for_each(|help| session.summarise(format!("would help most: {}", advice(*help))));
     Ok(())

@@ -1,18 +1,17 @@
 //! `npcstat export`.
 
-use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use similar::TextDiff;
-
 use super::args::{self, Filter, ReadingArgs, print};
+use super::plan_text;
 use super::session::Session;
 use crate::error::Result;
-use crate::jobs::export::{Export, Exported};
-use crate::output::printable;
-use crate::plan::Plan;
+use crate::formulas::Rolls;
+use crate::plan::{Applied, Plan};
 use crate::report::counted;
-use crate::stats::Grade;
+use crate::stats::{Grade, Row};
+use crate::workspace::project::Project;
+use crate::workspace::{Choice, Export, Site, Workspace};
 
 /// Put a table's values into a server's own files
 #[derive(clap::Args)]
@@ -30,84 +29,81 @@ pub(super) struct Args {
     /// Apply the changes; without this they are only shown, as a diff
     #[arg(long)]
     write: bool,
-    /// Also replace values that the server already has, but never a person's with a guess
+    /// Also replace values that a person wrote, but never with a guess
     #[arg(long)]
     overwrite: bool,
     /// Leave out an estimate whose interval is wider than this
     #[arg(long, value_name = "LEVELS")]
     max_width: Option<u32>,
-    /// Only rows of these grades, such as exact,good
+    /// Only rows of these grades [default: all but doubtful]
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = args::grades())]
     grade: Vec<Grade>,
+    /// How the server's fights use ratings, where its files do not show that
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    rolls: Option<Rolls>,
     #[command(flatten)]
     reading: ReadingArgs,
     #[command(flatten)]
     filter: Filter,
 }
 
-pub(super) fn write_diff(plan: &Plan<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let is_terminal = io::stdout().is_terminal();
-    for (file, new) in &plan.updates {
-        let name = printable(&file.path.to_string_lossy()).into_owned();
-        // Files of many like records are slow to compare line by line, and a longer diff is as true.
-        let diff = TextDiff::configure()
-            .algorithm(similar::Algorithm::Histogram)
-            .diff_lines(&file.text, new);
-        let diff = diff.unified_diff().header(&name, &name).to_string();
-        match is_terminal {
-            true => diff
-                .lines()
-                .try_for_each(|line| writeln!(out, "{}", printable(&line.replace('\t', "    "))))?,
-            // A pipe gets the very bytes, so that `patch` can apply them.
-            false => out.write_all(&plan.tree.encoding.encode(&diff).0)?,
-        }
-    }
-    Ok(())
-}
-
-fn summary(Exported { plan, too_wide, written }: &Exported<'_>) -> Vec<String> {
-    let mut lines: Vec<String> = plan.advice.iter().map(|line| format!("note: {line}")).collect();
-    lines.extend(
-        (*too_wide > 0)
-            .then(|| format!("{} left out by --max-width", counted(*too_wide, "estimate"))),
-    );
-    let unserved = plan.rows_without_record;
-    lines.extend(
-        (unserved > 0)
-            .then(|| format!("{} with no record in the server", counted(unserved, "row"))),
-    );
-    let counts = format!(
+fn last_line(plan: &Plan, applied: Option<Applied>) -> String {
+    let records = plan.decisions.iter().filter(|decision| !decision.steps.is_empty()).count()
+        + plan.additions.len();
+    let extent = format!(
         "{} in {} of {}",
-        counted(plan.changed_records().map(<[_]>::len).sum(), "value"),
-        counted(plan.changed_records().count(), "record"),
-        counted(plan.updates.len(), "file")
+        counted(plan.steps().count(), "value"),
+        counted(records, "record"),
+        counted(plan.paths().len(), "file")
     );
-    lines.push(match (plan.updates.len(), *written) {
-        (0, _) => "nothing to change".into(),
-        (_, None) => format!("{counts} would change; add --write to apply"),
-        (all, Some(changed)) if all == changed => format!("{counts} changed"),
-        (_, Some(changed)) => {
-            format!("{counts} were due, and {} changed", counted(changed, "file"))
-        }
-    });
-    lines
+    match applied {
+        _ if records == 0 => "nothing to change".into(),
+        None => format!("{extent} would change; add --write to apply"),
+        Some(applied) => plan_text::outcome(&extent, applied),
+    }
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
+    let loader = args.reading.loader(session);
+    let table = loader.load(&args.table)?;
+    let site = Site::find(
+        &args.path,
+        &Project { server: args.to.clone(), rolls: args.rolls, ..Project::default() },
+        "--to",
+    )?;
+    let turn = args.write.then(|| Workspace::turn(&site)).transpose()?;
+    let workspace = Workspace::open(site, loader)?;
+
     let export = Export {
-        table: &args.table,
-        path: &args.path,
-        server: args::server(args.to.as_deref(), session)?,
-        selects: &|row| args.filter.selects_row(row),
+        table: &table,
+        path: &args.table,
         grades: &args.grade,
         max_width: args.max_width,
         overwrite: args.overwrite,
-        write: args.write,
     };
-    let lines = export.run(args.reading.loader(session), |exported| {
-        let shown = if args.write { Ok(()) } else { print(|out| write_diff(&exported.plan, out)) };
-        shown.map(|()| summary(&exported))
-    })??;
-    lines.iter().for_each(|line| session.summarise(line));
+    let selects = |row: &Row| args.filter.selects_row(row);
+    let plan = workspace
+        .plan_export(
+            &export,
+            Choice { selects: Some(&selects), only_spawned: false },
+            &mut loader.report,
+        )?
+        .plan;
+    let applied = turn.map(|turn| workspace.apply(&plan, &turn, &mut loader.report)).transpose()?;
+    if !args.write {
+        let diff = plan_text::diff(&plan)?;
+        print(|out| out.write_all(&diff))?;
+    }
+    if args.to.is_none() {
+        session.summarise(format!("note: recognised {}", plan.tree().description));
+    }
+    for note in &plan.notes {
+        session.summarise(format!("note: {note}"));
+    }
+    let unserved = plan.rows_without_record();
+    if unserved > 0 {
+        session.summarise(format!("{} with no record in the server", counted(unserved, "row")));
+    }
+    session.summarise(last_line(&plan, applied));
     Ok(())
 }

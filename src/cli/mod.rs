@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod choices;
 mod diff;
 mod duel;
 mod dump;
@@ -12,6 +13,7 @@ mod fetch;
 mod info;
 mod model;
 mod one_monster;
+mod plan_json;
 mod plan_text;
 mod servers;
 mod session;

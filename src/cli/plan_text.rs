@@ -1,24 +1,27 @@
-//! The plan of a sync, for people and for scripts.
+//! A plan as one screen of text, and as a diff.
 
 use std::collections::{BTreeMap, HashSet};
-use std::io::{self, Write};
+use std::fmt::Write;
+use std::io::{self, IsTerminal};
 
 use serde::Serialize;
-use serde_json::{Value as Json, json};
 
-use crate::estimate::EstimatedRow;
-use crate::jobs::sync::{Site, Synced};
-use crate::output::{Cell, Format, Table, printable, value_json};
-use crate::plan::{Action, Step};
+use crate::error::Result;
+use crate::findings::Rule;
+use crate::jobs::estimate::Help;
+use crate::output::findings::describe;
+use crate::output::{Cell, Table, printable};
+use crate::plan::{Action, Applied, Plan};
 use crate::report::{counted, listed};
-use crate::stats::{Grade, Place};
+use crate::stats::{Grade, Row};
+use crate::workspace::{Planned, Workspace};
 
-const FORMAT: u32 = 1;
-const DOUBTFUL_SHOWN: usize = 3;
+const WORST_SHOWN: usize = 3;
+const DOUBTFUL_SHOWN: usize = 2;
 
 /// The monsters of one grade, and what becomes of their values in the server.
 #[derive(Default, Serialize)]
-struct Tally {
+pub(super) struct Tally {
     monsters: usize,
     left_out: usize,
     fill: usize,
@@ -27,117 +30,208 @@ struct Tally {
     keep: usize,
 }
 
-fn action_name(action: Action) -> &'static str {
-    match action {
-        Action::Fill => "fill",
-        Action::Refresh => "refresh",
-        Action::Correct | Action::Overwrite => "correct",
-    }
+/// The findings of one rule.
+#[derive(Default, Serialize)]
+pub(super) struct Found {
+    found: usize,
+    fixed: usize,
 }
 
-impl Synced<'_> {
-    fn grade(&self, row: usize) -> Grade {
-        self.wanted[row].grade().unwrap_or(Grade::Doubtful)
-    }
+pub(super) struct Summary<'a> {
+    pub workspace: &'a Workspace,
+    pub planned: &'a Planned,
+    pub applied: Option<Applied>,
+    pub is_undo: bool,
+}
 
-    /// Each with the place of its record, unless that is new.
-    fn steps(&self) -> impl Iterator<Item = (Option<&Place>, &Step<'_>)> {
-        let records = self.plan.tree.records.iter().zip(&self.plan.decisions);
-        let old = records.flat_map(|(record, decision)| {
-            decision.steps.iter().map(|step| (Some(&record.fact.place), step))
-        });
-        old.chain(
-            self.plan
-                .additions
-                .iter()
-                .flat_map(|addition| &addition.steps)
-                .map(|step| (None, step)),
-        )
+/// The diff of every text. A pipe gets the very bytes, so that `patch` can apply them.
+pub(super) fn diff(plan: &Plan) -> Result<Vec<u8>> {
+    let diff = plan.diff()?;
+    if !io::stdout().is_terminal() {
+        return Ok(diff);
     }
+    let line = |line: &str| format!("{}\n", printable(&line.replace('\t', "    ")));
+    Ok(String::from_utf8_lossy(&diff).lines().map(line).collect::<String>().into_bytes())
+}
 
-    fn tallies(&self) -> BTreeMap<Grade, Tally> {
+/// The last line after a write. `extent` is such as `12 values in 3 files`.
+pub(super) fn outcome(extent: &str, applied: Applied) -> String {
+    if applied.written < applied.due {
+        return format!("{extent} were due, and {} changed", counted(applied.written, "file"));
+    }
+    format!("{extent} changed; keep npcstat.lock with them in version control")
+}
+
+impl Summary<'_> {
+    pub fn tallies(&self) -> BTreeMap<Grade, Tally> {
+        let plan = &self.planned.plan;
         let mut tallies = BTreeMap::from(Grade::ALL.map(|grade| (grade, Tally::default())));
-        for (row, wanted) in self.wanted.iter().enumerate() {
-            let tally = tallies.entry(self.grade(row)).or_default();
+        let grade_of = |row: Option<crate::plan::RowId>| plan.wanted[row?.0].grade;
+        for wanted in plan.wanted.iter().filter(|wanted| wanted.is_chosen) {
+            let Some(tally) = wanted.grade.and_then(|grade| tallies.get_mut(&grade)) else {
+                continue;
+            };
             tally.monsters += 1;
-            tally.left_out += usize::from(!wanted.is_selected);
+            tally.left_out += usize::from(wanted.is_left_out);
         }
-        for (row, kept) in
-            self.plan.decisions.iter().filter_map(|decision| Some((decision.row?, decision.kept)))
+        for decision in plan
+            .decisions
+            .iter()
+            .filter(|decision| decision.row.is_some_and(|row| plan.wanted[row.0].is_chosen))
         {
-            tallies.entry(self.grade(row)).or_default().keep += kept;
+            if let Some(grade) = grade_of(decision.row) {
+                tallies.entry(grade).or_default().keep += decision.kept;
+            }
         }
-        for (_, step) in self.steps() {
-            let tally = tallies.entry(self.grade(step.row)).or_default();
+        for (.., step) in plan.steps() {
+            let Some(tally) = grade_of(step.row).and_then(|grade| tallies.get_mut(&grade)) else {
+                continue;
+            };
             *match step.action {
                 Action::Fill => &mut tally.fill,
                 Action::Refresh => &mut tally.refresh,
-                Action::Correct | Action::Overwrite => &mut tally.correct,
+                Action::Correct | Action::Accept | Action::Undo => &mut tally.correct,
             } += 1;
         }
         tallies
     }
 
-    /// The most doubtful first.
-    fn doubtful(&self) -> Vec<(&EstimatedRow, String)> {
+    pub fn findings_by_rule(&self) -> BTreeMap<Rule, Found> {
+        let mut by_rule: BTreeMap<Rule, Found> = BTreeMap::new();
+        for (finding, is_fixed) in self.planned.findings.iter().zip(self.planned.fixed()) {
+            let tally = by_rule.entry(finding.rule).or_default();
+            tally.found += 1;
+            tally.fixed += usize::from(is_fixed);
+        }
+        by_rule
+    }
+
+    /// The most doubtful first, each with its reason.
+    pub fn doubtful(&self) -> Vec<(&Row, String)> {
+        let chosen = self
+            .planned
+            .rows
+            .iter()
+            .zip(&self.planned.plan.wanted)
+            .filter(|(_, wanted)| wanted.is_chosen);
         let mut rows: Vec<_> =
-            self.rows.iter().filter_map(|row| Some((row, row.doubt()?))).collect();
+            chosen.filter_map(|(row, _)| Some((&row.monster.row, row.doubt()?))).collect();
         rows.sort_by(|a, b| b.1.factor.total_cmp(&a.1.factor));
-        rows.into_iter().map(|(row, review)| (row, review.text)).collect()
+        rows.into_iter().map(|(row, review)| (row, review.text())).collect()
     }
 
-    fn advice(&self) -> Vec<String> {
-        let count =
-            self.plan.decisions.iter().filter(|decision| decision.keeps_placeholders).count();
-        let placeholders = (count > 0).then(|| {
-            format!("the levels of {} look like placeholders, and stay; correct or delete them to have them filled", counted(count, "record"))
-        });
-        let unserved = self.plan.rows_without_record;
-        let unserved = (unserved > 0)
-            .then(|| format!("{} with no record in the server", counted(unserved, "monster")));
-        self.plan.advice.iter().cloned().chain(placeholders).chain(unserved).collect()
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = self.planned.plan.notes.clone();
+        let unserved = self.planned.plan.rows_without_record();
+        if unserved > 0 && !self.is_undo {
+            notes.push(format!("{} with no record in the server", counted(unserved, "monster")));
+        }
+        notes
     }
 
-    /// Such as `12 values in 3 files`.
-    pub fn extent(&self) -> Option<String> {
-        let files = Some(self.plan.updates.len()).filter(|count| *count > 0)?;
-        Some(format!("{} in {}", counted(self.steps().count(), "value"), counted(files, "file")))
-    }
-
-    /// `help` is the one thing that would help most.
-    pub fn write_text(
-        &self,
-        site: &Site,
-        help: Option<&str>,
-        out: &mut dyn Write,
-    ) -> io::Result<()> {
-        let cache = match self.cache {
-            Some(cache) => {
-                let path = cache.cache().path();
+    /// The one thing that would help most.
+    pub fn help(&self) -> Option<String> {
+        let chosen = self
+            .planned
+            .rows
+            .iter()
+            .zip(&self.planned.plan.wanted)
+            .filter(|(_, wanted)| wanted.is_chosen);
+        Some(match Help::of(chosen.map(|(row, _)| row))? {
+            Help::KnownLevels(_) => "Old School's true levels; add --fetch to download them".into(),
+            Help::Hits(count) if self.workspace.downloads().is_empty() => {
                 format!(
-                    "{}, with {}",
-                    path.strip_prefix(".").unwrap_or(path).display(),
-                    counted(cache.cache().iter().len(), "NPC")
+                    "the max hits of {}; add --fetch, or give --facts",
+                    counted(count, "monster")
                 )
             }
-            None => "none found, so names and combat levels are the server's own".into(),
-        };
-        let project = &site.project;
+            Help::Hits(count) => {
+                format!("the max hits of {}, through --facts", counted(count, "monster"))
+            }
+            Help::Corrections(count) => {
+                format!("a look at {}, with `npcstat review`", counted(count, "monster"))
+            }
+        })
+    }
+
+    fn write_inputs(&self, text: &mut String) -> std::fmt::Result {
+        let project = &self.workspace.site.project;
+        writeln!(text, "server  {}", self.planned.plan.tree().description)?;
+        match self.workspace.cache().map(|cache| cache.cache()) {
+            Some(cache) => {
+                let path = cache.path().strip_prefix(".").unwrap_or(cache.path());
+                writeln!(
+                    text,
+                    "cache   {}, with {}",
+                    path.display(),
+                    counted(cache.iter().len(), "NPC")
+                )?;
+            }
+            None if self.is_undo => return Ok(()),
+            None => writeln!(
+                text,
+                "cache   none found, so names and combat levels are the server's own"
+            )?,
+        }
         let inputs = self
-            .downloads
+            .workspace
+            .downloads()
             .iter()
             .chain(&project.facts)
             .chain(&project.known)
             .chain(&project.corrections);
         let inputs = listed(inputs.map(|path| path.display()));
-        for (label, text) in
-            [("server", &self.plan.tree.description), ("cache", &cache), ("also", &inputs)]
-        {
-            if !text.is_empty() {
-                writeln!(out, "{label:8}{}", printable(text))?;
-            }
+        if !inputs.is_empty() {
+            writeln!(text, "also    {inputs}")?;
         }
-        writeln!(out)?;
+        Ok(())
+    }
+
+    fn write_findings(&self, text: &mut String) -> std::fmt::Result {
+        let (planned, outlook) = (self.planned, self.planned.outlook());
+        writeln!(
+            text,
+            "\n{} of {} are right, and {} would be after this plan",
+            outlook.right_now,
+            counted(outlook.monsters, "monster"),
+            outlook.right_after
+        )?;
+        let open: Vec<_> = planned
+            .findings
+            .iter()
+            .zip(planned.fixed())
+            .filter(|(_, is_fixed)| !is_fixed)
+            .map(|(finding, _)| finding)
+            .collect();
+        if open.is_empty() {
+            return Ok(());
+        }
+        let counts =
+            self.findings_by_rule().into_iter().filter(|(_, tally)| tally.fixed < tally.found);
+        let counts =
+            listed(counts.map(|(rule, tally)| format!("{} {rule}", tally.found - tally.fixed)));
+        let safe = open.iter().filter(|finding| finding.is_safe).count();
+        writeln!(
+            text,
+            "findings that wait for --accept RULE: {counts}; --accept safe fixes {safe}, and `npcstat audit` lists all"
+        )?;
+        let mut names = HashSet::new();
+        for finding in open
+            .iter()
+            .filter(|finding| names.insert(&planned.plan.wanted[finding.row.0].row.name))
+            .take(WORST_SHOWN)
+        {
+            writeln!(
+                text,
+                "  {}: {}",
+                printable(&planned.plan.wanted[finding.row.0].row.to_string()),
+                describe(finding)
+            )?;
+        }
+        Ok(())
+    }
+
+    fn write_grades(&self, text: &mut String) -> std::fmt::Result {
         let tallies: Vec<(Grade, Tally)> = self.tallies().into_iter().collect();
         let cells = |(grade, tally): &(Grade, Tally)| {
             let counts = [
@@ -152,47 +246,57 @@ impl Synced<'_> {
         };
         let columns =
             ["grade", "monsters", "left out", "values to fill", "refresh", "correct", "keep"];
-        Table::new(columns, &tallies, cells).write(Format::Table, true, out)?;
-
+        write!(text, "\n{}", Table::new(columns, &tallies, cells).aligned())?;
         let mut names = HashSet::new();
-        let worst =
-            self.doubtful().into_iter().filter(|(row, _)| names.insert(&row.monster.row.name));
-        for (at, (row, review)) in worst.take(DOUBTFUL_SHOWN).enumerate() {
-            let heading = if at == 0 { "\nmost doubtful:\n" } else { "" };
-            let reason = review.split("; ").next().unwrap_or(&review);
-            writeln!(out, "{heading}  {}", printable(&format!("{}: {reason}", row.monster.row)))?;
+        let chosen = self
+            .planned
+            .rows
+            .iter()
+            .zip(&self.planned.plan.wanted)
+            .filter(|(_, wanted)| wanted.is_chosen);
+        let mut doubtful: Vec<_> =
+            chosen.filter_map(|(row, _)| Some((&row.monster.row, row.doubt()?))).collect();
+        doubtful.sort_by(|a, b| b.1.factor.total_cmp(&a.1.factor));
+        for (row, review) in
+            doubtful.iter().filter(|(row, _)| names.insert(&row.name)).take(DOUBTFUL_SHOWN)
+        {
+            writeln!(text, "doubtful: {}: {}", printable(&row.to_string()), review.reason)?;
         }
-        writeln!(out)?;
-        self.advice().iter().try_for_each(|line| writeln!(out, "note: {}", printable(line)))?;
-        help.iter().try_for_each(|help| writeln!(out, "would help most: {}", printable(help)))
+        Ok(())
     }
 
-    pub fn to_json(&self, help: Option<&str>) -> Json {
-        let change = |(place, step): (Option<&Place>, &Step<'_>)| {
-            let (row, stat) = (&self.rows[step.row].monster.row, step.change.field.stat);
-            json!({
-                "id": row.id,
-                "name": row.name,
-                "field": stat.column(),
-                "action": action_name(step.action),
-                "old": step.old.map(value_json),
-                "new": value_json(step.change.value.plain()),
-                "guessed": self.wanted[step.row].kind(stat) == crate::Kind::Guess,
-                "grade": self.grade(step.row).name(),
-                "record": place.map(Place::to_string),
-            })
-        };
-        let doubtful = |(row, review): (&EstimatedRow, String)| json!({ "id": row.monster.row.id, "name": row.monster.row.name, "review": review });
-        json!({
-            "npcstat_plan": FORMAT,
-            "server": self.plan.tree.server.about().name,
-            "cache": self.cache.map(|cache| cache.cache().path().display().to_string()),
-            "grades": self.tallies().iter().map(|(grade, tally)| (grade.name(), tally)).collect::<BTreeMap<_, _>>(),
-            "files": self.plan.updates.iter().map(|(file, _)| file.path.display().to_string()).collect::<Vec<_>>(),
-            "changes": self.steps().map(change).collect::<Vec<_>>(),
-            "doubtful": self.doubtful().into_iter().map(doubtful).collect::<Vec<_>>(),
-            "notes": self.advice(),
-            "would_help_most": help,
-        })
+    fn last_line(&self) -> String {
+        let plan = &self.planned.plan;
+        let extent = format!(
+            "{} in {}",
+            counted(plan.steps().count(), "value"),
+            counted(plan.paths().len(), "file")
+        );
+        match self.applied {
+            Some(applied) if self.is_undo && applied.due > 0 && applied.written == applied.due => {
+                format!("{extent} taken back")
+            }
+            Some(applied) if applied.due > 0 => outcome(&extent, applied),
+            _ if plan.steps().next().is_none() => "nothing to change".into(),
+            _ => format!("{extent} would change; add --diff to see them, or --write to apply"),
+        }
+    }
+
+    pub fn text(&self) -> String {
+        let mut text = String::new();
+        // Writing to a string cannot fail.
+        let _ = self.write_inputs(&mut text);
+        if !self.is_undo {
+            let _ = self.write_findings(&mut text).and_then(|()| self.write_grades(&mut text));
+        }
+        text.push('\n');
+        for note in self.notes() {
+            let _ = writeln!(text, "note: {note}");
+        }
+        if let Some(help) = self.help() {
+            let _ = writeln!(text, "would help most: {help}");
+        }
+        text += &self.last_line();
+        text.lines().map(|line| format!("{}\n", printable(line))).collect()
     }
 }

@@ -1,8 +1,9 @@
 //! `npcstat servers`.
 
-use super::args::{Output, write_to};
+use super::args::{Output, print};
 use super::session::Session;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
+use crate::files;
 use crate::output::Table;
 use crate::servers::{self, BUILT_IN, Server};
 use crate::stats::{StatSet, game_name};
@@ -19,27 +20,16 @@ pub(super) struct Args {
     output: Output,
 }
 
-fn written(server: &Server) -> StatSet {
-    let fields = server.about().parts.iter().flat_map(|part| &part.fields);
-    fields.filter(|field| field.is_written).map(|field| field.stat).collect()
-}
-
-/// For a server whose files a mapping cannot describe.
-fn description(server: &Server) -> String {
-    let about = server.about();
-    let mut text = format!(
-        "# {} has a reader of its own, as no mapping file can describe it. It writes:\n",
-        about.name
-    );
-    for part in about.parts.iter().filter(|part| part.is_written()) {
-        text += &format!("#\n# {}\n", part.files.join(", "));
-        for field in part.fields.iter().filter(|field| field.is_written) {
-            let scale =
-                if field.factor == 1 { String::new() } else { format!(", x{}", field.factor) };
-            text += &format!("#   {} as {}{scale}\n", field.stat, field.key);
-        }
+/// A mapping is meant to be edited, so one that is there is never replaced.
+fn save(text: &str, output: &Output) -> Result<()> {
+    let Some(path) = output.file() else { return print(|out| out.write_all(text.as_bytes())) };
+    if !files::create(path, text)? && files::read(path)? != text.as_bytes() {
+        refuse!(
+            "{} is already there, and may hold your edits; delete it, or write to another file",
+            path.display()
+        );
     }
-    text
+    Ok(())
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
@@ -47,19 +37,23 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         let server = servers::built_in(name).ok_or_else(|| {
             Error::at(name, format!("no such server; {}", servers::no_such_server(name)))
         })?;
-        let text = server.mapping().map_or_else(|| description(&server), str::to_owned);
-        return write_to(args.output.file(), session, |out| out.write_all(text.as_bytes()));
+        return save(&server.text, &args.output);
     }
     let table =
         Table::new(["name", "game", "mapping", "files", "writes"], &BUILT_IN, |server: &Server| {
-            let about = server.about();
-            let has_mapping = if server.mapping().is_some() { "yes" } else { "no" };
+            let written: StatSet = server
+                .fields()
+                .filter(|field| field.is_written())
+                .map(|field| field.stat)
+                .collect();
+            let files: Vec<&str> =
+                server.parts[0].files.iter().map(|pattern| pattern.0.as_str()).collect();
             vec![
-                about.name.as_str().into(),
-                about.game.map(game_name).into(),
-                has_mapping.into(),
-                about.parts[0].files.join(" ").into(),
-                written(server).groups().join(" ").into(),
+                server.name.as_str().into(),
+                server.game().map(game_name).into(),
+                "yes".into(),
+                files.join(" ").into(),
+                written.groups().join(" ").into(),
             ]
         });
     args.output.write(&table, session)

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::contradiction::{self, Contradiction};
+use super::contradiction::Contradiction;
+use super::values::{counterpart, difference};
 use crate::error::{Result, refuse};
 use crate::facts::{Fact, Facts};
 use crate::output::Cell;
@@ -80,29 +81,6 @@ pub(crate) struct Check {
     pub contradictions: Vec<Contradiction>,
     /// For each row, the ids that its counterparts have on their side.
     pub their_ids: Vec<Vec<u32>>,
-}
-
-/// Their value of a stat. Their plain max hit may belong to another style than ours does.
-fn counterpart(stat: Stat, ours: &Stats, theirs: &Stats) -> Option<Value> {
-    match (stat, ours.style(), contradiction::style_of_hit(theirs)) {
-        (Stat::MaxHit, Some(own), Some(main)) => theirs.hit(own, main).map(Value::Number),
-        _ => theirs.value(stat),
-    }
-}
-
-fn difference(stat: Stat, ours: Value, theirs: Value) -> Option<Tenths> {
-    match (ours, theirs) {
-        (Value::Styles(ours), Value::Styles(theirs)) => {
-            (theirs.contains(ours.main) || ours.contains(theirs.main)).then_some(Tenths::default())
-        }
-        _ => {
-            let (ours, theirs) = ours.number().zip(theirs.number())?;
-            // An Old School hit of 8 stands for anything from 8.0 to 8.9.
-            let is_rounding =
-                stat.is_hit() && ours.x1() == theirs.x1() && (ours.is_whole() || theirs.is_whole());
-            Some(Tenths::from_x10(if is_rounding { 0 } else { ours.x10() - theirs.x10() }))
-        }
-    }
 }
 
 impl Check {

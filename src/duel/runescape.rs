@@ -4,10 +4,9 @@ use super::fight::{Fight, MAX_ROUNDS};
 use super::race::{self, Attacks};
 use super::sheet::Sheet;
 use super::{Opening, Rules, Side};
-use crate::formulas;
+use crate::formulas::{self, SECONDS_PER_TICK};
 use crate::stats::{Scale, Stat, Stats, Style, Tenths, Unit};
 
-const SECONDS_PER_TICK: f64 = 0.6;
 const MOST: i64 = 655_350;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -3,7 +3,7 @@
 use super::EstimatedRow;
 use super::evidence::{BOSS_LEVEL, MAX_LEVEL};
 use crate::reconcile::Doubt;
-use crate::stats::{Grade, Stat, Style};
+use crate::stats::{Grade, Normal, Stat, Style};
 
 /// The intervals of a good row's guessed main levels are together at most this share of those levels,
 /// plus a few levels each.
@@ -12,16 +12,21 @@ const GOOD_WIDTH: (f64, f64) = (0.3, 6.0);
 const HIT_CONFLICT: f64 = 1.35;
 /// Designers set a combat level above the formula's, and hardly ever this far below it.
 const LEVEL_CONFLICT: f64 = 1.35;
-/// Nor is one this many times the formula's, or a main level this many times off the combat level.
-const UNLIKE_ANY: f64 = 5.0;
 
 /// Why a row is doubtful.
 #[derive(Debug, Clone)]
 pub(crate) struct Review {
-    /// The reason, and what would settle it.
-    pub text: String,
+    pub reason: String,
+    /// What would settle it.
+    cure: String,
     /// How many times off the worst number is. The most doubtful rows have the highest.
     pub factor: f64,
+}
+
+impl Review {
+    pub fn text(&self) -> String {
+        format!("{}; {}", self.reason, self.cure)
+    }
 }
 
 /// How many times the larger exceeds the smaller, with `offset` added to both.
@@ -32,7 +37,8 @@ fn factor(a: f64, b: f64, offset: f64) -> f64 {
 fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
     let (monster, estimate) = (&row.monster, &row.estimate);
     let mut reviews = Vec::new();
-    let mut add = |factor: f64, text: String| reviews.push(Review { text, factor });
+    let mut add =
+        |factor: f64, reason: String, cure: String| reviews.push(Review { reason, cure, factor });
     let shown = monster.row.combat_level().filter(|level| *level > 0);
     for fact in monster
         .set_aside
@@ -43,10 +49,9 @@ fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
             if fact.stat.is_hit() { row.formula_max_hit() } else { row.stats().get(fact.stat) };
         let (stat, value) = (fact.stat, fact.value);
         add(
-            used.map_or(UNLIKE_ANY, |used| factor(used.to_f64(), value.to_f64(), 1.0)),
-            format!(
-                "{stat} {value} cannot be right at this combat level; give the true {stat}, or none, as a correction"
-            ),
+            used.map_or(Normal::unlike_any(), |used| factor(used.to_f64(), value.to_f64(), 1.0)),
+            format!("{stat} {value} cannot be right at this combat level"),
+            format!("give the true {stat}, or none, as a correction"),
         );
     }
     // A spell hits alike at any level.
@@ -66,10 +71,8 @@ fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
         if off > HIT_CONFLICT {
             add(
                 off,
-                format!(
-                    "its levels hit {own}, and its max hit is {given}{cause}; correct the hit, or its {}",
-                    style.power()
-                ),
+                format!("its levels hit {own}, and its max hit is {given}{cause}"),
+                format!("correct the hit, or its {}", style.power()),
             );
         }
     }
@@ -77,14 +80,15 @@ fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
     let (given, hitpoints) = (estimate.combat_level(), estimate.value(Stat::Hitpoints));
     let off = factor(given as f64, shown as f64, 8.0);
     if row.level(Stat::Hitpoints).is_some()
-        && off > if given > shown { LEVEL_CONFLICT } else { UNLIKE_ANY }
+        && off > if given > shown { LEVEL_CONFLICT } else { Normal::unlike_any() }
     {
         let hit = row.max_hit().map(|hit| format!(" and a hit of {hit}")).unwrap_or_default();
         add(
             off,
             format!(
-                "with {hitpoints} hitpoints{hit}, its levels give combat level {given}, not {shown}; correct the one that is wrong, or give its levels"
+                "with {hitpoints} hitpoints{hit}, its levels give combat level {given}, not {shown}"
             ),
+            String::from("correct the one that is wrong, or give its levels"),
         );
     }
     for stat in (row.guessed() & style.main_levels()).iter() {
@@ -92,19 +96,19 @@ fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
         let off = factor(level as f64, shown as f64, 8.0);
         // Real bosses often have a defence far below their combat level.
         let is_low_for_boss = stat == Stat::Defence && shown >= BOSS_LEVEL && level < shown;
-        if off > if is_low_for_boss { 2.0 * UNLIKE_ANY } else { UNLIKE_ANY } {
+        if off > if is_low_for_boss { 2.0 * Normal::unlike_any() } else { Normal::unlike_any() } {
             add(
                 off,
-                format!(
-                    "{stat} {level} is unlike any real monster's at combat level {shown}; check its facts, or give its {stat}"
-                ),
+                format!("{stat} {level} is unlike any real monster's at combat level {shown}"),
+                format!("check its facts, or give its {stat}"),
             );
         }
     }
     if shown > MAX_LEVEL / 2 && !monster.obeys_formula {
         add(
             LEVEL_CONFLICT,
-            format!("no published monster is near combat level {shown}; give its levels"),
+            format!("no published monster is near combat level {shown}"),
+            "give its levels".into(),
         );
     }
     reviews
@@ -114,9 +118,11 @@ pub(super) fn judge(row: &EstimatedRow) -> (Grade, Option<Review>) {
     let style = row.estimate.style.unwrap_or(Style::Melee);
     let main = style.main_levels();
     let Some(levels) = main.iter().map(|stat| row.level(*stat)).collect::<Option<Vec<_>>>() else {
-        let text =
-            "there is too little to go on; give its combat level, hitpoints and max hit".into();
-        return (Grade::Doubtful, Some(Review { text, factor: 1.0 }));
+        let (reason, cure) = (
+            "there is too little to go on".into(),
+            "give its combat level, hitpoints and max hit".into(),
+        );
+        return (Grade::Doubtful, Some(Review { reason, cure, factor: 1.0 }));
     };
     if !row.guessed().meets(main) {
         return (Grade::Exact, None);

@@ -15,12 +15,12 @@ pub(crate) mod training;
 
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
 use crate::formulas;
-use crate::reconcile::Monster;
+use crate::reconcile::{Monster, gather};
 use crate::stats::{Row, Stat, Stats, Style};
 use evidence::Evidence;
 use model::Model;
@@ -28,6 +28,8 @@ pub use row::EstimatedRow;
 
 /// Evidence is held for so many monsters at a time, to work once for each distinct piece.
 const BATCH: usize = 8192;
+/// More distinct monsters than any real server has.
+const REMEMBERED: usize = 20_000;
 
 /// What an estimate gives a value for.
 const ESTIMATED: [Stat; 6] =
@@ -138,29 +140,49 @@ impl Estimate {
 pub struct Estimator {
     /// Direct inversion has none.
     model: Option<Model>,
+    /// Earlier estimates, for a caller that asks again after a small change.
+    memory: Option<Arc<Mutex<HashMap<Evidence, Arc<Estimate>>>>>,
 }
 
 impl Default for Estimator {
     fn default() -> Self {
-        Self { model: Some(Model::built_in()) }
+        Self::with_model(Model::built_in())
     }
 }
 
 impl Estimator {
     /// Direct inversion.
     pub fn direct() -> Self {
-        Self { model: None }
+        Self { model: None, memory: None }
     }
 
     pub(crate) fn with_model(model: Model) -> Self {
-        Self { model: Some(model) }
+        Self { model: Some(model), memory: None }
     }
 
-    /// Levels in `facts` are ignored. Those in `known` are used as they are.
+    pub(crate) fn remembering(self) -> Self {
+        Self { memory: Some(Arc::default()), ..self }
+    }
+
+    /// Levels in `facts` are ignored. Those in `known` are used as they are. As in `npcstat estimate`,
+    /// a fact that cannot be right is set aside, and the notes say so.
     pub fn estimate(&self, facts: &Row, known: &Stats) -> Estimate {
-        let mut evidence = Evidence::of_row(facts);
-        Stat::LEVELS.into_iter().for_each(|stat| evidence.stats.set(stat, known.get(stat)));
-        self.weigh(&evidence)
+        let row = self.estimate_all(vec![gather::one(facts, known)], &|_| ()).swap_remove(0);
+        Estimate { notes: row.notes(), ..Arc::unwrap_or_clone(row.estimate) }
+    }
+
+    fn recall(&self, evidence: &Evidence) -> Arc<Estimate> {
+        let Some(memory) = &self.memory else { return Arc::new(self.weigh(evidence)) };
+        if let Some(earlier) = memory.lock().ok().and_then(|memory| memory.get(evidence).cloned()) {
+            return earlier;
+        }
+        let estimate = Arc::new(self.weigh(evidence));
+        if let Ok(mut memory) = memory.lock()
+            && memory.len() < REMEMBERED
+        {
+            memory.insert(evidence.clone(), estimate.clone());
+        }
+        estimate
     }
 
     fn weigh(&self, evidence: &Evidence) -> Estimate {
@@ -194,7 +216,7 @@ impl Estimator {
             let weighed: Vec<_> = distinct
                 .par_iter()
                 .with_max_len(16)
-                .map(|evidence| Arc::new(self.weigh(evidence)))
+                .map(|evidence| self.recall(evidence))
                 .collect();
             estimates.extend(numbers.into_iter().map(|number| weighed[number].clone()));
             done(batch.len() as u64);

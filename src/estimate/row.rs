@@ -6,7 +6,7 @@ use npcstat_decoders::Game;
 
 use super::grading::{self, Review};
 use super::{ESTIMATED, Estimate, Level};
-use crate::facts::{Fact, Verdict};
+
 use crate::formulas;
 use crate::reconcile::Monster;
 use crate::report::listed;
@@ -69,7 +69,7 @@ impl EstimatedRow {
 
     /// For a doubtful row, the one reason, and what would settle it.
     pub fn review(&self) -> Option<String> {
-        self.doubt().map(|review| review.text)
+        self.doubt().map(|review| review.text())
     }
 
     /// What was inferred, and what cannot be right, in words.
@@ -125,22 +125,5 @@ impl EstimatedRow {
         }
         stats.set(Stat::MaxHit, self.max_hit());
         stats
-    }
-
-    /// What reading it back from a table would give.
-    pub(crate) fn to_fact(&self) -> Fact {
-        let mut verdict = Verdict::default();
-        (verdict.guessed, verdict.corrected) = (self.guessed(), self.corrected());
-        (verdict.grade, verdict.formula_max_hit) = (Some(self.grade()), self.formula_max_hit());
-        let Row { id, name, stats } = self.row();
-        Fact {
-            ids: id.into_iter().collect(),
-            names: name.into_iter().collect(),
-            game: self.game(),
-            stats,
-            removed: self.monster.removed,
-            verdict: Some(verdict.into()),
-            ..Fact::default()
-        }
     }
 }

@@ -10,7 +10,7 @@ mod wiki;
 use npcstat_decoders::Game;
 use smallvec::SmallVec;
 
-use crate::stats::{Place, Row, Scale, Stat, StatSet, Stats};
+use crate::stats::{Kind, Origin, Place, Row, Scale, Stat, StatSet, Stats, Unit};
 
 pub(crate) use attacks::styles;
 pub(crate) use number::{Raw, number, quantity};
@@ -23,6 +23,8 @@ pub(crate) use wiki::{ASKED_NAME, has_monster_infobox};
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Fact {
     pub place: Place,
+    /// Where values stand on other lines than the fact's first.
+    pub places: Vec<(Stat, Place)>,
     pub ids: SmallVec<[u32; 4]>,
     /// The game that the ids belong to, where the source shows it.
     pub game: Option<Game>,
@@ -33,6 +35,8 @@ pub(crate) struct Fact {
     pub stats: Stats,
     /// The stats whose cell says `none`, with which a correction removes a fact.
     pub removed: StatSet,
+    /// Those whose cell says `keep`, with which a correction leaves a server's value as it is.
+    pub kept: StatSet,
     pub verdict: Option<Box<Verdict>>,
     /// Related monsters share one, in a file to fit on.
     pub family: Option<Box<str>>,
@@ -57,6 +61,30 @@ impl Fact {
     pub fn row(&self) -> Row {
         let (id, name) = (self.ids.first().copied(), self.names.first().cloned());
         Row { id, name, stats: self.stats.clone() }
+    }
+
+    pub fn place_of(&self, stat: Stat) -> &Place {
+        self.places.iter().find(|(own, _)| *own == stat).map_or(&self.place, |(_, place)| place)
+    }
+
+    pub fn origin(&self, stat: Stat, kind: Kind) -> Origin {
+        Origin { kind, game: self.game, place: Some(self.place_of(stat).clone()) }
+    }
+
+    /// The kind of a value of a table that is exported. One from `estimate` tells by its columns.
+    pub fn kind_in_table(&self, stat: Stat) -> Kind {
+        let Some(verdict) = &self.verdict else { return Kind::Fact };
+        if verdict.corrected.contains(stat) {
+            Kind::Correction
+        } else if verdict.guessed.contains(stat) {
+            Kind::Guess
+        } else if stat.is_level() || verdict.borrowed.contains(stat) {
+            Kind::Known
+        } else if matches!(stat.unit(), Unit::Bonus | Unit::Ticks) {
+            Kind::Cache
+        } else {
+            Kind::Fact
+        }
     }
 
     pub fn interval(&self, stat: Stat) -> Option<(i64, i64)> {

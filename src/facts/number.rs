@@ -141,7 +141,7 @@ pub(crate) fn quantity(stat: Stat, scale: Scale, raw: &Raw) -> Result<Option<Ten
     let (range, has_tenths) = match stat.unit() {
         Unit::Level | Unit::Ticks | Unit::Tiles | Unit::Style => (0.0..=65_535.0, false),
         Unit::Health => (0.0..=1e9, true),
-        Unit::Bonus | Unit::Number => (i32::MIN.into()..=i32::MAX.into(), true),
+        Unit::Bonus | Unit::Rating | Unit::Number => (i32::MIN.into()..=i32::MAX.into(), true),
     };
     match scale {
         // Clients read an absent combat level as -1, and dumps print that.

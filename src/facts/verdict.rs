@@ -43,6 +43,7 @@ pub(crate) struct Verdict {
     pub high: Stats,
     pub guessed: StatSet,
     pub corrected: StatSet,
+    pub borrowed: StatSet,
     pub grade: Option<Grade>,
     pub formula_max_hit: Option<Tenths>,
     pub set_aside: Vec<SetAside>,

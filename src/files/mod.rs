@@ -12,8 +12,11 @@ use encoding_rs::Encoding;
 use walkdir::WalkDir;
 
 use crate::error::{Error, Result};
-pub(crate) use replace::{Replacement, Turn, replace, replace_all};
+pub(crate) use replace::{Replacement, Turn, create, is_read_only, replace, replace_all};
 
+/// Folders into which builds copy the data, or in which tests keep their own.
+pub(crate) const BUILD_FOLDERS: [&str; 5] =
+    ["build", "target", "node_modules", "out/production", "src/test"];
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
 pub(crate) fn is_standard_stream(path: &Path) -> bool {
@@ -51,6 +54,42 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     }
 }
 
+/// At most so many bytes from the start of a file.
+pub(crate) fn read_start(path: &Path, most: u64) -> Result<Vec<u8>> {
+    if is_standard_stream(path) {
+        return read(path);
+    }
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(most).read_to_end(&mut bytes))
+        .map_err(Error::io(path))?;
+    Ok(bytes)
+}
+
+/// A path below a folder, without a leading `./`.
+pub(crate) fn join(folder: &Path, path: impl AsRef<Path>) -> PathBuf {
+    if folder == Path::new(".") { path.as_ref().to_owned() } else { folder.join(path) }
+}
+
+/// The way from `root` to `path`, with the separator that works on every system.
+pub(crate) fn relative(path: &Path, root: &Path) -> Result<String> {
+    let whole = |path: &Path| path.canonicalize().map_err(Error::io(path));
+    // A link keeps its own name.
+    let path = match path.file_name() {
+        Some(name) => whole(folder_of(path))?.join(name),
+        None => whole(path)?,
+    };
+    for (up, above) in whole(root)?.ancestors().enumerate() {
+        if let Ok(rest) = path.strip_prefix(above) {
+            let parts: Vec<_> = std::iter::repeat_n("..".into(), up)
+                .chain(rest.iter().map(|part| part.to_string_lossy()))
+                .collect();
+            return Ok(if parts.is_empty() { ".".into() } else { parts.join("/") });
+        }
+    }
+    Ok(path.display().to_string())
+}
+
 /// What messages call a file.
 pub(crate) fn shown(path: &Path) -> std::path::Display<'_> {
     if is_standard_stream(path) { "standard input".as_ref() } else { path }.display()
@@ -80,20 +119,47 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     decode(path, &read(path)?, encoding_rs::UTF_8)
 }
 
-/// The files below a folder in name order, without the hidden ones and the `skipped` folders.
-pub(crate) fn below(folder: &Path, skipped: &[&str]) -> Result<Vec<PathBuf>> {
-    let is_wanted = |entry: &walkdir::DirEntry| {
-        let is_skipped = skipped.iter().any(|name| entry.path().ends_with(name));
-        entry.depth() == 0 || !(entry.is_hidden() || is_skipped && entry.file_type().is_dir())
-    };
-    let mut files = Vec::new();
-    for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted) {
-        let entry = entry.map_err(|error| Error::at(folder.display(), error))?;
-        if entry.file_type().is_file() || entry.path().is_file() {
-            files.push(entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned());
+/// What is below a folder in name order, without hidden files.
+#[derive(Default)]
+pub(crate) struct Walk {
+    pub files: Vec<PathBuf>,
+    /// The folders that were not looked into, and why.
+    pub passed_over: Vec<(PathBuf, String)>,
+}
+
+impl Walk {
+    pub fn below(folder: &Path, skipped: &[&str]) -> Self {
+        let is_wanted = |entry: &walkdir::DirEntry| {
+            let is_skipped = entry.file_type().is_dir()
+                && skipped.iter().any(|name| entry.path().ends_with(name));
+            entry.depth() == 0 || !(entry.is_hidden() || is_skipped)
+        };
+        let plain = |path: &Path| path.strip_prefix(".").unwrap_or(path).to_owned();
+        let mut walk = Self::default();
+        for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted) {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() => {}
+                Ok(entry) if entry.file_type().is_file() || entry.path().is_file() => {
+                    walk.files.push(plain(entry.path()))
+                }
+                Ok(entry) if entry.depth() > 0 && entry.path().is_dir() => {
+                    walk.passed_over.push((
+                        plain(entry.path()),
+                        "is a link to a folder, which is neither read nor written".into(),
+                    ));
+                }
+                Ok(_) => {}
+                Err(error) => {
+                    let why = error.io_error().map_or(error.to_string(), ToString::to_string);
+                    walk.passed_over.push((
+                        plain(error.path().unwrap_or(folder)),
+                        format!("cannot be read ({why})"),
+                    ));
+                }
+            }
         }
+        walk
     }
-    Ok(files)
 }
 
 /// The folder that a file is in, which is `.` for a bare name.

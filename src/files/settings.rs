@@ -1,7 +1,13 @@
-//! TOML files that people write, in which each mistake is named by line and key.
+//! Our own TOML files, read with serde, in which each mistake is named by line and key.
 
+use std::fmt::{self, Display};
+use std::marker::PhantomData;
+use std::ops::Deref;
 use std::path::Path;
 
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{self, DeserializeOwned, IntoDeserializer};
+use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -11,114 +17,163 @@ use crate::report::suggestion;
 use crate::stats::Place;
 
 pub(crate) struct Settings<'a> {
-    root: Spanned<DeValue<'a>>,
+    text: &'a str,
     file: Place,
-    lines: Lines,
+    table: DeTable<'a>,
+    version_key: &'static str,
+}
+
+/// The dotted key of the innermost value that holds this byte.
+fn key_at(table: &DeTable<'_>, at: usize) -> Option<String> {
+    for (key, value) in table {
+        let items = value.get_ref().as_array().map_or(std::slice::from_ref(value), |items| items);
+        for inner in items.iter().filter_map(|item| item.get_ref().as_table()) {
+            if let Some(rest) = key_at(inner, at) {
+                return Some(format!("{key}.{rest}"));
+            }
+        }
+        if key.span().contains(&at) || value.span().contains(&at) {
+            return Some(key.to_string());
+        }
+    }
+    None
 }
 
 impl<'a> Settings<'a> {
-    pub fn parse(text: &'a str, path: &Path) -> Result<Self> {
-        let (file, lines) = (Place::file(path.display()), Lines::of(text));
-        let table = DeTable::parse(text).map_err(|error| {
-            let place = file.line(lines.at(error.span().unwrap_or_default().start));
-            let hint = if text.contains('\\') { "; in a path, write / for \\" } else { "" };
-            Error::at(place, format!("not valid TOML: {}{hint}", error.message().trim()))
-        })?;
-        Ok(Self { root: Spanned::new(0..0, DeValue::Table(table.into_inner())), file, lines })
-    }
-
-    /// The whole file, if `version_key` says that it is of this format.
-    pub fn top(&self, version_key: &str, format: i64) -> Result<Setting<'_>> {
-        let top = Setting { value: &self.root, name: String::new(), settings: self };
-        let Some(version) = top.get(version_key) else {
-            return Err(Error::at(
-                &self.file,
-                format!("it lacks its version; start it with {version_key} = {format}"),
-            ));
+    /// `version_key` must say that the file is of the format `latest`, or an earlier one.
+    pub fn parse(
+        text: &'a str,
+        path: &Path,
+        version_key: &'static str,
+        latest: i64,
+    ) -> Result<Self> {
+        let mut settings =
+            Self { text, file: Place::file(path.display()), table: DeTable::new(), version_key };
+        match DeTable::parse(text) {
+            Ok(table) => settings.table = table.into_inner(),
+            Err(error) => {
+                let hint = if text.contains('\\') { "; in a path, write / for \\" } else { "" };
+                let place = settings.place(error.span().unwrap_or_default().start);
+                return Err(Error::at(
+                    place,
+                    format!("not valid TOML: {}{hint}", error.message().trim()),
+                ));
+            }
+        }
+        let Some(version) = settings.table.get(version_key) else {
+            let why = format!("it lacks its version; start it with {version_key} = {latest}");
+            return Err(Error::at(&settings.file, why));
         };
-        match version.integer()? {
-            own if own == format => Ok(top),
-            other => Err(version.fault(&format!(
-                "is version {other}, and this npcstat reads version {format}; update npcstat"
-            ))),
+        let why = match version
+            .get_ref()
+            .as_integer()
+            .and_then(|number| number.as_str().parse::<i64>().ok())
+        {
+            Some(own) if (1..=latest).contains(&own) => return Ok(settings),
+            Some(own) => format!(
+                "is version {own}, and this npcstat reads versions up to {latest}; update npcstat"
+            ),
+            None => "must be a whole number".into(),
+        };
+        Err(settings.fault(version.span().start, why))
+    }
+
+    fn place(&self, at: usize) -> Place {
+        self.file.line(Lines::of(self.text).at(at))
+    }
+
+    /// An error about the key at this byte. `what` goes on from the key's name.
+    pub fn fault(&self, at: usize, what: impl Display) -> Error {
+        let key = key_at(&self.table, at).unwrap_or("the file".into());
+        Error::at(self.place(at), format!("{key} {what}"))
+    }
+
+    /// Reads the keys that are `wanted` as one type.
+    pub fn read<T: DeserializeOwned>(&self, wanted: impl Fn(&str) -> bool) -> Result<T> {
+        let mut table = DeTable::new();
+        for (key, value) in &self.table {
+            if key.get_ref() != self.version_key && wanted(key.get_ref()) {
+                table.insert(key.clone(), value.clone());
+            }
         }
-    }
-}
-
-/// A value, with its dotted key.
-pub(crate) struct Setting<'a> {
-    value: &'a Spanned<DeValue<'a>>,
-    name: String,
-    settings: &'a Settings<'a>,
-}
-
-impl<'a> Setting<'a> {
-    pub fn place(&self) -> Place {
-        self.settings.file.line(self.settings.lines.at(self.value.span().start))
+        let whole = Spanned::new(self.text.len()..self.text.len(), DeValue::Table(table));
+        T::deserialize(whole.into_deserializer()).map_err(|error| self.explain(&error))
     }
 
-    pub fn fault(&self, what: &str) -> Error {
-        let name = if self.name.is_empty() { "the file" } else { &self.name };
-        Error::at(self.place(), format!("{name} {what}"))
-    }
-
-    fn child(&self, key: &str, value: &'a Spanned<DeValue<'a>>) -> Self {
-        let name =
-            if self.name.is_empty() { key.to_owned() } else { format!("{}.{key}", self.name) };
-        Self { value, name, settings: self.settings }
-    }
-
-    pub fn members(&self) -> Result<Vec<(&'a str, Self)>> {
-        let table = self.value.get_ref().as_table().ok_or_else(|| self.fault("must be a table"))?;
-        Ok(table
-            .iter()
-            .map(|(key, value)| (key.get_ref().as_ref(), self.child(key.get_ref(), value)))
-            .collect())
-    }
-
-    pub fn allow_only(&self, keys: &[&str]) -> Result<()> {
-        match self.members()?.into_iter().find(|(key, _)| !keys.contains(key)) {
-            Some((key, stray)) => Err(stray.fault(&match suggestion(key, keys.iter().copied()) {
-                near if near.is_empty() => {
-                    format!("is not a key here; the keys are {}", keys.join(", "))
+    /// Serde's own messages put each key in backticks: the stray one first, and then the right ones.
+    fn explain(&self, error: &toml::de::Error) -> Error {
+        let (at, message) = (error.span().unwrap_or_default().start, error.message().trim());
+        let keys: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+        let what = match keys.split_first() {
+            Some((stray, right)) if message.starts_with("unknown field") => {
+                let top =
+                    self.table.keys().map(|key| key.get_ref().as_ref()).filter(|key| key != stray);
+                match suggestion(stray, right.iter().copied().chain(top)) {
+                    near if near.is_empty() => {
+                        format!("is not a key here; the keys are {}", right.join(", "))
+                    }
+                    near => format!("is not a key here{near}"),
                 }
-                near => format!("is not a key here{near}"),
-            })),
-            None => Ok(()),
-        }
+            }
+            Some((_, right)) if message.starts_with("unknown variant") => {
+                format!("must be one of {}", right.join(", "))
+            }
+            Some((key, _)) if message.starts_with("missing field") => {
+                format!("needs the key {key}")
+            }
+            _ if message.starts_with("invalid") => format!("has an {message}"),
+            _ => message.to_owned(),
+        };
+        self.fault(at, what)
+    }
+}
+
+/// A list, or one value that stands for a list of itself.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct List<T>(pub Vec<T>);
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Deref for List<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+struct ListVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> de::Visitor<'de> for ListVisitor<T> {
+    type Value = Vec<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value, or a list of them")
     }
 
-    pub fn get(&self, key: &str) -> Option<Self> {
-        Some(self.child(key, self.value.get_ref().get(key)?))
+    fn visit_seq<A: de::SeqAccess<'de>>(self, items: A) -> Result<Vec<T>, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(items))
     }
 
-    pub fn require(&self, key: &str) -> Result<Self> {
-        self.get(key).ok_or_else(|| self.fault(&format!("needs the key {key}")))
+    fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<Vec<T>, A::Error> {
+        Ok(vec![T::deserialize(MapAccessDeserializer::new(table))?])
     }
 
-    /// The items of a list, or else the value itself.
-    pub fn items(&self) -> Vec<Self> {
-        let values =
-            self.value.get_ref().as_array().map_or(std::slice::from_ref(self.value), |items| items);
-        values
-            .iter()
-            .map(|value| Self { value, name: self.name.clone(), settings: self.settings })
-            .collect()
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Vec<T>, E> {
+        Ok(vec![T::deserialize(text.into_deserializer())?])
     }
 
-    pub fn text(&self) -> Result<&'a str> {
-        self.value.get_ref().as_str().ok_or_else(|| self.fault("must be text in quotes"))
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Vec<T>, E> {
+        Ok(vec![T::deserialize(number.into_deserializer())?])
     }
+}
 
-    pub fn integer(&self) -> Result<i64> {
-        let number = self.value.get_ref().as_integer();
-        let number =
-            number.and_then(|number| i64::from_str_radix(number.as_str(), number.radix()).ok());
-        number.ok_or_else(|| self.fault("must be a whole number"))
-    }
-
-    pub fn flag(&self, key: &str, otherwise: bool) -> Result<bool> {
-        let Some(flag) = self.get(key) else { return Ok(otherwise) };
-        flag.value.get_ref().as_bool().ok_or_else(|| flag.fault("must be true or false"))
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ListVisitor(PhantomData)).map(Self)
     }
 }

@@ -1,5 +1,6 @@
 //! The combat level.
 
+use crate::stats::{Stat, Stats, Style};
 use std::ops::RangeInclusive;
 
 use super::{ceil, floor, from_one};
@@ -12,6 +13,21 @@ pub(crate) fn distance_offence(level: i64) -> i64 {
 /// The offensive term of the combat level, which only the best style supplies.
 pub fn offence(attack: i64, strength: i64, ranged: i64, magic: i64) -> i64 {
     attack.saturating_add(strength).max(distance_offence(ranged.max(magic)))
+}
+
+/// The style whose levels count for most in the combat level. On a tie, it is the first.
+pub(crate) fn strongest_style(monster: &Stats) -> Option<Style> {
+    let [attack, strength, _, ranged, magic] = Stat::LEVELS.map(|stat| monster.whole(stat));
+    let terms = [
+        attack.zip(strength).map(|(attack, strength)| attack + strength),
+        ranged.map(distance_offence),
+        magic.map(distance_offence),
+    ];
+    Style::ALL
+        .into_iter()
+        .rev()
+        .filter(|style| terms[*style as usize].is_some())
+        .max_by_key(|style| terms[*style as usize])
 }
 
 /// `(10 * (defence + hitpoints) + 13 * offence) / 40`, rounded down.

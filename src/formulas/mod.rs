@@ -15,11 +15,15 @@
 mod accuracy;
 mod combat;
 mod hit;
+mod players;
+mod ratings;
 
 pub(crate) use accuracy::{hit_chance, roll};
 pub use combat::{combat_level, defences_for, distance_levels_for, offence, offences_for};
-pub(crate) use combat::{distance_offence, level_sums_for_xp_bonus};
+pub(crate) use combat::{distance_offence, level_sums_for_xp_bonus, strongest_style};
 pub use hit::{exact_max_hit, levels_for_exact_hit, levels_for_hit, max_hit};
+pub(crate) use players::{Player, SECONDS_PER_TICK, effect};
+pub(crate) use ratings::{Rolls, level_behind, style_behind};
 
 use std::ops::RangeInclusive;
 

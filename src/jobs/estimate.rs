@@ -143,7 +143,7 @@ impl Job {
     }
 }
 
-pub(super) fn lend_bonuses(
+pub(crate) fn lend_bonuses(
     bestiary: &mut Bestiary,
     lender: &Path,
     loader: &mut Loader,
@@ -201,15 +201,15 @@ pub(crate) enum Help {
 }
 
 impl Help {
-    pub fn of(rows: &[EstimatedRow]) -> Option<Self> {
+    pub fn of<'a>(rows: impl Iterator<Item = &'a EstimatedRow> + Clone) -> Option<Self> {
         let open: Vec<(&EstimatedRow, Grade)> = rows
-            .iter()
+            .clone()
             .map(|row| (row, row.grade()))
             .filter(|(_, grade)| *grade != Grade::Exact)
             .collect();
         let count = |wanted: Grade| open.iter().filter(|(_, grade)| *grade == wanted).count();
         let without_hit = open.iter().filter(|(row, _)| row.max_hit().is_none()).count();
-        let has_known = rows.iter().any(|row| {
+        let has_known = rows.clone().any(|row| {
             row.monster.origins.of_kind(Kind::Known).meets(StatSet::LEVELS)
                 || row.source() == "cache"
         });

@@ -10,11 +10,12 @@ use crate::bestiary::Bestiary;
 use crate::error::{Result, refuse};
 use crate::facts::{self, Fact, Facts, Unread, table};
 use crate::files;
+use crate::plan::Ledger;
+use crate::plan::lock::Lock;
+use crate::recognise::{find, fit};
 use crate::reconcile::roster::fill_with_ones;
 use crate::report::{Concern, Report, Severity, listed};
-use crate::servers::Server;
-use crate::servers::find::{self, Found};
-use crate::servers::tree::Tree;
+use crate::servers::{Found, Server, Tree};
 use crate::stats::{Place, Scale};
 
 /// In a folder, files with other extensions are passed over.
@@ -96,27 +97,26 @@ impl Loader {
     }
 
     pub fn read_server(&mut self, found: Found) -> Result<Tree> {
-        let tree = Tree::read(found, self.reading.encoding, &mut self.report)?;
+        // What does not parse in a server that was mistaken for another is nothing to the user.
+        let mut report = Report::default();
+        let tree = Tree::read(found, &mut report)?;
+        fit::confirm(&tree)?;
+        self.report.append(report);
         self.inputs.extend_from_slice(&tree.inputs);
         self.servers_found += 1;
         Ok(tree)
     }
 
-    fn server_facts(&mut self, found: Found, path: &Path, ratings_count: bool) -> Result<Facts> {
+    /// What people wrote in a server, or with `is_compared` all that it holds.
+    fn server_facts(&mut self, found: Found, path: &Path, is_compared: bool) -> Result<Facts> {
         let tree = self.read_server(found)?;
-        let has_only_ratings = (0..tree.records.len()).all(|at| tree.part_of(at).holds_ratings)
-            && !tree.records.is_empty();
-        let mut facts = tree.claims();
-        if has_only_ratings && ratings_count {
-            facts.facts = tree.records.iter().map(|record| record.fact.clone()).collect();
-        } else if has_only_ratings {
-            let message = format!(
-                "{}: its numbers are ratings for level and bonus together, so they are not used as bonuses",
-                files::shown(path)
-            );
-            self.report.add(Concern::NoFacts, message);
-        }
+        let mut lock = Lock::above(&tree.found.home)?
+            .filter(|lock| lock.is_about(&tree.found.home) != Some(false))
+            .unwrap_or_default();
+        self.inputs.push(std::mem::take(&mut lock.path));
         self.report.add(Concern::Server, format!("recognised {}", tree.description));
+        let ledger = Ledger::new(tree, lock);
+        let facts = if is_compared { ledger.contents() } else { ledger.evidence() };
         Ok(Facts { source: files::shown(path).to_string(), is_census: path.is_dir(), ..facts })
     }
 
@@ -125,12 +125,12 @@ impl Loader {
         self.load_with(path, false)
     }
 
-    /// As [`Self::load`], to compare with. Matrix's bonus file counts as bonuses if it is given alone.
+    /// As [`Self::load`], to compare with. A server gives all that it holds, whoever wrote it.
     pub fn load_to_compare(&mut self, path: &Path) -> Result<Facts> {
         self.load_with(path, true)
     }
 
-    fn load_with(&mut self, path: &Path, ratings_count: bool) -> Result<Facts> {
+    fn load_with(&mut self, path: &Path, is_compared: bool) -> Result<Facts> {
         let chosen = self
             .reading
             .server
@@ -145,7 +145,7 @@ impl Loader {
         let taken: HashSet<PathBuf> =
             found.iter().flat_map(|found| &found.files).map(|(path, _)| path.clone()).collect();
         let mut facts = match found {
-            Some(found) => self.server_facts(found, path, ratings_count)?,
+            Some(found) => self.server_facts(found, path, is_compared)?,
             None => Facts { source: files::shown(path).to_string(), ..Facts::default() },
         };
         if is_whole {
@@ -157,7 +157,15 @@ impl Loader {
                 && !files::name(file).starts_with("~$")
                 && !taken.contains(file)
         };
-        let paths = if is_folder { files::below(path, &[])? } else { vec![path.to_owned()] };
+        let walk = if is_folder {
+            files::Walk::below(path, &[])
+        } else {
+            files::Walk { files: vec![path.to_owned()], ..Default::default() }
+        };
+        for (folder, why) in walk.passed_over {
+            self.report.add(Concern::PassedOver, format!("{} {why}", folder.display()));
+        }
+        let paths = walk.files;
         for file in paths.into_iter().filter(|file| !is_folder || is_readable(file)) {
             match self.read(&file) {
                 Ok(more) if facts.facts.is_empty() => facts.facts = more,

@@ -1,10 +1,4 @@
-//! Whole jobs, from paths to results. A command is one call to one of them.
+//! Reading inputs by their paths, and the estimate as one job.
 
-mod downloads;
 pub(crate) mod estimate;
-pub(crate) mod export;
-#[cfg(feature = "fetch")]
-mod fetch;
 pub(crate) mod load;
-pub(crate) mod project;
-pub(crate) mod sync;

@@ -1,6 +1,7 @@
 //! Tables, and the formats that they are written in.
 
 mod csv;
+pub(crate) mod findings;
 mod json;
 pub(crate) mod levels;
 pub(crate) mod scores;
@@ -135,6 +136,14 @@ impl<'a> Table<'a> {
             Format::Xlsx => xlsx::write(self, out),
             Format::Table => terminal::write(self, out),
         }
+    }
+
+    /// The table for people.
+    pub fn aligned(&self) -> String {
+        let mut bytes = Vec::new();
+        // Writing to memory cannot fail.
+        let _ = terminal::write(self, &mut bytes);
+        String::from_utf8_lossy(&bytes).into_owned()
     }
 
     /// Renders runs of rows on every thread, while the runs before them are written in order.

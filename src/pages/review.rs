@@ -37,6 +37,7 @@ impl Corrections {
     pub fn of<'a>(monsters: impl Iterator<Item = &'a Monster>) -> Self {
         let row = |Monster { row, origins, removed, .. }: &Monster| {
             let stats = row.stats.only(origins.of_kind(Kind::Correction));
+            let removed = &removed.as_ref().map(|removed| removed.0).unwrap_or_default();
             // A removal of the hit stands for that of every style.
             let removed = if removed.contains(Stat::MaxHit) {
                 (*removed - StatSet::HITS) | Stat::MaxHit
@@ -98,7 +99,7 @@ impl Review<'_> {
                 "name": own.name,
                 "level": own.combat_level(),
                 "grade": row.grade().name(),
-                "review": doubt.as_ref().map(|doubt| &doubt.text),
+                "review": doubt.as_ref().map(|doubt| doubt.text()),
                 "doubt": doubt.as_ref().map_or(0.0, |doubt| (100.0 * doubt.factor).round()),
                 "notes": row.notes(),
                 "values": fields(&stats),

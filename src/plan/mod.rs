@@ -1,252 +1,242 @@
 //! What would change in a server's own files, and applying that and nothing else.
 
+mod additions;
 mod apply;
+mod claims;
+mod edit;
+mod edit_record;
+mod ledger;
 pub(crate) mod lock;
+mod offer;
 mod planner;
-mod serving;
+mod rules;
+mod sources;
+mod survey;
+mod undo;
 mod wanted;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
 
-use rayon::prelude::*;
-
-use crate::error::Result;
-use crate::reconcile::filler;
-use crate::reconcile::index::Index;
-use crate::report::{Concern, Report};
-use crate::servers::tree::{ServerFile, Tree};
-use crate::servers::{Change, Splice};
-use crate::stats::{Kind, Stat, StatSet, Stats, Value};
-pub(crate) use planner::Decision;
+use crate::report::{Concern, Report, listed};
+use crate::servers::{FieldId, RecordId, Tree};
+use crate::stats::Value;
+pub(crate) use additions::{Addition, Borrowed, NewRecord, can_add, can_split};
+pub(crate) use apply::Applied;
+pub(crate) use claims::Claim;
+pub(crate) use ledger::{Ledger, Standing};
+use lock::{Evidence, Written};
+pub(crate) use offer::offer;
 use planner::Planner;
-pub(crate) use wanted::Wanted;
+pub(crate) use rules::Action;
+pub(crate) use sources::Sources;
+pub(crate) use survey::{RowId, Survey};
+pub(crate) use wanted::{Wanted, with_derived};
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Mode {
-    /// With `overwrite`, a value that is no guess also replaces a person's.
-    Export { overwrite: bool },
-    /// What npcstat wrote earlier is refreshed.
-    Sync,
+/// What the user has allowed, besides their corrections, and what must wait for that.
+#[derive(Default)]
+pub(crate) struct Consents {
+    /// Any value of a person's may be replaced by one that is no guess.
+    pub overwrite: bool,
+    /// Values whose finding is accepted.
+    pub accepted: HashSet<(RecordId, FieldId)>,
+    /// Values to put into the right unit.
+    pub converted: HashMap<(RecordId, FieldId), Value>,
+    /// Records that keep health or a hit in another unit, beside which neither may be written.
+    pub in_other_unit: HashSet<RecordId>,
+    pub new_records: Vec<NewRecord>,
+    /// Files that must stay as they are, as an export was pointed at others.
+    pub closed: HashSet<PathBuf>,
 }
 
-impl Mode {
-    /// The values of a record that are the table's, or are about to be. An export leaves no lock, so
-    /// if they counted, what one run wrote could make a person's value look like filler to the next.
-    fn vouches_for(self, held: &Stats, wanted: &Wanted<'_>) -> StatSet {
-        let Self::Export { overwrite } = self else { return StatSet::default() };
-        let is_vouched = |stat: &Stat| match (wanted.stats().whole(*stat), wanted.kind(*stat)) {
-            (None, _) => false,
-            (own, kind) => {
-                own == held.whole(*stat)
-                    || kind == Kind::Correction
-                    || overwrite && kind != Kind::Guess
-            }
-        };
-        held.keys().iter().filter(is_vouched).collect()
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Action {
-    Fill,
-    Refresh,
-    Correct,
-    Overwrite,
-}
-
-/// One value to write.
-#[derive(Clone)]
-pub(crate) struct Step<'a> {
-    pub change: Change<'a>,
+/// One value that changes.
+#[derive(Debug, Clone)]
+pub(crate) struct Step {
+    pub field: FieldId,
     pub action: Action,
-    /// The row that it comes from.
-    pub row: usize,
-    /// What the server has now.
+    /// The row that it comes from. An undo needs none.
+    pub row: Option<RowId>,
+    /// What the fight gets now.
     pub old: Option<Value>,
+    /// `None` takes a value of ours back.
+    pub new: Option<Written>,
 }
 
-/// A record that the server lacks.
-pub(crate) struct Addition<'a> {
-    pub part: usize,
-    pub id: u32,
-    pub steps: Vec<Step<'a>>,
+/// What becomes of one record.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Decision {
+    pub steps: Vec<Step>,
+    /// Values of ours that stay, and now have another source.
+    relabelled: Vec<(FieldId, Written)>,
+    /// The row that speaks for it.
+    pub row: Option<RowId>,
+    /// How many of its values are a person's, and stay.
+    pub kept: usize,
+    /// Fields that would be written but for something, with that reason.
+    pub held_back: Vec<(FieldId, Obstacle)>,
+    /// It is a record of ours, and goes.
+    pub is_removed: bool,
+    /// The NPCs that leave it for records of their own, and those that come back.
+    gives: Vec<u32>,
+    regains: Vec<u32>,
 }
 
-pub(crate) struct Plan<'a> {
-    pub tree: &'a Tree,
-    /// For each record.
-    pub decisions: Vec<Decision<'a>>,
-    served: Vec<Vec<usize>>,
-    ownership: Vec<(StatSet, Stats)>,
-    pub additions: Vec<Addition<'a>>,
-    /// Each file that changes, with its new text.
-    pub updates: Vec<(&'a ServerFile, String)>,
-    /// Rows that no record serves, and for which none can be added.
-    pub rows_without_record: usize,
-    /// What the developer must know after the change.
-    pub advice: BTreeSet<String>,
+/// Why a value that has consent, or needs none, is not written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Obstacle {
+    SharedRecord,
+    OtherUnit,
+    NoProjectile,
+    LevelSet,
+    TooLarge,
+    CannotLand,
 }
 
-fn spliced(file: &ServerFile, mut splices: Vec<Splice>) -> String {
-    let source = file.source().text;
-    splices.sort_by_key(|(range, _)| (range.start, range.end));
-    let (mut new, mut done) = (file.text[..file.text.len() - source.len()].to_owned(), 0);
-    for (range, text) in splices {
-        new.extend([&source[done..range.start.max(done)], &text]);
-        done = range.end.max(done);
+impl Obstacle {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::SharedRecord => "it serves several NPCs that differ; give each its own record",
+            Self::OtherUnit => {
+                "its health or its hit is in another unit; --accept unit converts that"
+            }
+            Self::NoProjectile => "it has no projectile, so an attack from afar would be invisible",
+            Self::LevelSet => "the server needs all five levels",
+            Self::TooLarge => "the server's field cannot hold the value",
+            Self::CannotLand => "its attack rating is below 10, so no hit could land",
+        }
     }
-    new + &source[done..]
 }
 
-fn changes<'a>(steps: &[Step<'a>]) -> Vec<Change<'a>> {
-    steps.iter().map(|step| step.change.clone()).collect()
+pub(crate) struct Plan {
+    pub survey: Survey,
+    /// Beside each row.
+    pub wanted: Vec<Wanted>,
+    /// Beside each record.
+    pub decisions: Vec<Decision>,
+    pub additions: Vec<Addition>,
+    /// What the lock lists as its sources afterwards.
+    evidence: Evidence,
+    /// What the developer must know.
+    pub notes: Vec<String>,
 }
 
-impl<'a> Plan<'a> {
-    /// Works out every update, and writes nothing.
+impl Plan {
+    /// Works out every change, and writes nothing.
     pub fn new(
-        tree: &'a Tree,
-        wanted: &'a [Wanted<'a>],
-        mode: Mode,
+        survey: Survey,
+        wanted: Vec<Wanted>,
+        consents: &Consents,
+        sources: &Sources,
         report: &mut Report,
-    ) -> Result<Self> {
-        let game = wanted.iter().find_map(|row| row.fact.game);
-        let index = Index::new(wanted.iter().map(|row| &row.row), game);
-        let serving = serving::serve(tree, &index, report)?;
-        let ownership = tree.ownership();
-        let (claims, unheard) = (tree.claims_given(&ownership), &mut Report::default());
-        let vouched = claims.facts.iter().zip(&serving.rows).map(|(claim, rows)| {
-            rows.iter().fold(StatSet::default(), |all, row| {
-                all | mode.vouches_for(&claim.stats, &wanted[*row])
-            })
+    ) -> Self {
+        let (evidence, gone) = sources.beside(&survey.ledger.lock.header.sources);
+        let planner = Planner::new(&survey, &wanted, consents, sources, !gone.is_empty());
+        let (mut decisions, additions) = (planner.decisions(report), planner.additions(report));
+        for addition in &additions {
+            if let Some(shared) = addition.split_from {
+                decisions[shared.0].gives.push(addition.id);
+            }
+        }
+        let mut notes = Vec::new();
+        if !gone.is_empty() {
+            notes.push(format!(
+                "a source is gone: {}. Its values stay, and no guess is written without it; give it again \
+                 (--fetch restores downloads), or start afresh with --undo",
+                listed(gone)
+            ));
+        }
+        let mut plan = Self { survey, wanted, decisions, additions, evidence, notes };
+        plan.finish(report);
+        plan
+    }
+
+    fn finish(&mut self, report: &mut Report) {
+        self.drop_what_cannot_be_edited(report);
+        self.notes.extend(self.survey.ledger.parting());
+        self.explain_obstacles(report);
+        if self.steps().next().is_some() {
+            self.notes.extend(self.tree().server().about.note.clone());
+        }
+    }
+
+    /// One warning for each record and reason, which a plan counts as one line.
+    fn explain_obstacles(&self, report: &mut Report) {
+        let tree = self.tree();
+        for (record, decision) in tree.ids().zip(&self.decisions) {
+            let obstacles: BTreeSet<Obstacle> =
+                decision.held_back.iter().map(|(_, obstacle)| *obstacle).collect();
+            for obstacle in obstacles.into_iter().filter(|obstacle| *obstacle != Obstacle::TooLarge)
+            {
+                let held_back = decision.held_back.iter().filter(|(_, own)| *own == obstacle);
+                let stats: BTreeSet<_> =
+                    held_back.map(|(field, _)| tree.field(record, *field).stat).collect();
+                let message = format!(
+                    "{}: {} not written, as {}",
+                    tree[record].identity.place,
+                    listed(stats),
+                    obstacle.reason()
+                );
+                report.add_about(
+                    Concern::HeldBack,
+                    format!("a record is not written in full, as {}", obstacle.reason()),
+                    message,
+                );
+            }
+        }
+    }
+
+    pub fn tree(&self) -> &Tree {
+        self.survey.tree()
+    }
+
+    pub fn decision(&self, record: RecordId) -> &Decision {
+        &self.decisions[record.0]
+    }
+
+    /// Each with its part, and its record unless that is new.
+    pub fn steps(&self) -> impl Iterator<Item = (usize, Option<RecordId>, &Step)> {
+        let old = self.tree().ids().flat_map(|record| {
+            let part = self.tree().file_of(record).part;
+            self.decision(record).steps.iter().map(move |step| (part, Some(record), step))
         });
-        let links = index.link(&claims.facts, unheard);
-        let mut vetted =
-            filler::vet_linked(&claims, &index, &links, &vouched.collect::<Vec<_>>(), unheard);
-        vetted
-            .iter_mut()
-            .zip(&claims.facts)
-            .for_each(|(vetted, claim)| vetted.gaps |= claim.removed);
-
-        // Bonuses in place of ratings suit only some forks, so that file must be asked for by itself.
-        let holds_ratings = |file: &ServerFile| tree.server.about().parts[file.part].holds_ratings;
-        let takes_ratings = mode != Mode::Sync && tree.files.iter().all(holds_ratings);
-        let is_open =
-            |file: &ServerFile| !file.is_faulty && (takes_ratings || !holds_ratings(file));
-        let mut advice = BTreeSet::new();
-        for file in &tree.files {
-            file.hazards
-                .iter()
-                .filter(|_| is_open(file))
-                .for_each(|hazard| report.add(Concern::ServerHazard, hazard.clone()));
-            advice.extend((holds_ratings(file) && !takes_ratings).then(|| {
-                format!("{} holds ratings, and is left alone; for a fork that rolls with levels, export to that file by itself", file.path.display())
-            }));
-        }
-
-        let planner =
-            Planner { tree, wanted, served: &serving.rows, vetted, ownership: &ownership, mode };
-        let decisions = planner.decisions(|at| is_open(tree.file_of(at)), report);
-        let mut placed: HashSet<usize> = serving.rows.iter().flatten().copied().collect();
-        let mut additions = Vec::new();
-        let mut splices: Vec<Vec<Splice>> = vec![Vec::new(); tree.files.len()];
-        for (file, splices) in tree
-            .files
+        let new = self
+            .additions
             .iter()
-            .zip(&mut splices)
-            .filter(|(file, _)| is_open(file) && serving.shares_ids)
-        {
-            let (source, records) = (file.source(), &tree.records[file.records.clone()]);
-            if tree.server.append(&source, records, &[]).is_none() {
-                continue;
-            }
-            let mut ids: HashSet<u32> =
-                records.iter().flat_map(|record| record.fact.ids.iter().copied()).collect();
-            let mut new = Vec::new();
-            for (at, row) in wanted.iter().enumerate().filter(|(_, row)| row.is_selected) {
-                let Some(id) = row.row.id.filter(|id| ids.insert(*id)) else { continue };
-                let steps =
-                    planner.new_record(at, &tree.server.about().parts[file.part].fields, report);
-                placed.insert(at);
-                if !steps.is_empty() {
-                    new.push((&row.row, changes(&steps)));
-                    additions.push(Addition { part: file.part, id, steps });
-                }
-            }
-            splices.extend(tree.server.append(&source, records, &new).filter(|_| !new.is_empty()));
-        }
-        let rows_without_record =
-            (0..wanted.len()).filter(|at| wanted[*at].is_selected && !placed.contains(at)).count();
-        let mut plan = Self {
-            tree,
-            decisions,
-            served: serving.rows,
-            ownership,
-            additions,
-            updates: Vec::new(),
-            rows_without_record,
-            advice,
+            .flat_map(|addition| addition.steps.iter().map(|step| (addition.part, None, step)));
+        old.chain(new)
+    }
+
+    /// How many rows that would be written have no record, and get none.
+    pub fn rows_without_record(&self) -> usize {
+        let added: HashSet<RowId> = self.additions.iter().map(|addition| addition.row).collect();
+        let is_unserved = |row: &RowId| {
+            self.wanted[row.0].is_selected()
+                && self.survey.records(*row).is_empty()
+                && !added.contains(row)
         };
-        plan.edit(splices, report);
-        Ok(plan)
+        self.survey.all_rows().filter(is_unserved).count()
     }
 
-    /// Turns the decisions into each file's new text. `splices` has what is added to each.
-    fn edit(&mut self, splices: Vec<Vec<Splice>>, report: &mut Report) {
-        let tree = self.tree;
-        let edit = |(at, decision): (usize, &Decision<'_>)| match decision.steps.is_empty() {
-            true => Ok(Vec::new()),
-            false => tree.server.edit(
-                &tree.file_of(at).source(),
-                &tree.records[at],
-                &changes(&decision.steps),
-            ),
-        };
-        let edits: Vec<_> = self.decisions.par_iter().enumerate().map(edit).collect();
-        let mut edits = edits.into_iter();
-        for (file, mut splices) in tree.files.iter().zip(splices) {
-            for (at, edit) in file.records.clone().zip(&mut edits) {
-                match edit {
-                    Ok(edit) => splices.extend(edit),
-                    Err(why) => {
-                        report.add(
-                            Concern::Unwritten,
-                            format!("{}: left alone, as {why}", tree.records[at].fact.place),
-                        );
-                        self.decisions[at].steps.clear();
-                    }
-                }
-            }
-            if let Some(new) = (!splices.is_empty())
-                .then(|| spliced(file, splices))
-                .filter(|new| *new != file.text)
-            {
-                self.advice.extend(tree.server.advice(&file.source()));
-                self.updates.push((file, new));
-            }
+    /// What a step leaves in its field.
+    pub fn outcome(&self, record: Option<RecordId>, step: &Step) -> Option<Value> {
+        match (&step.new, record) {
+            (Some(written), _) => Some(written.value),
+            (None, Some(record)) => self.survey.ledger.entry(record, step.field)?.was,
+            (None, None) => None,
         }
     }
 
-    /// What the server has now for each of so many rows.
-    pub fn present(&self, rows: usize) -> Vec<Stats> {
-        let mut present = vec![Stats::default(); rows];
-        for (at, served) in
-            self.served.iter().enumerate().filter(|(at, _)| !self.tree.part_of(*at).holds_ratings)
-        {
-            for (row, holder) in served
-                .iter()
-                .flat_map(|row| self.tree.lineage(at).map(move |holder| (*row, holder)))
-            {
-                present[row].fill(&self.tree.records[holder].fact.stats);
+    /// The value that the fight will get.
+    pub fn will_have(&self, record: RecordId, field: FieldId) -> Option<Value> {
+        for layer in self.tree().layers(record) {
+            let own = match self.decision(layer).steps.iter().find(|step| step.field == field) {
+                Some(step) => self.outcome(Some(layer), step),
+                None => self.tree()[layer].value(field),
+            };
+            if own.is_some() {
+                return own;
             }
         }
-        present
-    }
-
-    /// The steps of each record that changes or is added.
-    pub fn changed_records(&self) -> impl Iterator<Item = &[Step<'a>]> {
-        let old = self.decisions.iter().map(|decision| &decision.steps[..]);
-        old.chain(self.additions.iter().map(|addition| &addition.steps[..]))
-            .filter(|steps| !steps.is_empty())
+        None
     }
 }

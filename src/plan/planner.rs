@@ -1,293 +1,443 @@
 //! Deciding which values each of a server's records gets.
 
-use std::fmt::Display;
+use std::cmp::Reverse;
+use std::collections::HashSet;
 
-use super::wanted::Wanted;
-use super::{Action, Mode, Step};
-use crate::reconcile::filler::Vetted;
-use crate::report::{Concern, Report, listed};
-use crate::servers::tree::Tree;
-use crate::servers::{Change, Field, Record};
-use crate::stats::{Kind, Stat, StatSet, Stats, Value};
+use super::ledger::Standing;
+use super::lock::Written;
+use super::offer::{Offer, offer};
+use super::rules::{self, Action, Consent, Guesses};
+use super::{Consents, Decision, Obstacle, RowId, Sources, Step, Survey, Wanted};
+use crate::formulas::Rolls;
+use crate::report::{Concern, Report};
+use crate::servers::mapping::Write;
+use crate::servers::{Field, FieldId, RecordId, Tree};
+use crate::stats::{Kind, Stat, StatSet, Style, Tenths, Unit, Value};
 
-/// Whose a record's value is.
-#[derive(Clone, Copy, PartialEq)]
-enum Standing {
-    /// It is absent, a placeholder or filler.
-    Gap,
-    /// It came with filler, and goes when that does.
-    Companion,
-    /// A level of 1 that is probably a placeholder.
-    One,
-    Ours,
-    Persons,
-}
+/// In Project Insanity, an NPC with a lower attack rating never lands a hit.
+const LEAST_RATING_TO_LAND: Tenths = Tenths::from_x1(10);
 
-pub(super) struct Planner<'a, 'b> {
+pub(super) struct Planner<'a> {
+    pub survey: &'a Survey,
     pub tree: &'a Tree,
-    pub wanted: &'a [Wanted<'a>],
-    pub served: &'b [Vec<usize>],
-    pub vetted: Vec<Vetted>,
-    pub ownership: &'b [(StatSet, Stats)],
-    pub mode: Mode,
+    pub wanted: &'a [Wanted],
+    pub consents: &'a Consents,
+    sources: &'a Sources,
+    pub holds_guesses: bool,
+    /// Rows that get records of their own, and so no longer speak for the one that they share.
+    leaving: HashSet<RowId>,
 }
 
-/// What becomes of one record.
-#[derive(Clone, Default)]
-pub(crate) struct Decision<'a> {
-    pub steps: Vec<Step<'a>>,
-    /// The row that speaks for it.
-    pub row: Option<usize>,
-    /// How many of its values are a person's, and stay.
-    pub kept: usize,
-    /// It has a set of levels that are placeholders, and stay.
-    pub keeps_placeholders: bool,
+/// One record as it is being decided.
+struct Case<'a> {
+    record: RecordId,
+    /// The rows that it serves, and of those the chosen ones, the best first.
+    sharers: Vec<RowId>,
+    rows: Vec<RowId>,
+    style: Option<Style>,
+    guesses: Guesses,
+    /// Those of the records that it inherits from are final.
+    earlier: &'a [Decision],
 }
 
-impl<'a> Planner<'a, '_> {
-    fn held(&self, at: usize, field: &Field) -> Option<Value> {
-        self.tree.records[at].fact.stats.value(field.stat).map(|value| field.stored(value))
-    }
-
-    fn standing(&self, at: usize, field: &Field) -> Standing {
-        let (stat, vetted) = (field.stat, self.vetted[at]);
-        match self.tree.lineage(at).find(|at| self.held(*at, field).is_some()) {
-            None => Standing::Gap,
-            Some(holder) if self.ownership[holder].0.contains(stat) => Standing::Ours,
-            Some(_) if vetted.gaps.contains(stat) => Standing::Gap,
-            Some(_) if vetted.companions.contains(stat) => Standing::Companion,
-            Some(_) if vetted.ones.contains(stat) => Standing::One,
-            Some(_) => Standing::Persons,
-        }
-    }
-
-    /// What writing over a value would be, if that is allowed.
-    fn action(&self, standing: Standing, kind: Kind, is_overruled: bool) -> Option<Action> {
-        let overwrites = self.mode == Mode::Export { overwrite: true };
-        match standing {
-            Standing::Gap | Standing::Companion => Some(Action::Fill),
-            _ if kind == Kind::Correction => Some(Action::Correct),
-            Standing::Ours => (overwrites || self.mode == Mode::Sync).then_some(Action::Refresh),
-            _ if is_overruled => Some(Action::Correct),
-            Standing::One => (overwrites || self.mode == Mode::Sync).then_some(Action::Fill),
-            Standing::Persons => (overwrites && kind != Kind::Guess).then_some(Action::Overwrite),
-        }
-    }
-
-    /// What a row wants in a field, and which of its stats that is.
-    fn offer(
-        &self,
-        record: Option<&Record>,
-        field: &'a Field,
-        row: usize,
-    ) -> Option<(Change<'a>, Stat)> {
-        let wanted = &self.wanted[row];
-        let stat = self.tree.server.feed(record, field, wanted.stats())?;
-        let change = wanted.change(field, stat, self.mode != Mode::Sync)?;
-        let has_word = |styles| field.words.word(styles).is_some() || field.default.is_some();
-        (!matches!(change.value, Value::Styles(styles) if !has_word(styles)))
-            .then_some((change, stat))
-    }
-
-    /// Whether another row that would get the same value must not. Guesses for one monster may differ.
-    fn objects(&self, record: &Record, step: &Step<'a>, kind: Kind, other: usize) -> bool {
-        let Some((change, stat)) = self.offer(Some(record), step.change.field, other) else {
-            return false;
-        };
-        let (other, level) = (&self.wanted[other], self.wanted[step.row].row.combat_level());
-        let yields = other.kind(stat) < kind || other.kind(stat) == Kind::Guess;
-        change.value.plain() != step.change.value.plain()
-            && !(yields && other.row.combat_level() == level)
-    }
-
-    fn is_noise(&self, change: &Change<'_>, will_have: Option<Value>, is_cached: bool) -> bool {
-        let field = change.field;
-        let is_spelled =
-            matches!(change.value, Value::Styles(styles) if field.words.word(styles).is_some());
-        let default = field.default.filter(|_| !is_spelled);
-        will_have.or(default) == Some(change.value.plain())
-            || will_have.is_none() && field.is_in_cache && is_cached
-    }
-
-    /// `heirs` are clones that this run does not write, and that would inherit what it does.
-    fn decide(
-        &self,
-        at: usize,
-        heirs: &[usize],
-        earlier: &[Decision<'a>],
-        report: &mut Report,
-    ) -> Decision<'a> {
-        let (tree, record) = (self.tree, &self.tree.records[at]);
-        let mut rows: Vec<usize> =
-            self.served[at].iter().copied().filter(|row| self.wanted[*row].is_selected).collect();
-        rows.sort_by_key(|row| {
-            (self.wanted[*row].overruled().is_empty(), self.wanted[*row].grade())
-        });
-        let mut decision = Decision { row: rows.first().copied(), ..Decision::default() };
-        let overruled =
-            rows.iter().fold(StatSet::default(), |all, row| all | self.wanted[*row].overruled());
-        let keeps_set = self.mode == Mode::Sync
-            && tree.server.about().has_level_sets
-            && !overruled.meets(StatSet::LEVELS);
-        let (mut disputed, mut companions) = (Vec::new(), StatSet::default());
-        for field in tree
-            .part_of(at)
-            .fields
+impl<'a> Planner<'a> {
+    pub fn new(
+        survey: &'a Survey,
+        wanted: &'a [Wanted],
+        consents: &'a Consents,
+        sources: &'a Sources,
+        holds_guesses: bool,
+    ) -> Self {
+        let leaving = consents
+            .new_records
             .iter()
-            .filter(|field| field.is_written && !record.locked.contains(field.stat))
-        {
-            let planned = |at: usize| {
-                let step =
-                    earlier[at].steps.iter().find(|step| step.change.field.stat == field.stat);
-                step.map(|step| step.change.value.plain())
-            };
-            let will_have = tree.lineage(at).find_map(|at| planned(at).or(self.held(at, field)));
-            let has = tree.lineage(at).find_map(|at| self.held(at, field));
-            let mut standing = self.standing(at, field);
-            if keeps_set
-                && field.stat.is_level()
-                && has.is_some()
-                && matches!(standing, Standing::Gap | Standing::One)
-            {
-                (standing, decision.keeps_placeholders) = (Standing::Persons, true);
-            }
-            let offers =
-                rows.iter().filter_map(|row| Some((self.offer(Some(record), field, *row)?, *row)));
-            let offer = offers
-                .min_by_key(|((_, stat), row)| std::cmp::Reverse(self.wanted[*row].kind(*stat)));
-            let action = offer.as_ref().and_then(|((_, stat), row)| {
-                let kind = self.wanted[*row].kind(*stat);
-                let is_implied =
-                    kind == Kind::Guess && has.is_none() && record.implied.contains(field.stat);
-                // A clone holds on to its own value when that of its parent changes.
-                let is_orphaned = will_have != has && kind != Kind::Guess;
-                let action =
-                    self.action(standing, kind, self.wanted[*row].overruled().contains(*stat));
-                action.or(is_orphaned.then_some(Action::Refresh)).filter(|_| !is_implied)
-            });
-            let (Some(((change, stat), row)), Some(action)) = (offer, action) else {
-                decision.kept += usize::from(standing == Standing::Persons);
-                continue;
-            };
-            let (kind, step) =
-                (self.wanted[row].kind(stat), Step { change, action, row, old: has });
-            let inherits = |heir: &&usize| self.held(**heir, field).is_none();
-            let others = self.served[at]
-                .iter()
-                .chain(heirs.iter().filter(inherits).flat_map(|heir| &self.served[*heir]));
-            if others.into_iter().any(|other| self.objects(record, &step, kind, *other)) {
-                disputed.push(field.stat);
-            } else if !self.is_noise(
-                &step.change,
-                will_have,
-                self.wanted[row].cached.contains(stat),
-            ) {
-                companions |= StatSet::from_iter(
-                    (standing == Standing::Companion && kind == Kind::Guess).then_some(field.stat),
-                );
-                decision.steps.push(step);
-            }
-        }
-        let (place, steps) = (&record.fact.place, &mut decision.steps);
-        if !disputed.is_empty() {
-            let message = format!(
-                "{place}: skipped, as it serves several NPCs that differ in {}; give each its own record",
-                listed(disputed)
-            );
-            report.add(Concern::SharedRecord, message);
-            steps.retain(|step| overruled.contains(step.change.field.stat));
-        }
-        steps.retain(|step| fits(&step.change, place, report));
-        let changed = |steps: &[Step<'_>]| {
-            steps.iter().map(|step| step.change.field.stat).collect::<StatSet>()
-        };
-        if tree.server.about().has_level_sets
-            && changed(steps).meets(StatSet::LEVELS)
-            && !(record.fact.stats.keys() | changed(steps)).covers(StatSet::LEVELS)
-        {
-            report.add(
-                Concern::Levels,
-                format!("{place}: no levels are written, as the server needs all five"),
-            );
-            steps.retain(|step| !step.change.field.stat.is_level());
-        }
-        // A guessed style is worth writing only so that it goes with the levels.
-        if !(changed(steps) | self.ownership[at].0).meets(StatSet::LEVELS) {
-            steps.retain(|step| !companions.contains(step.change.field.stat));
-        }
-        decision
+            .filter(|new| new.split_from.is_some())
+            .map(|new| new.row)
+            .collect();
+        Self { survey, tree: survey.tree(), wanted, consents, sources, holds_guesses, leaving }
     }
 
-    /// Parents are settled first, so that a clone sees what it will inherit.
-    pub fn decisions(
-        &self,
-        is_open: impl Fn(usize) -> bool,
-        report: &mut Report,
-    ) -> Vec<Decision<'a>> {
-        let count = self.tree.records.len();
-        let is_selected = |at: &usize| {
-            is_open(*at) && self.served[*at].iter().any(|row| self.wanted[*row].is_selected)
-        };
-        let (mut order, bystanders): (Vec<usize>, Vec<usize>) = (0..count).partition(is_selected);
-        let (mut heirs, mut decisions) =
-            (vec![Vec::new(); count], vec![Decision::default(); count]);
-        for at in bystanders {
-            let fields = self.tree.part_of(at).fields.iter().filter(|field| field.is_written);
-            decisions[at].kept =
-                fields.filter(|field| self.standing(at, field) == Standing::Persons).count();
-            decisions[at].row = self.served[at].first().copied();
-            self.tree.lineage(at).skip(1).for_each(|ancestor| heirs[ancestor].push(at));
+    pub fn written(&self, offer: Offer<'_>) -> Written {
+        Written {
+            value: offer.value,
+            kind: Some(offer.origin.kind),
+            source: self.sources.name_of(offer.origin),
+            is_converted: false,
         }
-        order.sort_by_cached_key(|at| self.tree.lineage(*at).count());
-        for at in order {
-            decisions[at] = self.decide(at, &heirs[at], &decisions, report);
+    }
+
+    /// Parents are settled first, so that a record sees what it will inherit.
+    pub fn decisions(&self, report: &mut Report) -> Vec<Decision> {
+        let mut order: Vec<RecordId> = self.tree.ids().collect();
+        order.sort_by_cached_key(|record| self.tree.layers(*record).count());
+        let mut decisions = vec![Decision::default(); order.len()];
+        for record in order {
+            decisions[record.0] = self.decide(&self.case(record, &decisions), report);
         }
         decisions
     }
 
-    /// The values of a new record for a row, unless one of them is refused: a 0 would take its place.
-    pub fn new_record(
-        &self,
-        row: usize,
-        fields: &'a [Field],
-        report: &mut Report,
-    ) -> Vec<Step<'a>> {
-        let offers = fields
-            .iter()
-            .filter(|field| field.is_written)
-            .filter_map(|field| self.offer(None, field, row));
-        let steps: Vec<_> = offers
-            .map(|(change, _)| Step { change, action: Action::Fill, row, old: None })
-            .collect();
-        let (row, max_id) = (&self.wanted[row].row, self.tree.server.about().max_id);
-        if !steps.is_empty() && row.id > Some(max_id) {
-            report.add(
-                Concern::Unwritten,
-                format!("{row}: refused, as the server's ids end at {max_id}"),
-            );
-            return Vec::new();
+    fn case<'d>(&self, record: RecordId, earlier: &'d [Decision]) -> Case<'d> {
+        let mut sharers = self.survey.rows(record).to_vec();
+        if self.tree.file_of(record).part == 0 {
+            sharers.retain(|row| !self.leaving.contains(row));
         }
-        if steps.iter().all(|step| fits(&step.change, row, report)) { steps } else { Vec::new() }
+        let is_open = !self.consents.closed.contains(&self.tree.file_of(record).path);
+        let mut rows: Vec<RowId> =
+            sharers.iter().copied().filter(|row| is_open && self.wanted[row.0].is_chosen).collect();
+        rows.sort_by_key(|row| (!self.wanted[row.0].is_corrected(), self.wanted[row.0].grade));
+
+        let ledger = &self.survey.ledger;
+        let is_orphan = |source: &str| !self.sources.has(source);
+        let has_orphans = ledger
+            .locked(record)
+            .entries
+            .iter()
+            .any(|entry| entry.written.source.as_deref().is_some_and(is_orphan));
+        let guesses = if self.holds_guesses {
+            Guesses::AreHeld
+        } else if has_orphans {
+            Guesses::OnlyFill
+        } else {
+            Guesses::AreWritten
+        };
+        let mut case = Case { record, sharers, rows, style: None, guesses, earlier };
+        case.style = self.final_style(&case);
+        case
+    }
+
+    /// The style that the record will have, which says what some of its other fields mean.
+    fn final_style(&self, case: &Case<'_>) -> Option<Style> {
+        let (id, field) =
+            self.tree.fields_of(case.record).find(|(_, field)| field.stat == Stat::Style)?;
+        let step = self
+            .step(case, id, field, &mut Decision::default())
+            .filter(|step| self.obstacle(case, step, field).is_none());
+        let value = match step {
+            Some(step) => step.new.map(|new| new.value),
+            None => self.tree.held(case.record, id).or(field.when_absent()),
+        };
+        Some(value?.styles()?.main)
+    }
+
+    fn offer(&self, case: &Case<'_>, field: &Field, row: RowId) -> Option<Offer<'a>> {
+        offer(
+            self.tree.server(),
+            Some(&self.tree[case.record]),
+            field,
+            case.style,
+            &self.wanted[row.0],
+        )
+    }
+
+    /// The strongest that any of its rows makes.
+    fn best_offer(&self, case: &Case<'_>, field: &Field) -> Option<(Offer<'a>, RowId)> {
+        let offers =
+            case.rows.iter().filter_map(|row| Some((self.offer(case, field, *row)?, *row)));
+        offers.min_by_key(|(offer, _)| Reverse(offer.origin.kind))
+    }
+
+    /// The record that will hold the field if this one gets no step, with that value and its standing.
+    fn outlook(
+        &self,
+        case: &Case<'_>,
+        field: FieldId,
+    ) -> (Option<RecordId>, Option<Value>, Standing) {
+        let ledger = &self.survey.ledger;
+        for layer in self.tree.layers(case.record) {
+            let step = case.earlier[layer.0].steps.iter().find(|step| step.field == field);
+            match (step.map(|step| &step.new), self.tree[layer].cell(field)) {
+                // What we write to a parent is no value of the heir's own.
+                (Some(Some(new)), _) if !new.is_converted => {
+                    return (Some(layer), Some(new.value), Standing::Gap);
+                }
+                (Some(Some(new)), _) => return (Some(layer), Some(new.value), Standing::Persons),
+                (Some(None), _) => {
+                    if let Some(was) = ledger.entry(layer, field).and_then(|entry| entry.was) {
+                        return (Some(layer), Some(was), Standing::Persons);
+                    }
+                }
+                (None, Some(cell)) => {
+                    let standing = match ledger.standing(layer, field) {
+                        Standing::Ours(_) if layer != case.record => Standing::Gap,
+                        standing => standing,
+                    };
+                    return (Some(layer), cell.value, standing);
+                }
+                (None, None) => {}
+            }
+        }
+        (None, None, Standing::Gap)
+    }
+
+    /// Whether a value would change nothing that a fight could show.
+    fn is_noise(
+        &self,
+        case: &Case<'_>,
+        id: FieldId,
+        field: &Field,
+        offer: Offer<'_>,
+        row: RowId,
+    ) -> bool {
+        let (holder, will_have, standing) = self.outlook(case, id);
+        let (wanted, kind) = (&self.wanted[row.0], offer.origin.kind);
+        if will_have.or(field.when_absent()).map(Value::plain) == Some(offer.value.plain()) {
+            // A melee type is worth spelling out, where the server's default is another.
+            return will_have.is_some()
+                || offer.value.styles().is_none_or(|styles| styles.melee_type.is_none());
+        }
+        if standing != Standing::Gap || kind == Kind::Correction {
+            return false;
+        }
+        match holder {
+            None => {
+                let is_cached = field.in_cache && wanted.cached.contains(offer.stat);
+                is_cached || kind == Kind::Guess && self.tree[case.record].implied.contains(id)
+            }
+            // A level of 1 is one that is not used, and so is a level of 0.
+            Some(holder) if holder == case.record => {
+                field.stat.is_level() && offer.value == Value::Number(Tenths::from_x1(1))
+            }
+            // An heir of the same combat level is the same monster, unless a trusted source knows better.
+            Some(holder) => {
+                let level_of = |row: &RowId| self.wanted[row.0].row.combat_level();
+                let is_alike =
+                    self.survey.rows(holder).first().map(level_of) == Some(level_of(&row));
+                is_alike
+                    && will_have.is_some_and(|value| !field.is_unset(value))
+                    && matches!(kind, Kind::Guess | Kind::Fact)
+            }
+        }
+    }
+
+    /// The step that the rules call for in one field, whatever may stand in its way.
+    fn step(
+        &self,
+        case: &Case<'_>,
+        id: FieldId,
+        field: &Field,
+        decision: &mut Decision,
+    ) -> Option<Step> {
+        let (record, ledger) = (case.record, &self.survey.ledger);
+        let (holder, will_have, mut standing) = self.outlook(case, id);
+        let is_scripted = holder.is_some() && will_have.is_none() && field.stat == Stat::Style;
+        if is_scripted
+            || case.sharers.iter().any(|row| self.wanted[row.0].kept.contains(field.stat))
+        {
+            return None;
+        }
+        let step = |action, row, new| Step {
+            field: id,
+            action,
+            row,
+            old: self.tree.held(record, id),
+            new,
+        };
+
+        // A correction that is taken back leaves the field as it found it.
+        let is_withdrawn = !case.rows.is_empty() && self.survey.is_withdrawn(record, id);
+        if is_withdrawn {
+            let was_a_persons = ledger.claims(record).iter().any(|claim| claim.field == id);
+            standing = if was_a_persons { Standing::Persons } else { Standing::Gap };
+        }
+        let consent = if self.consents.accepted.contains(&(record, id)) {
+            Consent::Accepted
+        } else if self.consents.overwrite {
+            Consent::Overwrite
+        } else {
+            Consent::None
+        };
+
+        if let Some((offer, row)) = self.best_offer(case, field) {
+            let (kind, written) = (offer.origin.kind, self.written(offer));
+            let is_due = self.wanted[row.0].is_selected()
+                || kind == Kind::Correction
+                || consent == Consent::Accepted;
+            let action = rules::action(standing, kind, consent, case.guesses).filter(|_| is_due);
+            let is_ours = matches!(ledger.standing(record, id), Standing::Ours(_));
+            let is_same = will_have.map(Value::plain) == Some(offer.value.plain());
+            // A value from a lock without kinds that is what we would guess is a guess.
+            if is_ours && is_same && (action.is_some() || standing == Standing::Ours(None)) {
+                decision.relabelled.push((id, written));
+                return None;
+            }
+            if let Some(action) = action
+                && (is_withdrawn || !self.is_noise(case, id, field, offer, row))
+            {
+                return Some(step(action, Some(row), Some(written)));
+            }
+        }
+        let row = case.rows.first().copied()?;
+        if let Some(&value) = self.consents.converted.get(&(record, id))
+            && will_have != Some(value)
+        {
+            let converted =
+                Written { value, kind: Some(Kind::Fact), source: None, is_converted: true };
+            return Some(step(Action::Accept, Some(row), Some(converted)));
+        }
+        is_withdrawn.then(|| step(Action::Undo, Some(row), None))
+    }
+
+    /// Whether another NPC of the record must not get this value. Guesses for one monster may differ.
+    fn is_disputed(&self, case: &Case<'_>, field: &Field, new: &Written, row: RowId) -> bool {
+        let level = self.wanted[row.0].row.combat_level();
+        case.sharers.iter().any(|other| {
+            let Some(offer) = self.offer(case, field, *other) else { return false };
+            let yields = Some(offer.origin.kind) < new.kind || offer.origin.kind == Kind::Guess;
+            let is_same_monster = self.wanted[other.0].row.combat_level() == level;
+            offer.value.plain() != new.value.plain() && !(yields && is_same_monster)
+        })
+    }
+
+    fn obstacle(&self, case: &Case<'_>, step: &Step, field: &Field) -> Option<Obstacle> {
+        let (new, row) = (step.new.as_ref()?, step.row?);
+        if !field.can_hold(new.value) {
+            return Some(Obstacle::TooLarge);
+        }
+        if new.kind == Some(Kind::Correction) {
+            let corrects_otherwise = |other: &RowId| {
+                self.offer(case, field, *other).is_some_and(|offer| {
+                    offer.origin.kind == Kind::Correction
+                        && offer.value.plain() != new.value.plain()
+                })
+            };
+            return case.sharers.iter().any(corrects_otherwise).then_some(Obstacle::SharedRecord);
+        }
+        let is_from_afar = new.value.styles().is_some_and(|styles| styles.main != Style::Melee);
+        if field.stat.unit() == Unit::Health && self.consents.in_other_unit.contains(&case.record) {
+            Some(Obstacle::OtherUnit)
+        } else if is_from_afar
+            && field.projectile.is_some()
+            && !self.tree[case.record].has_projectile
+        {
+            Some(Obstacle::NoProjectile)
+        } else if !new.is_converted && self.is_disputed(case, field, new, row) {
+            Some(Obstacle::SharedRecord)
+        } else {
+            None
+        }
+    }
+
+    fn decide(&self, case: &Case<'_>, report: &mut Report) -> Decision {
+        let record = case.record;
+        let mut decision = Decision {
+            row: case.rows.first().or(case.sharers.first()).copied(),
+            ..Decision::default()
+        };
+        for (id, field) in
+            self.tree.fields_of(record).filter(|(id, _)| self.tree.is_used(record, *id))
+        {
+            let Some(step) = self.step(case, id, field, &mut decision) else {
+                decision.kept += usize::from(
+                    self.survey.ledger.standing_in_fight(record, id) == Standing::Persons,
+                );
+                continue;
+            };
+            match (self.obstacle(case, &step, field), &step.new) {
+                (Some(Obstacle::TooLarge), Some(new)) => {
+                    report.add(
+                        Concern::Unwritten,
+                        too_large(&self.tree[record].identity.place, field, new.value),
+                    );
+                    decision.held_back.push((id, Obstacle::TooLarge));
+                }
+                (Some(obstacle), _) => decision.held_back.push((id, obstacle)),
+                (None, _) => decision.steps.push(step),
+            }
+        }
+        self.keep_level_set(record, &mut decision);
+        self.keep_hit_that_cannot_land(record, &mut decision);
+        self.fill_new_lists(case, &mut decision);
+        decision.steps.shrink_to_fit();
+        decision
+    }
+
+    fn hold_back(
+        &self,
+        record: RecordId,
+        decision: &mut Decision,
+        stats: StatSet,
+        obstacle: Obstacle,
+    ) {
+        let is_held = |step: &mut Step| {
+            step.action == Action::Fill && stats.contains(self.tree.field(record, step.field).stat)
+        };
+        let held: Vec<Step> = decision.steps.extract_if(.., is_held).collect();
+        decision.held_back.extend(held.into_iter().map(|step| (step.field, obstacle)));
+    }
+
+    fn keep_level_set(&self, record: RecordId, decision: &mut Decision) {
+        let will_be_there = |id: FieldId| match decision.steps.iter().find(|step| step.field == id)
+        {
+            Some(_) => true,
+            None => self.tree.holder(record, id).is_some(),
+        };
+        let mut levels = self.tree.fields_of(record).filter(|(_, field)| field.stat.is_level());
+        if self.tree.server().about.level_sets && !levels.all(|(id, _)| will_be_there(id)) {
+            let is_shared =
+                decision.held_back.iter().any(|(_, obstacle)| *obstacle == Obstacle::SharedRecord);
+            self.hold_back(
+                record,
+                decision,
+                StatSet::LEVELS,
+                if is_shared { Obstacle::SharedRecord } else { Obstacle::LevelSet },
+            );
+        }
+    }
+
+    fn keep_hit_that_cannot_land(&self, record: RecordId, decision: &mut Decision) {
+        let rating =
+            self.tree.fields_of(record).find(|(_, field)| field.stat == Stat::AttackRating);
+        if let (Some(Rolls::Pi), Some((id, _))) = (self.tree.server().about.rolls, rating)
+            && decision.steps.iter().all(|step| step.field != id)
+            && self.tree.held(record, id).and_then(Value::number) < Some(LEAST_RATING_TO_LAND)
+        {
+            self.hold_back(record, decision, StatSet::HITS, Obstacle::CannotLand);
+        }
+    }
+
+    /// A list is made whole, so its other slots get what they inherit, or else their right values.
+    fn fill_new_lists(&self, case: &Case<'_>, decision: &mut Decision) {
+        let own = &self.tree[case.record];
+        let new_slots = decision.steps.iter().filter(|step| own.cell(step.field).is_none());
+        let lists: HashSet<_> = new_slots
+            .filter_map(|step| self.tree.field(case.record, step.field).path.list())
+            .collect();
+        for (id, field) in self.tree.fields_of(case.record) {
+            let is_new = own.cell(id).is_none()
+                && field.path.list().is_some_and(|list| lists.contains(list));
+            if !is_new || decision.steps.iter().any(|step| step.field == id) {
+                continue;
+            }
+            let is_free = field.write != Write::Never
+                && decision.held_back.iter().all(|(held, _)| *held != id);
+            let is_kept =
+                case.sharers.iter().any(|row| self.wanted[row.0].kept.contains(field.stat));
+            let new = match (self.outlook(case, id), self.best_offer(case, field)) {
+                ((_, Some(value), _), _) => {
+                    Written { value, kind: Some(Kind::Fact), source: None, is_converted: false }
+                }
+                (_, Some((offer, _))) if is_free && !is_kept && field.can_hold(offer.value) => {
+                    self.written(offer)
+                }
+                _ => continue,
+            };
+            decision.steps.push(Step {
+                field: id,
+                action: Action::Fill,
+                row: decision.row,
+                old: None,
+                new: Some(new),
+            });
+        }
     }
 }
 
-fn fits(
-    Change { field, value, .. }: &Change<'_>,
-    place: &dyn Display,
-    report: &mut Report,
-) -> bool {
-    let too_large = value
-        .number()
-        .map(|value| field.number(value))
-        .filter(|number| !field.range.contains(number));
-    if let Some(number) = too_large {
-        let (stat, least, most) = (field.stat, field.range.start(), field.range.end());
-        report.add(
-            Concern::Unwritten,
-            format!(
-                "{place}: {stat} {number} is refused, as the server's field holds {least} to {most}"
-            ),
-        );
-    }
-    too_large.is_none()
+pub(super) fn too_large(place: &dyn std::fmt::Display, field: &Field, value: Value) -> String {
+    let ([least, most], number) =
+        (field.range, value.number().map_or(0, |value| field.number(value)));
+    format!(
+        "{place}: {} {number} is refused, as the server's field holds {least} to {most}",
+        field.stat
+    )
 }

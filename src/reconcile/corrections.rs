@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::Monster;
 use super::index::Index;
 use super::matching::By;
-use super::monster::origin;
+use super::{Claim, Monster};
+
 use crate::error::{Result, refuse};
 use crate::facts::{Fact, Facts};
 use crate::report::Report;
@@ -22,8 +22,11 @@ fn removals(fact: &Fact) -> StatSet {
     }
 }
 
+fn said(fact: &Fact) -> StatSet {
+    (fact.stats.keys() - fact.guessed()) | fact.removed | fact.kept
+}
+
 fn disagreement(a: &Fact, b: &Fact) -> Option<Stat> {
-    let said = |fact: &Fact| fact.stats.keys() | fact.removed;
     let value = |fact: &Fact, stat| fact.stats.value(stat).map(Value::plain);
     (said(a) & said(b)).iter().find(|stat| value(a, *stat) != value(b, *stat))
 }
@@ -62,10 +65,10 @@ pub(super) fn assign<'f>(
                         other.place, fact.place, index.rows[row]
                     ));
                 }
-                let said = earlier.iter().fold(StatSet::default(), |said, (_, other)| {
-                    said | other.stats.keys() | other.removed
-                });
-                if earlier.is_empty() || !said.covers(fact.stats.keys() | fact.removed) {
+                let covered = earlier
+                    .iter()
+                    .fold(StatSet::default(), |covered, (_, other)| covered | said(other));
+                if earlier.is_empty() || !covered.covers(said(fact)) {
                     earlier.push((link.by, fact));
                 }
             }
@@ -86,28 +89,51 @@ pub(super) fn assign<'f>(
     Ok(assigned)
 }
 
-pub(super) fn apply(monster: &mut Monster, by: By, fact: &Fact) {
+pub(super) fn claim(fact: &Fact) -> Claim {
     let mut stats = fact.stats.clone();
+    stats.remove(fact.guessed());
     // A combat level that picks the monster corrects nothing, and nor does the rest of an edited table.
+    let may_echo =
+        if fact.verdict.is_some() { stats.keys() - fact.corrected() } else { StatSet::default() };
+    Claim {
+        removed: removals(fact),
+        kept: fact.kept,
+        may_echo: may_echo | Stat::CombatLevel,
+        ..Claim::of(Kind::Correction, fact, stats)
+    }
+}
+
+/// The stats that a monster's corrections set, remove or keep.
+pub(crate) fn spoken_of(monster: &Monster) -> StatSet {
+    let mut stats = monster.origins.of_kind(Kind::Correction);
+    for claim in monster.claims.iter().filter(|claim| claim.origin.kind == Kind::Correction) {
+        stats |= claim.stats.keys() | claim.removed | claim.kept;
+    }
+    stats
+}
+
+pub(super) fn apply(monster: &mut Monster, claim: &Claim) {
+    let mut stats = claim.stats.clone();
     let is_echo = |stat: Stat| {
-        let may_echo =
-            stat == Stat::CombatLevel || fact.verdict.is_some() && !fact.corrected().contains(stat);
-        may_echo
+        claim.may_echo.contains(stat)
             && monster.row.stats.value(stat).map(Value::plain)
-                == fact.stats.value(stat).map(Value::plain)
+                == claim.stats.value(stat).map(Value::plain)
     };
     stats.retain(|stat| !is_echo(stat));
-    if let Some(style) =
-        stats.style().or(monster.row.stats.style()).filter(|_| stats.has(Stat::MaxHit))
+    if let Some(style) = stats.style().or(monster.row.stats.style())
+        && stats.has(Stat::MaxHit)
     {
         monster.drop_values(style.max_hit().into());
     }
-    let removed = removals(fact) - monster.origins.of_kind(Kind::Cache);
-    monster.drop_values(removed);
-    monster.removed |= removed;
-    monster.set_aside.retain(|fact| !removed.contains(fact.stat));
-    monster.take(&stats, origin(Kind::Correction, fact));
-    monster.is_named |= by == By::Id;
+    let removed = claim.removed - monster.origins.of_kind(Kind::Cache);
+    if !removed.is_empty() {
+        monster.drop_values(removed);
+        let earlier = monster.removed.take().map(|earlier| earlier.0).unwrap_or_default();
+        monster.removed = Some((removed | earlier, claim.origin.clone()).into());
+    }
+    monster.kept |= claim.kept;
+    monster.set_aside.retain(|fact| !(removed | claim.kept).contains(fact.stat));
+    monster.take(&stats, claim.origin.clone());
     if removed.meets(StatSet::HITS) || stats.keys().meets(StatSet::HITS) {
         monster.hit_source = None;
     }

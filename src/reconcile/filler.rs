@@ -3,13 +3,12 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::ops::RangeInclusive;
 
 use super::index::Index;
 use super::matching::{By, Links};
 use crate::facts::{Fact, Facts};
 use crate::report::{Concern, Report, counted, listed};
-use crate::stats::{Row, Stat, StatSet, Stats, Tenths, Value, family_key};
+use crate::stats::{Normal, Row, Stat, StatSet, Stats, Tenths, Value, family_key};
 
 const MELEE_LEVELS: StatSet = StatSet::of(&[Stat::Attack, Stat::Strength, Stat::Defence]);
 /// From this combat level, levels of 1 are no design, unless the hitpoints explain it.
@@ -38,28 +37,15 @@ const PATTERNS: [Pattern; 4] = [
     Pattern { stats: MELEE_LEVELS, spread: 2.0 },
 ];
 
-/// A value for its combat level. The offsets keep the smallest monsters from looking odd.
-fn ratio(stat: Stat, value: Tenths, level: i64) -> f64 {
-    (value.to_f64() + if stat.is_hit() { 1.0 } else { 3.0 }) / (level + 8) as f64
-}
-
-/// The ratios of about nine in ten Old School monsters.
-fn usual(stat: Stat) -> RangeInclusive<f64> {
-    match stat {
-        Stat::MaxHit => 0.055..=0.22,
-        _ => 0.4..=2.0,
-    }
-}
-
-pub(super) fn is_unusual(stat: Stat, value: Tenths, level: i64) -> bool {
-    !usual(stat).contains(&ratio(stat, value, level))
+fn is_unusual(stat: Stat, value: Tenths, level: i64) -> bool {
+    !Normal::of(stat).is_usual(value, level)
 }
 
 /// What is no evidence in one fact.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Vetted {
-    /// Placeholders and filler, which may be written over.
-    pub gaps: StatSet,
+    /// Placeholders and filler.
+    pub filler: StatSet,
     /// What nearly all records with the same filler have, and is probably their default.
     pub companions: StatSet,
     /// Levels of 1 on a strong monster, with some of the others absent.
@@ -68,7 +54,7 @@ pub(crate) struct Vetted {
 
 impl Vetted {
     pub fn all(self) -> StatSet {
-        self.gaps | self.companions | self.ones
+        self.filler | self.companions | self.ones
     }
 }
 
@@ -98,14 +84,9 @@ fn weight(monsters: &[(i64, f64)]) -> f64 {
 }
 
 impl Pattern {
-    /// Those of a group, which shares `values`, for whom they are filler. Only `witnesses` count.
-    fn filled(
-        &self,
-        values: &Stats,
-        group: &[Member],
-        mut witnesses: Vec<Member>,
-        all_families: f64,
-    ) -> Vec<Member> {
+    /// Those of a group, which shares `values`, for whom they are filler.
+    fn filled(&self, values: &Stats, group: &[Member], all_families: f64) -> Vec<Member> {
+        let mut witnesses = group.to_vec();
         let common = COMMON / self.stats.len().pow(3) as f64 * all_families;
         let is_common = |monsters: &Vec<(i64, f64)>| weight(monsters) >= common;
         let monsters = (witnesses.len() as f64 >= common).then(|| weighed(&witnesses));
@@ -169,17 +150,17 @@ fn placeholders(fact: &Fact, combat_level: i64) -> Vetted {
             || !(by_hitpoints..by_hitpoints + 3).contains(&combat_level));
     if is_strong && levels.iter().all(|stat| stats.whole(stat) == Some(1)) {
         match levels | fact.removed & StatSet::LEVELS {
-            given if given.covers(MELEE_LEVELS) => vetted.gaps = levels,
+            given if given.covers(MELEE_LEVELS) => vetted.filler = levels,
             given if given.len() >= 3 => vetted.ones = levels,
             _ => {}
         }
     }
     let bonuses = stats.keys() & Stat::bonuses().collect::<StatSet>();
-    if vetted.gaps.covers(levels)
+    if vetted.filler.covers(levels)
         && bonuses.len() >= 3
         && bonuses.iter().all(|stat| stats.whole(stat) == Some(0))
     {
-        vetted.gaps |= bonuses;
+        vetted.filler |= bonuses;
     }
     vetted
 }
@@ -190,10 +171,11 @@ fn mark_companions(facts: &[Fact], group: &[Member], vetted: &mut [Vetted]) {
         let mut counts: HashMap<Value, usize> = HashMap::new();
         group.iter().filter_map(value).for_each(|value| *counts.entry(value).or_default() += 1);
         let is_shared = |value: Value| counts[&value] as f64 >= COMPANIONS * group.len() as f64;
-        group
-            .iter()
-            .filter(|member| value(member).is_some_and(is_shared))
-            .for_each(|member| vetted[member.fact].companions |= stat);
+        for member in group.iter().filter(|member| value(member).is_some_and(is_shared)) {
+            if !vetted[member.fact].filler.is_empty() {
+                vetted[member.fact].companions |= stat;
+            }
+        }
     }
 }
 
@@ -202,7 +184,7 @@ pub(crate) fn vet_linked(
     source: &Facts,
     index: &Index<'_>,
     links: &Links<'_>,
-    vouched: &[StatSet],
+
     report: &mut Report,
 ) -> Vec<Vetted> {
     // Rows found by name and level are alike, and one stands for all.
@@ -212,15 +194,14 @@ pub(crate) fn vet_linked(
     });
     let missed: Vec<(usize, Row)> =
         links.missed.iter().map(|(at, _)| (*at, source.facts[*at].row())).collect();
-    vet(source, found.chain(missed.iter().map(|(at, row)| (*at, row))), vouched, report)
+    vet(source, found.chain(missed.iter().map(|(at, row)| (*at, row))), report)
 }
 
-/// Judges each fact of a source. `subjects` are the rows that each fact is about. A fact's values
-/// in `vouched`, if that has it, do not count towards making a value filler.
-pub(super) fn vet<'r>(
+/// Judges each fact of a source. `subjects` are the rows that each fact is about.
+pub(crate) fn vet<'r>(
     source: &Facts,
     subjects: impl Iterator<Item = (usize, &'r Row)>,
-    vouched: &[StatSet],
+
     report: &mut Report,
 ) -> Vec<Vetted> {
     let facts = &source.facts;
@@ -275,7 +256,7 @@ pub(super) fn vet<'r>(
         };
         let mut holders = members.clone();
         holders.retain(|one| {
-            (facts[one.fact].stats.keys() - vetted[one.fact].gaps).covers(pattern.stats)
+            (facts[one.fact].stats.keys() - vetted[one.fact].filler).covers(pattern.stats)
         });
         holders.sort_by_cached_key(numbers);
         let (mut found, mut records) = (Vec::new(), 0);
@@ -284,28 +265,31 @@ pub(super) fn vet<'r>(
             .filter(|group| group.len() > STRAYS.1 as usize)
         {
             let values = facts[group[0].fact].stats.only(pattern.stats);
-            let counts = |one: &&Member| {
-                vouched.get(one.fact).is_none_or(|stats| !stats.meets(pattern.stats))
-            };
-            let group = &pattern.filled(
-                &values,
-                group,
-                group.iter().filter(counts).copied().collect(),
-                all_families,
-            );
+            let group = &pattern.filled(&values, group, all_families);
             if group.is_empty() {
                 continue;
             }
-            let more = if pattern.stats.contains(Stat::MaxHit) {
-                StatSet::HITS
-            } else {
-                StatSet::default()
-            };
-            let more = if pattern.stats == MELEE_LEVELS { StatSet::LEVELS } else { more };
+            // A value that suits one of its record's monsters is no filler there, whoever shares it.
+            let mut unsuited: HashMap<usize, StatSet> = HashMap::new();
             for member in group {
-                records += usize::from(!vetted[member.fact].gaps.covers(pattern.stats));
-                vetted[member.fact].gaps |=
-                    facts[member.fact].stats.keys() & (pattern.stats | more);
+                let odd: StatSet = values
+                    .keys()
+                    .iter()
+                    .filter(|stat| {
+                        values
+                            .get(*stat)
+                            .is_some_and(|value| is_unusual(*stat, value, member.level))
+                    })
+                    .collect();
+                let own = unsuited.entry(member.fact).or_insert(odd);
+                *own = *own & odd;
+            }
+            for (fact, mut stats) in unsuited.into_iter().filter(|(_, stats)| !stats.is_empty()) {
+                records += usize::from(!vetted[fact].filler.covers(stats));
+                if stats.contains(Stat::MaxHit) {
+                    stats |= StatSet::HITS;
+                }
+                vetted[fact].filler |= facts[fact].stats.keys() & stats;
             }
             if pattern.stats.len() == 2 {
                 mark_companions(facts, group, &mut vetted);
@@ -318,7 +302,7 @@ pub(super) fn vet<'r>(
                     .join(" with "),
             );
         }
-        if !found.is_empty() {
+        if records > 0 {
             let more = (found.len() > 4).then(|| format!("{} more", found.len() - 4));
             let message = format!(
                 "set aside as filler in {}, as monsters of very different combat levels share it: {}",

@@ -1,6 +1,5 @@
 //! One monster, as flags describe it.
 
-use super::monster::origin;
 use super::{Monster, plausibility};
 use crate::error::{Result, refuse};
 use crate::facts::Fact;
@@ -32,7 +31,7 @@ impl Flags<'_> {
         let (mut stats, source) = (self.stats.clone(), Fact::new(Place::file("the flags")));
         let style = stats.style().or(monster.row.stats.style()).unwrap_or(Style::Melee);
         stats.set(style.strength_bonus(), self.strength_bonus);
-        monster.take(&stats, origin(Kind::Fact, &source));
+        monster.take_from(&source, &stats, Kind::Fact);
         plausibility::check_scale(&source, &stats, monster.row.combat_level(), report);
         monster.hit_source.take_if(|_| stats.has(Stat::MaxHit));
         (monster.is_named, monster.obeys_formula) = (true, self.is_design);

@@ -1,16 +1,17 @@
-//! Which reader a path needs, which NPCs its claims are about, and which claim wins.
+//! Which NPCs some claims are about, and which claim wins.
 
-mod corrections;
+pub(crate) mod corrections;
 pub(crate) mod filler;
 pub(crate) mod flags;
 pub(crate) mod gather;
 pub(crate) mod index;
+pub(crate) mod known;
 pub(crate) mod matching;
 mod monster;
-mod plausibility;
+pub(crate) mod plausibility;
 mod relatives;
 pub(crate) mod roster;
 mod trust;
 
-pub(crate) use monster::{Doubt, Monster};
+pub(crate) use monster::{Claim, Doubt, Monster};
 pub(crate) use relatives::{Relative, Relatives};

@@ -1,22 +1,52 @@
-//! One monster, with the value that won for each stat and where it came from.
+//! One monster, with the value that won for each stat, where it came from, and the claims that lost.
+
+use std::borrow::Cow;
 
 use npcstat_decoders::Game;
 
-use super::Relatives;
+use super::{Relatives, corrections, known};
 use crate::facts::{Fact, SetAside};
 use crate::stats::{Kind, Origin, Origins, Row, Stat, StatSet, Stats};
+
+/// What [`Monster::hit_source`] is for a server's own files.
+const SERVER: u16 = u16::MAX;
 
 /// How likely a monster's hitpoints and hit are to be another's, or careless.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Doubt {
     #[default]
     Little,
-    /// Their source is one in which many do not fit their monsters.
+    /// They come from a file in which many hits do not fit their monsters.
     Secondhand,
-    /// So is its source, and its own hit is one of those that do not fit.
+    /// The hit does not fit the combat level, and comes from a file in which many do not.
     Misfit,
     /// A namesake of another combat level has the very same ones, and they fit it better.
     Copied,
+}
+
+/// What a trusted source or a correction says of a monster, whether or not it wins.
+#[derive(Debug, Clone)]
+pub(crate) struct Claim {
+    pub stats: Stats,
+    pub origin: Origin,
+    /// What a correction takes away, and what it says to leave as it is.
+    pub removed: StatSet,
+    pub kept: StatSet,
+    /// In an edited table, the values that only repeat what we gave it.
+    pub may_echo: StatSet,
+}
+
+impl Claim {
+    pub(super) fn of(kind: Kind, fact: &Fact, stats: Stats) -> Self {
+        let origin = fact.origin(stats.keys().iter().next().unwrap_or(Stat::Hitpoints), kind);
+        Self {
+            stats,
+            origin,
+            removed: StatSet::default(),
+            kept: StatSet::default(),
+            may_echo: StatSet::default(),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -26,9 +56,13 @@ pub(crate) struct Monster {
     /// Whose id it has.
     pub game: Option<Game>,
     pub origins: Origins,
+    /// The weakest first. They take effect when it is settled.
+    pub claims: Vec<Claim>,
     pub set_aside: Vec<SetAside>,
-    /// What a correction has taken away.
-    pub removed: StatSet,
+    /// What a correction has taken away, and where that stands.
+    pub removed: Option<Box<(StatSet, Origin)>>,
+    /// What a correction says to leave as the server has it.
+    pub kept: StatSet,
     pub doubt: Doubt,
     /// Its hit's source keeps the tenths, so that a whole one was not rounded.
     pub whole_hit_is_exact: bool,
@@ -44,6 +78,11 @@ pub(crate) struct Monster {
 }
 
 impl Monster {
+    /// A row whose values have no origins.
+    pub fn of_row(row: Row) -> Self {
+        Self { row, ..Self::default() }
+    }
+
     /// A row as a cache gives it.
     pub(super) fn cached(row: Row, origin: &Origin, omits_zero_bonuses: bool) -> Self {
         let mut monster = Self { row, game: origin.game, omits_zero_bonuses, ..Self::default() };
@@ -57,16 +96,78 @@ impl Monster {
         self.origins.set(stats.keys(), origin);
         self.set_aside.retain(|fact| !stats.has(fact.stat));
         // A change of style brings that style's hit.
-        if let Some(origin) = stats
-            .style()
-            .and_then(|style| self.origins.get(style.max_hit()))
-            .filter(|_| !stats.has(Stat::MaxHit))
+        if let Some(origin) = stats.style().and_then(|style| self.origins.get(style.max_hit()))
+            && !stats.has(Stat::MaxHit)
         {
             self.origins.set(Stat::MaxHit.into(), origin.clone());
         }
     }
 
-    pub(super) fn drop_values(&mut self, stats: StatSet) {
+    /// Takes some of a fact's values, each with its own line.
+    pub(super) fn take_from(&mut self, fact: &Fact, stats: &Stats, kind: Kind) {
+        self.take(stats, Origin { kind, game: fact.game, place: Some(fact.place.clone()) });
+        for (stat, _) in
+            fact.places.iter().filter(|(stat, place)| stats.has(*stat) && *place != fact.place)
+        {
+            self.origins.set((*stat).into(), fact.origin(*stat, kind));
+        }
+    }
+
+    /// Takes what people wrote in its server. That yields to the user's files of facts, and a value
+    /// that only repeats a trusted one keeps the trusted origin.
+    pub fn take_servers(&mut self, fact: &Fact, impossible: Vec<SetAside>) {
+        let mut stats = fact.stats.clone();
+        let stronger = self.origins.of_kind(Kind::Fact) | self.origins.of_kind(Kind::Correction);
+        stats.remove(if stronger.meets(StatSet::HITS) {
+            stronger | StatSet::HITS
+        } else {
+            stronger
+        });
+        let known = self
+            .claims
+            .iter()
+            .filter(|claim| claim.origin.kind == Kind::Known)
+            .map(|claim| &claim.stats);
+        for trusted in known.chain([&self.row.stats]) {
+            let echoes: StatSet = stats
+                .values()
+                .filter(|(stat, value)| trusted.value(*stat) == Some(*value))
+                .map(|(stat, _)| stat)
+                .collect();
+            // A hit goes with a style, which may be another in the trusted source.
+            let has_other_style =
+                fact.stats.style().is_some_and(|own| trusted.style() != Some(own));
+            stats.remove(if has_other_style { echoes - StatSet::HITS } else { echoes });
+        }
+        self.take_from(fact, &stats, Kind::Fact);
+        if stats.keys().meets(StatSet::HITS) {
+            self.hit_source = Some(SERVER);
+        }
+        self.set_aside.extend(impossible);
+    }
+
+    /// Weighs its claims: known values fill what is absent, and corrections win over all.
+    pub(super) fn settle(&mut self) {
+        let claims = std::mem::take(&mut self.claims);
+        for claim in &claims {
+            match claim.origin.kind {
+                Kind::Correction => corrections::apply(self, claim),
+                _ => known::lend(self, claim),
+            }
+        }
+        self.claims = claims;
+    }
+
+    /// What it would be if it were settled as it stands.
+    pub fn as_settled(&self) -> Cow<'_, Self> {
+        let mut settled = Cow::Borrowed(self);
+        if !self.claims.is_empty() {
+            settled.to_mut().settle();
+        }
+        settled
+    }
+
+    pub fn drop_values(&mut self, stats: StatSet) {
         self.row.stats.remove(stats);
         self.origins.forget(stats);
     }
@@ -74,8 +175,4 @@ impl Monster {
     pub fn kind(&self, stat: Stat) -> Option<Kind> {
         self.origins.get(stat).map(Origin::kind)
     }
-}
-
-pub(super) fn origin(kind: Kind, fact: &Fact) -> Origin {
-    Origin { kind, game: fact.game, place: Some(fact.place.clone()) }
 }

@@ -5,25 +5,20 @@ use npcstat_decoders::Game;
 use crate::facts::{Fact, SetAside};
 use crate::formulas;
 use crate::report::{Concern, Report};
-use crate::stats::{Row, Stat, Stats, Style};
+use crate::stats::{Normal, Row, Stat, Stats, Style};
 
-/// For a stat: the least and the most that is usual for each combat level, with 8 added to that.
-/// Each is a little under ten times off the median of Old School monsters.
-const USUAL: [(Stat, f64, f64); 2] = [(Stat::Hitpoints, 0.15, 5.0), (Stat::MaxHit, 0.02, 0.6)];
-
-/// Under 1% of Old School monsters lie outside these, and those are puzzles rather than fights.
-const FEWEST_HITPOINTS: f64 = 0.06;
-const MOST_HITPOINTS: f64 = 25.0;
-const LEAST_POWER: f64 = 0.11;
-/// More strength than this gives the combat level by itself.
-const MOST_POWER: f64 = 40.0 / 13.0;
+/// A spell hits alike at any level, so its hit may be this many times what a level could give.
+const SPELL_LEEWAY: f64 = 4.0;
 
 fn wrong_hitpoints(stats: &Stats, level: i64) -> Option<SetAside> {
     let value = stats.get(Stat::Hitpoints).filter(|value| value.x10() > 0)?;
-    let why = match (value.to_f64() + 3.0) / (level + 8) as f64 {
-        ratio if ratio < FEWEST_HITPOINTS || value.x1() == 0 && level >= 10 => "far too few",
-        ratio if ratio > MOST_HITPOINTS => "far too many",
-        _ => return None,
+    let normal = Normal::of(Stat::Hitpoints);
+    let why = if normal.is_impossibly_low(value, level) || value.x1() == 0 && level >= 10 {
+        "far too few"
+    } else if normal.is_impossibly_high(value, level) {
+        "far too many"
+    } else {
+        return None;
     };
     let why = format!("{why} for combat level {level}, even a hand-set one, so check its scale");
     Some(SetAside { stat: Stat::Hitpoints, value, why })
@@ -35,16 +30,15 @@ fn wrong_hit(stats: &Stats, stat: Stat, style: Style, level: i64) -> Option<SetA
         value.x1(),
         stats.get(style.strength_bonus()).unwrap_or_default(),
     )?;
-    // A spell hits alike at any level.
-    let may_be_spell = style == Style::Magic && value.x1() >= 1;
-    let why = match (*levels.start() as f64, *levels.end() as f64) {
-        (_, most) if most + 1.0 < LEAST_POWER * level as f64 && !may_be_spell => "far too low",
-        (least, _)
-            if least > MOST_POWER * (level + 8) as f64 * if may_be_spell { 4.0 } else { 1.0 } =>
-        {
-            "far too high"
-        }
-        _ => return None,
+    let (may_be_spell, possible) =
+        (style == Style::Magic && value.x1() >= 1, Normal::possible_power(level));
+    let leeway = if may_be_spell { SPELL_LEEWAY } else { 1.0 };
+    let why = if (*levels.end() as f64) < *possible.start() && !may_be_spell {
+        "far too low"
+    } else if *levels.start() as f64 > leeway * possible.end() {
+        "far too high"
+    } else {
+        return None;
     };
     Some(SetAside {
         stat,
@@ -54,7 +48,7 @@ fn wrong_hit(stats: &Stats, stat: Stat, style: Style, level: i64) -> Option<SetA
 }
 
 /// Takes out of `claim` what cannot be right for the monster of `row`.
-pub(super) fn sift(claim: &mut Stats, row: &Row) -> Vec<SetAside> {
+pub(crate) fn sift(claim: &mut Stats, row: &Row) -> Vec<SetAside> {
     let mut all = row.stats.clone();
     all.overlay(claim);
     let Some(level) = all.whole(Stat::CombatLevel).filter(|level| *level > 0) else {
@@ -84,13 +78,9 @@ pub(super) fn check_scale(
 ) {
     let (place, has_two_scales) = (&source.place, source.game != Some(Game::OldSchool));
     let Some(level) = combat_level.filter(|level| *level > 0 && has_two_scales) else { return };
-    for (stat, least, most) in USUAL {
+    for stat in [Stat::Hitpoints, Stat::MaxHit] {
         let Some(value) = facts.get(stat).filter(|value| value.x10() > 0) else { continue };
-        let size = match value.to_f64() / (level + 8) as f64 {
-            ratio if ratio > most => "large",
-            ratio if ratio < least => "small",
-            _ => continue,
-        };
+        let Some(size) = Normal::of(stat).scale_fault(value, level) else { continue };
         let message = format!(
             "{place}: {stat} {value} ({} in life points) looks ten times too {size} for combat \
              level {level}; check it and its scale",

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Monster;
-use super::monster::origin;
+
 use crate::facts::Facts;
 use crate::stats::{Kind, Origin, Row, Stat, StatSet, family_key};
 
@@ -63,9 +63,9 @@ pub(super) fn introduce(monsters: &mut [Monster], known: &[Facts]) {
         .flat_map(|source| &source.facts)
         .filter(|fact| fact.stats.keys().meets(StatSet::LEVELS));
     let mut families: HashMap<String, Vec<Relative>> = HashMap::new();
-    for (key, relative) in
-        own.chain(facts.filter_map(|fact| relative(&fact.row(), origin(Kind::Known, fact))))
-    {
+    for (key, relative) in own.chain(
+        facts.filter_map(|fact| relative(&fact.row(), fact.origin(Stat::Defence, Kind::Known))),
+    ) {
         families.entry(key).or_default().push(relative);
     }
     let settle = |(key, mut family): (String, Vec<Relative>)| {

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{Doubt, Monster, filler};
+use super::{Doubt, Monster};
 use crate::formulas;
-use crate::stats::{Kind, Stat, Style};
+use crate::stats::{Kind, Normal, Stat, Style};
 
 /// Of exact hits, a tenth are whole. With fewer than twice that, a whole one is likelier exact.
 const SHARE_OF_WHOLE_HITS_IF_EXACT: f64 = 0.19;
@@ -27,7 +27,7 @@ fn has_unusual_hit(monster: &Monster) -> bool {
         .stats
         .main_hit()
         .zip(level)
-        .is_some_and(|(hit, level)| filler::is_unusual(Stat::MaxHit, hit, level))
+        .is_some_and(|(hit, level)| !Normal::of(Stat::MaxHit).is_usual(hit, level))
 }
 
 fn judge_sources(monsters: &mut [Monster]) {

@@ -2,100 +2,96 @@
 
 use std::ops::Range;
 
-use super::Field;
-use super::line_edit::Mark;
-use crate::facts::{Fact, Raw};
-use crate::stats::{Place, Stat, StatSet, Style};
+use super::syntax::Path;
+use crate::facts::Fact;
+use crate::stats::{Styles, Value};
 
-pub(crate) struct Record {
-    /// Its stats are what its own fields hold, placeholders included.
-    pub fact: Fact,
-    /// Where its text is. Later spans override earlier ones.
-    pub(super) spans: Vec<Range<usize>>,
-    /// The name by which other records, or other files, refer to it.
-    pub(super) label: Option<String>,
-    pub(super) parent: Option<String>,
-    /// What the lock calls it.
-    pub key: String,
-    /// Values that a table has no word for, and that must stay.
-    pub locked: StatSet,
-    /// Guesses that still stand under the comment that an export gave them.
-    pub marked: StatSet,
-    /// Absent values for which the server takes a person's from another file.
-    pub implied: StatSet,
-    /// The name of its attacks in another file.
-    pub(super) attacks_name: Option<String>,
-    /// The kinds of hit that it makes, if the server's attacks are at hand.
-    pub(super) attacks: Option<Vec<(Style, String)>>,
+/// A place in [`super::Tree::records`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct RecordId(pub usize);
+
+/// A place in [`super::Tree::files`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct FileId(pub usize);
+
+/// A place in [`super::Part::fields`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct FieldId(pub u8);
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct FieldSet(u64);
+
+impl FieldSet {
+    pub fn insert(&mut self, field: FieldId) {
+        self.0 |= 1 << field.0;
+    }
+
+    pub fn contains(self, field: FieldId) -> bool {
+        self.0 >> field.0 & 1 == 1
+    }
 }
 
-impl Record {
-    pub(super) fn new(place: Place, span: Range<usize>) -> Self {
-        Self {
-            fact: Fact::new(place),
-            spans: vec![span],
-            label: None,
-            parent: None,
-            key: String::new(),
-            locked: StatSet::default(),
-            marked: StatSet::default(),
-            implied: StatSet::default(),
-            attacks_name: None,
-            attacks: None,
-        }
-    }
+/// What a record has in one field.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Cell {
+    pub field: FieldId,
+    pub line: u32,
+    /// `None` for what a table has no word for, such as the style of a scripted boss. It stays.
+    pub value: Option<Value>,
+}
 
-    pub(super) fn span(&self) -> Range<usize> {
-        self.spans.last().cloned().unwrap_or_default()
-    }
-
-    /// Dumps of a cache give a nameless NPC the name `null`.
-    pub(super) fn name(&mut self, name: &str) {
-        self.fact.names.extend((!name.eq_ignore_ascii_case("null")).then(|| name.to_owned()));
-    }
-
-    /// A value that was edited to lie outside the interval in its comment is a person's.
-    pub(super) fn note_mark(&mut self, field: &Field, mark: Option<Mark>) {
-        let number = self.fact.stats.get(field.stat).map(|value| field.number(value));
-        self.marked -= field.stat;
-        if mark.is_some_and(|mark| mark.admits(number)) {
-            self.marked |= field.stat;
-        }
-    }
+/// A comment with which an earlier npcstat marked a guess that still stands below it.
+#[derive(Debug, Clone)]
+pub(crate) struct Mark {
+    pub field: FieldId,
+    /// Its whole line.
+    pub span: Range<usize>,
 }
 
 #[derive(Default)]
-pub(crate) struct Parsed {
-    pub records: Vec<Record>,
-    /// Values and lines that cannot be read.
-    pub problems: Vec<String>,
-    /// What reads well here, and would still trip the server.
-    pub hazards: Vec<String>,
-    /// The fields that some record has a key for.
-    pub seen: StatSet,
+pub(crate) struct Record {
+    /// Its place, its names, its combat level, and the NPCs for which the loader uses it.
+    pub identity: Fact,
+    pub file: FileId,
+    pub span: Range<usize>,
+    /// Where its key starts, if it has one, and else where it does.
+    pub start: usize,
+    /// For a variation, the way to it from the record whose span it has.
+    pub within: Path,
+    /// Its ids as the file has them, by which the lock knows it.
+    pub written_ids: Vec<u32>,
+    /// The name by which other records, or other files, refer to it.
+    pub label: Option<Box<str>>,
+    /// Its names as the file has them, where it has no ids.
+    pub written_names: Vec<String>,
+    pub(super) parent_label: Option<Box<str>>,
+    pub parent: Option<RecordId>,
+    /// An earlier record of the same NPC, whose other values still count.
+    pub earlier: Option<RecordId>,
+    /// `None` where the files do not say.
+    pub is_attackable: Option<bool>,
+    pub(super) keeps_id: bool,
+    /// How many values it has, mapped or not.
+    pub width: usize,
+    pub cells: Vec<Cell>,
+    pub marks: Vec<Mark>,
+    /// Fields that no fight reads for this NPC.
+    pub unused: FieldSet,
+    /// Absent fields for which the server takes a person's value from another file.
+    pub implied: FieldSet,
+    pub has_projectile: bool,
+    /// The name of its attacks in another file, and the styles that those have.
+    pub(super) attacks_name: Option<Box<str>>,
+    pub attack_styles: Option<Styles>,
+    pub never_attacks: bool,
 }
 
-impl Parsed {
-    pub(super) fn read_field(&mut self, record: &mut Record, field: &Field, raw: &Raw) {
-        self.seen |= field.stat;
-        match field.read(raw) {
-            // Such as the style of a scripted boss.
-            Ok(None) if field.stat == Stat::Style => record.locked |= Stat::Style,
-            Ok(value) => record.fact.stats.set_value(field.stat, value),
-            // Custom bosses have joke levels, and no server's is ever written.
-            Err(_)
-                if field.stat == Stat::CombatLevel
-                    && matches!(crate::facts::number(raw), Ok(Some(_))) => {}
-            Err(why) => self.problems.push(record.fact.place.bad_cell(&field.key, raw, &why)),
-        }
+impl Record {
+    pub fn cell(&self, field: FieldId) -> Option<&Cell> {
+        self.cells.iter().find(|cell| cell.field == field)
     }
 
-    pub(super) fn read_id(&mut self, record: &mut Record, text: &str) {
-        match text.trim().parse() {
-            Ok(id) => record.fact.ids.push(id),
-            // A record that is switched off.
-            Err(_) if text.trim() == "-1" => {}
-            Err(_) => self.problems.push(record.fact.place.bad_cell("id", text, "is not an id")),
-        }
+    pub fn value(&self, field: FieldId) -> Option<Value> {
+        self.cell(field)?.value
     }
 }

@@ -15,6 +15,8 @@ pub(crate) enum Unit {
     Health,
     /// A signed number, with tenths.
     Bonus,
+    /// A number that stands for a level and a bonus together.
+    Rating,
     /// Any other signed number.
     Number,
     Style,
@@ -102,6 +104,17 @@ stats! {
     WeakClassAffinity   "affinity_weak_class"   Number [No, No, X1(2850)] "";
     SameClassAffinity   "affinity_same_class"   Number [No, No, X1(2851)] "";
     StrongClassAffinity "affinity_strong_class" Number [No, No, X1(2852)] "";
+    AttackRating        "attack_rating"         Rating [No, No, No]       "";
+    MeleeAttackRating   "melee_attack_rating"   Rating [No, No, No]       "";
+    RangedAttackRating  "ranged_attack_rating"  Rating [No, No, No]       "";
+    MagicAttackRating   "magic_attack_rating"   Rating [No, No, No]       "";
+    DefenceRating       "defence_rating"        Rating [No, No, No]       "";
+    MeleeDefenceRating  "melee_defence_rating"  Rating [No, No, No]       "";
+    StabDefenceRating   "stab_defence_rating"   Rating [No, No, No]       "";
+    SlashDefenceRating  "slash_defence_rating"  Rating [No, No, No]       "";
+    CrushDefenceRating  "crush_defence_rating"  Rating [No, No, No]       "";
+    RangedDefenceRating "ranged_defence_rating" Rating [No, No, No]       "";
+    MagicDefenceRating  "magic_defence_rating"  Rating [No, No, No]       "";
 }
 
 /// A header without its letter case, its punctuation or its short and American spellings.
@@ -146,6 +159,14 @@ impl Stat {
 
     pub(crate) fn is_hit(self) -> bool {
         self.unit() == Unit::Health && self != Self::Hitpoints
+    }
+
+    pub(crate) fn is_rating(self) -> bool {
+        self.unit() == Unit::Rating
+    }
+
+    pub(crate) fn ratings() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied().filter(|stat| stat.is_rating())
     }
 
     pub(crate) fn bonuses() -> impl Iterator<Item = Self> {

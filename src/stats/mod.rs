@@ -3,6 +3,7 @@
 mod declaration;
 mod grade;
 mod name;
+mod normal;
 mod origin;
 mod row;
 mod set;
@@ -14,6 +15,7 @@ pub use grade::Grade;
 #[cfg(feature = "fetch")]
 pub(crate) use name::without_colour;
 pub(crate) use name::{family_key, name_key, needs_guard, unguard, without_qualifier};
+pub(crate) use normal::Normal;
 pub use origin::{Kind, Origin};
 pub(crate) use origin::{Origins, Place, game_name, game_named};
 pub(crate) use row::Value;

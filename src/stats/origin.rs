@@ -59,6 +59,14 @@ impl Place {
         Self { document: self.document.clone(), line }
     }
 
+    pub fn file_name(&self) -> &str {
+        &self.document.file
+    }
+
+    pub fn line_number(&self) -> Option<u32> {
+        self.line.map(NonZeroU32::get)
+    }
+
     /// Without its folders, for a page that may be passed on.
     pub fn short(&self) -> String {
         let folders = self.document.file.rfind(['/', '\\']).map_or(0, |at| at + 1);
@@ -95,9 +103,21 @@ pub enum Kind {
     Correction,
 }
 
+impl Kind {
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        [Self::Guess, Self::Cache, Self::Known, Self::Fact, Self::Correction]
+            .into_iter()
+            .find(|kind| kind.name() == name)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        ["guess", "cache", "known", "fact", "correction"][self as usize]
+    }
+}
+
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["guess", "cache", "known", "fact", "correction"][*self as usize])
+        f.write_str(self.name())
     }
 }
 

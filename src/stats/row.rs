@@ -22,6 +22,13 @@ impl Value {
         }
     }
 
+    pub fn styles(self) -> Option<Styles> {
+        match self {
+            Self::Styles(styles) => Some(styles),
+            Self::Number(_) => None,
+        }
+    }
+
     pub fn number(self) -> Option<Tenths> {
         match self {
             Self::Number(number) => Some(number),

@@ -133,6 +133,7 @@ impl Stat {
         match self {
             _ if self.is_level() => "levels",
             _ if self.is_hit() => "max_hit",
+            _ if self.is_rating() => "ratings",
             _ if Self::bonuses().any(|bonus| bonus == self) => "bonuses",
             _ => self.column(),
         }

@@ -72,7 +72,8 @@ impl Scale {
 }
 
 /// What an attack's damage follows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Style {
     /// The strength level.
@@ -103,6 +104,10 @@ impl Style {
 
     pub(crate) fn attack_bonus(self) -> Stat {
         [Stat::MeleeAttack, Stat::RangedAttack, Stat::MagicAttack][self as usize]
+    }
+
+    pub(crate) fn attack_rating(self) -> Stat {
+        [Stat::MeleeAttackRating, Stat::RangedAttackRating, Stat::MagicAttackRating][self as usize]
     }
 
     /// The style whose level this is. Defence has none.
@@ -152,6 +157,10 @@ impl MeleeType {
 
     pub fn attack_bonus(self) -> Stat {
         [Stat::StabAttack, Stat::SlashAttack, Stat::CrushAttack][self as usize]
+    }
+
+    pub fn defence_bonus(self) -> Stat {
+        [Stat::StabDefence, Stat::SlashDefence, Stat::CrushDefence][self as usize]
     }
 }
 

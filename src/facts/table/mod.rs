@@ -170,6 +170,11 @@ impl Reader<'_> {
                     fact.removed |= stat;
                     Ok(())
                 }
+                Column::Stat(stat, _) if matches!(raw, Raw::Text(text) if text.eq_ignore_ascii_case("keep")) =>
+                {
+                    fact.kept |= stat;
+                    Ok(())
+                }
                 Column::Stat(stat, scale) => {
                     let ambiguous = || {
                         Unread::AmbiguousScale(format!(
@@ -223,8 +228,10 @@ impl Reader<'_> {
             verdict.settle(&fact.stats, header.has(Column::Guessed));
         }
         // Such as a footnote, or a row of units under the header.
-        let is_no_monster =
-            fact.ids.is_empty() && fact.stats.is_empty() && (fact.names.is_empty() || has_bad_cell);
+        let is_no_monster = fact.ids.is_empty()
+            && fact.stats.is_empty()
+            && fact.kept.is_empty()
+            && (fact.names.is_empty() || has_bad_cell);
         Ok((!is_no_monster).then_some(fact))
     }
 }

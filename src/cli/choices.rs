@@ -1,0 +1,117 @@
+//! The flags that choose a server's inputs, which `sync`, `init`, `audit`, `show` and `review` share.
+
+use std::path::{Path, PathBuf};
+
+use super::args::{self, ProfileArg, ReadingArgs};
+use super::session::Session;
+use crate::error::{Error, Result};
+use crate::findings::Accept;
+use crate::formulas::Rolls;
+use crate::stats::Grade;
+use crate::workspace::Site;
+use crate::workspace::project::Project;
+
+/// Each flag wins over npcstat.toml.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Inputs")]
+pub(super) struct Inputs {
+    /// The server, if it is not recognised: one of `npcstat servers`, or a mapping file
+    #[arg(long, value_name = "NAME|FILE")]
+    server: Option<PathBuf>,
+    /// Its cache, if that is not the only one in its folder
+    #[arg(long, value_name = "PATH")]
+    cache: Option<PathBuf>,
+    /// Take the bonuses that the cache lacks from this one, of build 718 to 742
+    #[arg(long, value_name = "CACHE")]
+    bonuses_from: Option<PathBuf>,
+    /// Health, max hits and styles, as evidence over the server's own
+    #[arg(long, value_name = "FILE")]
+    facts: Vec<PathBuf>,
+    /// Trusted levels: anything that --facts reads, or a cache that stores levels
+    #[arg(long, value_name = "FILE")]
+    known: Vec<PathBuf>,
+    /// A table of values that are written over what the server has; `keep` protects one
+    #[arg(long, value_name = "FILE")]
+    corrections: Vec<PathBuf>,
+    /// Use these weights from `npcstat model fit`, in place of the built-in ones
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// How the server's fights use ratings, where its files do not show that
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    rolls: Option<Rolls>,
+    #[command(flatten)]
+    pub profile: ProfileArg,
+    #[command(flatten)]
+    pub reading: ReadingArgs,
+}
+
+/// What may be written.
+#[derive(clap::Args, Default)]
+pub(super) struct Consent {
+    /// Write rows of these grades [default: exact,good,rough]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = args::grades())]
+    grade: Vec<Grade>,
+    /// Also fix these findings: differs, contradiction, filler, unit, missing, safe or all
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    accept: Vec<Accept>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Downloads")]
+pub(super) struct Fetching {
+    /// First download what would help, into .npcstat in the server's folder
+    #[cfg(feature = "fetch")]
+    #[arg(long)]
+    fetch: bool,
+    /// Download from this mirror, in place of the public services
+    #[cfg(feature = "fetch")]
+    #[arg(long, value_name = "URL", requires = "fetch")]
+    base_url: Option<String>,
+}
+
+impl Inputs {
+    pub fn project(&self, consent: &Consent) -> Project {
+        Project {
+            server: self.server.clone(),
+            cache: self.cache.clone(),
+            bonuses_from: self.bonuses_from.clone(),
+            facts: self.facts.clone(),
+            known: self.known.clone(),
+            corrections: self.corrections.clone(),
+            model: self.model.clone(),
+            grades: consent.grade.clone(),
+            accept: consent.accept.clone(),
+            ignore: Vec::new(),
+            rolls: self.rolls,
+        }
+    }
+
+    /// Finds the server, and sets the session to read as the flags say.
+    pub fn site(&self, root: &Path, consent: &Consent, session: &mut Session) -> Result<Site> {
+        session.is_brief = true;
+        self.reading.loader(session);
+        if root.is_file() {
+            return Err(Error::at(root.display(), "this is a file; give the server's folder"));
+        }
+        Ok(Site {
+            profile: self.profile.profile,
+            ..Site::find(root, &self.project(consent), "--server")?
+        })
+    }
+}
+
+impl Fetching {
+    #[cfg(feature = "fetch")]
+    pub fn run(&self, site: &Site, session: &mut Session) -> Result<()> {
+        if !self.fetch {
+            return Ok(());
+        }
+        let bar = session.progress("fetching", "{pos}/{len}");
+        site.fetch(self.base_url.as_deref(), &mut session.loader, &super::session::advancing(&bar))
+    }
+
+    #[cfg(not(feature = "fetch"))]
+    pub fn run(&self, _: &Site, _: &mut Session) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,66 @@
+//! A record on each line. Its values have the keys `1`, `2` and so on.
+
+use std::sync::LazyLock;
+
+use super::{BYTE_ORDER_MARK, Content, Member, Node, span_in};
+
+/// Values after this many are a description, and have no key.
+const MAX_COLUMNS: usize = 64;
+static KEYS: LazyLock<Vec<String>> =
+    LazyLock::new(|| (1..=MAX_COLUMNS).map(|key| key.to_string()).collect());
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Columns {
+    /// Only lines that start with this word and `=` are records.
+    pub word: Option<String>,
+    /// What parts the values. Without one, any white space does.
+    pub split: Option<char>,
+}
+
+impl Columns {
+    /// The part of a line that holds its values, if it is a record.
+    fn body<'a>(&self, line: &'a str) -> Option<&'a str> {
+        let line = line.split("//").next()?.trim();
+        match &self.word {
+            Some(word) => line.strip_prefix(word.as_str())?.trim_start().strip_prefix('='),
+            None if line.is_empty() || line.starts_with('#') => None,
+            None => Some(line),
+        }
+    }
+
+    fn values<'a>(&self, body: &'a str) -> Vec<&'a str> {
+        let mut values: Vec<&str> = match self.split {
+            Some(mark) => body.split(mark).map(str::trim).collect(),
+            None => body.split_whitespace().collect(),
+        };
+        // A run of tabs lines the columns up, while two commas have an empty value between them.
+        if self.split == Some('\t') {
+            values.retain(|value| !value.is_empty());
+        }
+        // As in `12 - 70 422`, a dash after the id is no value.
+        if values.get(1) == Some(&"-") {
+            values.remove(1);
+        }
+        values
+    }
+
+    pub(super) fn read<'a>(&self, text: &'a str, visit: &mut dyn FnMut(Member<'a>)) {
+        for line in text.trim_start_matches(BYTE_ORDER_MARK).lines() {
+            // Project Insanity's loaders stop at a line such as `[ENDOFNPCLIST]`.
+            if line.trim_start().starts_with("[ENDOF") {
+                break;
+            }
+            let Some(body) = self.body(line) else { continue };
+            let mut members = Vec::new();
+            for (key, value) in KEYS.iter().zip(self.values(body)) {
+                let span = span_in(text, value);
+                let value = Node::scalar(span.clone(), value.into());
+                members.push(Member { key: key.as_str().into(), span, value });
+            }
+            visit(Member::unlabelled(Node {
+                span: span_in(text, line),
+                content: Content::Table(members),
+            }));
+        }
+    }
+}

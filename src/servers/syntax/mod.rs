@@ -1,0 +1,255 @@
+//! Text as a tree with spans, and an edit as a splice. Nothing here knows a stat.
+
+mod blocks;
+mod columns;
+mod editor;
+mod json;
+mod path;
+mod toml;
+mod xml;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub(crate) use columns::Columns;
+pub(crate) use editor::{Editor, Literal, Made, Slots};
+pub(crate) use path::{Path, Step};
+
+const BYTE_ORDER_MARK: char = '\u{FEFF}';
+/// No server nests its records so deeply, and a limit keeps the readers off the end of the stack.
+const MAX_NESTING: usize = 64;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) enum Syntax {
+    #[default]
+    Json,
+    Toml,
+    Xml,
+    /// Lines of `key=value` below a `[label]`.
+    Blocks,
+    Columns(Columns),
+}
+
+#[derive(Debug)]
+pub(crate) struct Node<'a> {
+    pub span: Range<usize>,
+    pub content: Content<'a>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Content<'a> {
+    /// A null, or an empty text.
+    Blank,
+    Scalar(Cow<'a, str>),
+    List(Vec<Node<'a>>),
+    Table(Vec<Member<'a>>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Member<'a> {
+    /// Empty for an item of a file that has no label.
+    pub key: Cow<'a, str>,
+    /// The key and the value together.
+    pub span: Range<usize>,
+    pub value: Node<'a>,
+}
+
+/// Why a text does not parse, and at which byte.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub at: usize,
+    pub why: String,
+}
+
+/// Text that takes the place of a range of bytes.
+pub(crate) type Splice = (Range<usize>, String);
+
+/// A file's bytes as text of the very same length, with `?` for each byte that is not UTF-8.
+/// Edits are made to the bytes, so whatever their encoding, they stay.
+pub(crate) fn view(bytes: &[u8]) -> Cow<'_, str> {
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text.into();
+    }
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.push_str(&"?".repeat(chunk.invalid().len()));
+    }
+    text.into()
+}
+
+/// The line end that a text uses, going by its first.
+pub(crate) fn newline(bytes: &[u8]) -> &'static str {
+    match bytes.iter().position(|byte| *byte == b'\n') {
+        Some(end) if bytes[..end].ends_with(b"\r") => "\r\n",
+        _ => "\n",
+    }
+}
+
+/// Where `part`, which is a slice of `text`, lies in it.
+fn span_in(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
+}
+
+/// The white space that stands before `at`, from its last line break.
+pub(crate) fn gap_before(text: &str, at: usize) -> &str {
+    let gap = &text[text[..at].trim_end().len()..at];
+    &gap[gap.rfind("\r\n").or(gap.rfind('\n')).unwrap_or(0)..]
+}
+
+fn end_of_line(text: &str, at: usize) -> usize {
+    text[at..].find(['\r', '\n']).map_or(text.len(), |end| at + end)
+}
+
+fn start_of_line(text: &str, at: usize) -> usize {
+    text[..at].rfind('\n').map_or(0, |end| end + 1)
+}
+
+impl<'a> Node<'a> {
+    fn scalar(span: Range<usize>, text: Cow<'a, str>) -> Self {
+        let content = if text.trim().is_empty() { Content::Blank } else { Content::Scalar(text) };
+        Self { span, content }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        match &self.content {
+            Content::Scalar(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn members(&self) -> &[Member<'a>] {
+        match &self.content {
+            Content::Table(members) => members,
+            _ => &[],
+        }
+    }
+
+    pub fn is_table(&self) -> bool {
+        matches!(self.content, Content::Table(_))
+    }
+
+    /// The items of a list, or the values of a table.
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        let items = match &self.content {
+            Content::List(items) => &items[..],
+            _ => &[],
+        };
+        items.iter().chain(self.members().iter().map(|member| &member.value))
+    }
+
+    /// Its own text, or else that of each child.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.text().into_iter().chain(self.children().filter_map(Self::text))
+    }
+
+    /// Of a repeated key, the last counts.
+    pub fn member(&self, key: &str) -> Option<&Self> {
+        Some(&self.members().iter().rfind(|member| member.key == key)?.value)
+    }
+
+    fn child(&self, step: &Step) -> Option<&Self> {
+        match step {
+            Step::Key(key) => self.member(key),
+            Step::Index(at) => self.children().nth(*at),
+            Step::Where(key, wanted) => self
+                .children()
+                .find(|child| child.member(key).and_then(Self::text) == Some(wanted.as_str())),
+        }
+    }
+
+    pub fn get(&self, path: &[Step]) -> Option<&Self> {
+        path.iter().try_fold(self, Self::child)
+    }
+
+    /// The text at a path, and where its value starts. An index also reaches into a text such as
+    /// `"1,2,3"`.
+    pub fn text_at(&self, path: &[Step]) -> Option<(&str, usize)> {
+        let (last, before) = path.split_last()?;
+        let holder = self.get(before)?;
+        if let (Step::Index(at), Some(list)) = (last, holder.text()) {
+            return Some((list.split(',').nth(*at)?, holder.span.start));
+        }
+        let node = holder.child(last)?;
+        Some((node.text()?, node.span.start))
+    }
+}
+
+impl<'a> Member<'a> {
+    fn unlabelled(value: Node<'a>) -> Self {
+        Self { key: "".into(), span: value.span.clone(), value }
+    }
+}
+
+impl Syntax {
+    /// Calls `visit` with each item of a file: the items of a JSON array or else the whole, a
+    /// section, a block, a line, or a child of XML's root. Only one is in memory at a time.
+    pub fn read<'a>(&self, text: &'a str, visit: &mut dyn FnMut(Member<'a>)) -> Result<(), Fault> {
+        match self {
+            Self::Json => json::read(text, visit),
+            Self::Toml => toml::read(text, visit),
+            Self::Xml => xml::read(text, visit),
+            Self::Blocks => blocks::read(text, visit),
+            Self::Columns(columns) => {
+                columns.read(text, visit);
+                Ok(())
+            }
+        }
+    }
+
+    /// The text of one record, by itself.
+    pub fn record<'a>(&self, text: &'a str) -> Result<Node<'a>, Fault> {
+        if *self == Self::Xml {
+            return xml::element(text);
+        }
+        // A TOML table that stood in a list has no header.
+        if *self == Self::Toml && text.starts_with('{') {
+            return toml::inline_table(text);
+        }
+        let mut last = None;
+        self.read(text, &mut |item| last = Some(item.value))?;
+        last.ok_or_else(|| Fault { at: 0, why: "it holds no record".into() })
+    }
+
+    /// What starts a comment on a line of its own, where npcstat once marked its guesses so.
+    pub fn comment(&self) -> Option<&'static str> {
+        match self {
+            Self::Toml => Some("#"),
+            Self::Blocks | Self::Columns(_) => Some("//"),
+            Self::Json | Self::Xml => None,
+        }
+    }
+
+    /// What goes between the record that starts at `last` and one that is added after it.
+    pub fn separator(&self, text: &str, last: usize) -> String {
+        let newline = newline(text.as_bytes());
+        match self {
+            Self::Json => format!(",{}", gap_before(text, last)),
+            Self::Xml => gap_before(text, last).to_owned(),
+            Self::Toml | Self::Blocks => newline.repeat(2),
+            Self::Columns(_) => newline.to_owned(),
+        }
+    }
+
+    /// Where the [`Self::separator`] before the record at `start` begins.
+    pub fn before_separator(&self, text: &str, start: usize) -> usize {
+        let before = &text[..start];
+        match self {
+            Self::Json => before.trim_end().strip_suffix(',').unwrap_or(before).len(),
+            Self::Xml => before.trim_end().len(),
+            _ => before.trim_end_matches(['\r', '\n']).len(),
+        }
+    }
+
+    /// A name as it stands inside quotes, a tag or a column, where it cannot end that.
+    pub fn escape(&self, name: &str) -> String {
+        let name = name.replace(char::is_control, " ");
+        match self {
+            Self::Json | Self::Toml => name.replace('\\', "\\\\").replace('"', "\\\""),
+            Self::Xml => quick_xml::escape::escape(name).into_owned(),
+            Self::Blocks => name.replace("//", "/"),
+            Self::Columns(_) => name.replace(|c: char| !c.is_alphanumeric(), "_"),
+        }
+    }
+}

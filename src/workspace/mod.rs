@@ -1,0 +1,290 @@
+//! A server with its cache, its sources and its lock. `sync`, `export`, `audit`, `show` and
+//! `review` all ask it for a plan.
+
+mod downloads;
+mod evidence;
+#[cfg(feature = "fetch")]
+mod fetch;
+mod outlook;
+pub(crate) mod project;
+mod site;
+mod table;
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::bestiary::Bestiary;
+use crate::error::{Result, refuse};
+use crate::estimate::EstimatedRow;
+use crate::facts::Facts;
+use crate::files::Turn;
+use crate::findings::{self, Accept, Context, Examination, Finding, Rule};
+use crate::formulas::Rolls;
+use crate::jobs::load::Loader;
+use crate::plan::{Applied, Ledger, Plan, RowId, Survey, Wanted};
+use crate::reconcile::index::Index;
+use crate::reconcile::{Monster, corrections, gather};
+use crate::report::{Concern, Report, counted};
+use crate::servers::RecordId;
+use crate::stats::{Kind, Row, StatSet};
+use evidence::Evidence;
+
+pub(crate) use site::Site;
+pub(crate) use table::Export;
+
+pub(crate) struct Workspace {
+    pub site: Site,
+    ledger: Arc<Ledger>,
+    evidence: Option<Evidence>,
+    corrections: Vec<Facts>,
+}
+
+/// The monsters that a run is about.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Choice<'a> {
+    /// `None` is all of them.
+    pub selects: Option<&'a (dyn Fn(&Row) -> bool + Sync)>,
+    pub only_spawned: bool,
+}
+
+/// A plan, and all that led to it.
+pub(crate) struct Planned {
+    /// Beside the plan's rows. An export and an undo estimate nothing.
+    pub rows: Vec<EstimatedRow>,
+    pub findings: Vec<Finding>,
+    pub plan: Plan,
+}
+
+impl Workspace {
+    /// Reads the server and its lock, which is all that an export needs. To write, take the
+    /// [`Self::turn`] first, so that the files hold what an earlier run wrote.
+    pub fn open(site: Site, loader: &mut Loader) -> Result<Self> {
+        let ledger = Arc::new(site.ledger(loader)?);
+        Ok(Self { site, ledger, evidence: None, corrections: Vec::new() })
+    }
+
+    /// Also reads all that is known of its monsters.
+    pub fn open_with_evidence(site: Site, loader: &mut Loader) -> Result<Self> {
+        let mut workspace = Self::open(site, loader)?;
+        workspace.evidence = Some(Evidence::read(&workspace.site, &workspace.ledger.tree, loader)?);
+        workspace.read_corrections(loader)?;
+        Ok(workspace)
+    }
+
+    pub fn read_corrections(&mut self, loader: &mut Loader) -> Result<()> {
+        self.corrections = self
+            .site
+            .project
+            .corrections
+            .iter()
+            .map(|path| loader.load(path))
+            .collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    /// Waits for any other run that is writing to this server.
+    pub fn turn(site: &Site) -> Result<Turn> {
+        Turn::take(&site.found.home)
+    }
+
+    pub fn cache(&self) -> Option<&Bestiary> {
+        self.evidence.as_ref()?.cache.as_ref()
+    }
+
+    pub fn downloads(&self) -> &[PathBuf] {
+        self.evidence.as_ref().map_or(&[], |evidence| &evidence.downloads)
+    }
+
+    pub fn rolls(&self) -> Option<Rolls> {
+        self.site.project.rolls.or(self.ledger.tree.server().about.rolls)
+    }
+
+    /// Whether a row passes the filters.
+    fn chooser<'a>(&self, choice: Choice<'a>) -> Result<impl Fn(&Row) -> bool + Sync + use<'a>> {
+        let spawned = if choice.only_spawned { self.ledger.tree.spawned()? } else { None };
+        if choice.only_spawned && spawned.is_none() {
+            refuse!(
+                "--spawned needs the server's spawn files, and none were found; name them in a mapping, as a part with spawns = true"
+            );
+        }
+        Ok(move |row: &Row| {
+            let is_spawned = spawned
+                .as_ref()
+                .is_none_or(|spawned| row.id.is_some_and(|id| spawned.contains(&id)));
+            is_spawned && choice.selects.is_none_or(|selects| selects(row))
+        })
+    }
+
+    /// The monsters with their corrections at hand, and the survey of their records.
+    fn survey(&self, evidence: &Evidence, report: &mut Report) -> Result<(Vec<Monster>, Survey)> {
+        let mut monsters = gather::choose(&evidence.monsters, &self.corrections, report)?;
+        monsters.shrink_to_fit();
+        let game = monsters.iter().find_map(|monster| monster.game);
+        let mut survey = Survey::new(
+            self.ledger.clone(),
+            &Index::new(monsters.iter().map(|monster| &monster.row), game),
+            report,
+        )?;
+        let spoken_of: Vec<StatSet> = monsters.iter().map(corrections::spoken_of).collect();
+        survey.note_corrections(&spoken_of, &evidence.sources(&self.site).corrections);
+        Ok((monsters, survey))
+    }
+
+    fn evidence(&self) -> Result<&Evidence> {
+        self.evidence
+            .as_ref()
+            .ok_or_else(|| crate::Error::Invalid("the server's monsters have not been read".into()))
+    }
+
+    /// Takes in what the server says that can be believed, and estimates the rest.
+    fn estimate(
+        &self,
+        evidence: &Evidence,
+        survey: &Survey,
+        mut monsters: Vec<Monster>,
+    ) -> (Vec<EstimatedRow>, Examination) {
+        let examination = Examination::new(
+            survey,
+            monsters.par_iter().map(Monster::as_settled).collect::<Vec<Cow<'_, Monster>>>(),
+        );
+        let project = &self.site.project;
+        let is_accepted = |rule| {
+            !project.ignore.contains(&rule)
+                && project
+                    .accept
+                    .iter()
+                    .any(|word| [Accept::All, Accept::Rule(rule)].contains(word))
+        };
+        monsters.par_iter_mut().enumerate().for_each(|(row, monster)| {
+            let impossible = examination.impossible(RowId(row), monster, is_accepted);
+            monster.take_servers(&examination.evidence(survey, RowId(row), monster), impossible);
+        });
+        gather::finish(&mut monsters, &evidence.known);
+        (evidence.estimator.estimate_all(monsters, &|_| ()), examination)
+    }
+
+    /// What `sync` would do.
+    pub fn plan(&self, choice: Choice<'_>, report: &mut Report) -> Result<Planned> {
+        let (evidence, project, rolls) = (self.evidence()?, &self.site.project, self.rolls());
+        let (monsters, survey) = self.survey(evidence, report)?;
+        let (rows, examination) = self.estimate(evidence, &survey, monsters);
+
+        let is_chosen = self.chooser(choice)?;
+        let own_cache = self.cache().map(|cache| cache.cache().path().display().to_string());
+        let want = |(at, row): (usize, &EstimatedRow)| {
+            let mut wanted = Wanted::of_estimate(row, rolls);
+            let (monster, is_corrected) = (&row.monster, wanted.is_corrected());
+            // Only fighters get stats, unless the user insists.
+            wanted.is_chosen =
+                is_chosen(&monster.row) && (survey.is_attackable(RowId(at)) || is_corrected);
+            wanted.is_left_out = !is_corrected && !project.grades().contains(&row.grade());
+            let is_own = |stat: &_| {
+                row.origin(*stat).is_some_and(|origin| origin.file() == own_cache.as_deref())
+            };
+            wanted.cached = monster.origins.of_kind(Kind::Cache).iter().filter(is_own).collect();
+            wanted
+        };
+        let wanted: Vec<Wanted> = rows.par_iter().enumerate().map(want).collect();
+
+        let context = Context {
+            survey: &survey,
+            examination: &examination,
+            wanted: &wanted,
+            rolls,
+            roster: &evidence.roster,
+        };
+        let mut findings = context.findings();
+        // A correction is consent to a record of its own, whichever rules are ignored.
+        let is_heard = |finding: &Finding| !project.ignore.contains(&finding.rule);
+        findings.retain(|finding| {
+            is_heard(finding)
+                || finding.rule == Rule::Missing && wanted[finding.row.0].is_corrected()
+        });
+        let consents = findings::consents(&context, &findings, &project.accept);
+        findings.retain(is_heard);
+        drop(examination);
+
+        let mut plan = Plan::new(survey, wanted, &consents, &evidence.sources(&self.site), report);
+        self.add_notes(&mut plan, report);
+        Ok(Planned { rows, findings, plan })
+    }
+
+    fn add_notes(&self, plan: &mut Plan, report: &mut Report) {
+        let tree = &self.ledger.tree;
+        if let (Some(how), None) = (&tree.server().about.forks_differ, self.rolls()) {
+            plan.notes.push(format!("its ratings wait for --rolls, as forks differ: {how}"));
+        }
+        let is_chosen = |record: &RecordId| {
+            plan.survey.rows(*record).iter().any(|row| plan.wanted[row.0].is_selected())
+        };
+        let idle =
+            tree.ids().filter(is_chosen).filter(|record| tree[*record].never_attacks).count();
+        if idle > 0 {
+            plan.notes.push(format!(
+                "{} with no attack get only health and defence, as they never swing",
+                counted(idle, "monster")
+            ));
+        }
+        for row in plan.survey.all_rows().filter(|row| plan.wanted[row.0].is_chosen) {
+            outlook::report_idle_corrections(plan, row, report);
+        }
+        for path in plan.paths().iter().filter(|path| crate::files::is_read_only(path)) {
+            report.add(
+                Concern::ServerHazard,
+                format!("{} is read-only, so it will not be written", path.display()),
+            );
+        }
+    }
+
+    /// The plan that takes back what we wrote.
+    pub fn undo(&self, choice: Choice<'_>, report: &mut Report) -> Result<Planned> {
+        let (tree, is_chosen) = (&self.ledger.tree, self.chooser(choice)?);
+        // A record that names no monster is known by the cache, if one has been read.
+        let rows: Vec<Row> = match &self.evidence {
+            Some(evidence) => evidence.monsters.iter().map(|monster| monster.row.clone()).collect(),
+            None => crate::reconcile::roster::beside_server(
+                Vec::new(),
+                tree.records.iter().map(|record| &record.identity),
+            )
+            .into_iter()
+            .map(|monster| monster.row)
+            .collect(),
+        };
+        let survey = Survey::new(
+            self.ledger.clone(),
+            &Index::new(&rows, tree.server().game()),
+            &mut Report::default(),
+        )?;
+        let is_whole = choice.selects.is_none() && !choice.only_spawned;
+        let chosen: Vec<bool> = tree
+            .ids()
+            .map(|record| is_whole || survey.rows(record).iter().any(|row| is_chosen(&rows[row.0])))
+            .collect();
+        let plan = Plan::undo(
+            survey,
+            rows.into_iter().map(Wanted::of_identity).collect(),
+            &chosen,
+            report,
+        );
+        Ok(Planned { rows: Vec::new(), findings: Vec::new(), plan })
+    }
+
+    /// Writes a plan. An error means that nothing was written.
+    pub fn apply(&self, plan: &Plan, turn: &Turn, report: &mut Report) -> Result<Applied> {
+        // A record that is cut short has lost its bonuses, and often its combat level.
+        if let Some(cache) = self
+            .cache()
+            .filter(|cache| cache.cache().problems().iter().any(|problem| problem.is_damage()))
+            && plan.steps().any(|(.., step)| step.new.is_some())
+        {
+            refuse!(
+                "{} did not decode in full, so nothing is written from it; give a whole cache with --cache",
+                cache.cache().path().display()
+            );
+        }
+        plan.apply(turn, report)
+    }
+}

@@ -1,0 +1,167 @@
+//! Where a server is: its root, its files, its lock and its cache.
+
+use std::path::{Path, PathBuf};
+
+use npcstat_decoders::{Error as CacheError, Profile};
+
+use super::project::{self, Project};
+use crate::bestiary::Bestiary;
+use crate::error::{Error, Result, refuse};
+use crate::files::{self, BUILD_FOLDERS};
+use crate::jobs::load::Loader;
+use crate::plan::Ledger;
+use crate::plan::lock::{self, Lock};
+use crate::recognise::find;
+use crate::report::{Concern, Report};
+use crate::servers::Found;
+use crate::servers::quirks::twins;
+
+/// A server's root, with the flags over its project file.
+#[derive(Clone)]
+pub(crate) struct Site {
+    /// What the user pointed at, which may lie inside the root.
+    pub start: PathBuf,
+    pub root: PathBuf,
+    pub project: Project,
+    pub found: Found,
+    pub profile: Option<Profile>,
+}
+
+/// The folder so many steps above another, as short as it can be written.
+fn above(folder: &Path, steps: usize) -> PathBuf {
+    let mut above = folder.to_owned();
+    for _ in 0..steps {
+        if above.file_name().is_some() && !above.is_symlink() {
+            above = files::folder_of(&above).to_owned();
+        } else {
+            above = files::join(&above, "..");
+        }
+    }
+    above
+}
+
+/// Whether the server that is found from a root has these files too.
+fn holds(outer: &Found, inner: &Found) -> bool {
+    let Some(Ok(file)) = inner.files.first().map(|(path, _)| path.canonicalize()) else {
+        return false;
+    };
+    outer.files.iter().any(|(path, _)| {
+        path.file_name() == file.file_name() && path.canonicalize().is_ok_and(|own| own == file)
+    })
+}
+
+impl Site {
+    fn at(root: PathBuf, start: &Path, flags: &Project, flag: &str) -> Result<Self> {
+        let project = flags.clone().over(if root.is_dir() {
+            Project::read(&root)?
+        } else {
+            Project::default()
+        });
+        let found = find::require(&root, project.chosen_server()?.as_ref(), flag)?;
+        let root = if root.is_dir() { root } else { files::folder_of(&root).to_owned() };
+        Ok(Self { start: start.to_owned(), root, project, found, profile: None })
+    }
+
+    /// The site of a run that starts in `start`, which for an export may be a file. The root is the
+    /// nearest folder with this server's project file or lock, or else the one that its files
+    /// usually lie below. `flag` chooses a server.
+    pub fn find(start: &Path, flags: &Project, flag: &str) -> Result<Self> {
+        let whole = start.canonicalize().map_err(Error::io(start))?;
+        let own = Self::at(start.to_owned(), start, flags, flag);
+        let is_marked = |folder: &Path| {
+            [project::NAME, lock::NAME].iter().any(|name| folder.join(name).is_file())
+        };
+        let by_layout = own.as_ref().map_or(0, |own| find::steps_to_root(&own.found, start));
+        // A lock inside the server's own data is a stray one, and marks no root.
+        let by_mark = whole.ancestors().enumerate().position(|(steps, folder)| {
+            is_marked(folder) && (steps >= by_layout || folder.join(project::NAME).is_file())
+        });
+        for steps in by_mark.into_iter().chain([by_layout]) {
+            if steps == 0 {
+                break;
+            }
+            match (Self::at(above(start, steps), start, flags, flag), &own) {
+                (Ok(outer), Ok(own)) if holds(&outer.found, &own.found) => return Ok(outer),
+                (outer, Err(_)) if whole.is_dir() => return outer,
+                // A project file that cannot be read is this server's too, for all that we know.
+                (Err(_), _) => drop(Project::read(&above(start, steps))?),
+                _ => {}
+            }
+        }
+        own
+    }
+
+    /// The nearest lock that is about this copy of the server, or else a new one in the root.
+    fn lock(&self, report: &mut Report) -> Result<Lock> {
+        let whole = |path: &Path| path.canonicalize().map_err(Error::io(path));
+        let (root, start, home) = (whole(&self.root)?, whole(&self.start)?, &self.found.home);
+        let Some(mut lock) = Lock::above(if start.starts_with(home) { &start } else { home })?
+        else {
+            return Ok(Lock::empty(&self.root));
+        };
+        let folder = files::folder_of(&lock.path);
+        if !folder.starts_with(&root) && lock.is_about(home) != Some(true) {
+            let message = format!(
+                "{} is about another copy of a server, so here every value counts as a person's",
+                lock.path.display()
+            );
+            report.add(Concern::Server, message);
+            return Ok(Lock::empty(&self.root));
+        }
+        // An earlier npcstat could leave it in a folder that the server parses whole.
+        let is_stray = lock.header.home.is_none()
+            && folder != root
+            && folder.starts_with(home)
+            && !root.join(lock::NAME).exists();
+        if is_stray {
+            lock.stray =
+                Some(std::mem::replace(&mut lock.path, files::join(&self.root, lock::NAME)));
+        }
+        Ok(lock)
+    }
+
+    /// Reads the server, and refuses one whose files are not what its fights use.
+    pub fn ledger(&self, loader: &mut Loader) -> Result<Ledger> {
+        let own_files = [
+            Some(files::join(&self.root, project::NAME)),
+            self.project.server.clone(),
+            self.project.model.clone(),
+        ];
+        loader.inputs.extend(own_files.into_iter().flatten());
+        let tree = loader.read_server(self.found.clone())?;
+        let lock = self.lock(&mut loader.report)?;
+        loader.inputs.push(lock.path.clone());
+        twins::confirm(&tree, lock.header.pending, &mut loader.report)?;
+        Ok(Ledger::new(tree, lock))
+    }
+
+    /// The cache that was named, or else the one below the root if there is any.
+    pub fn cache(&self, loader: &mut Loader) -> Result<Option<Bestiary>> {
+        let named = self.project.cache.as_ref();
+        let mut found =
+            match loader.open_cache(named.unwrap_or(&self.root), self.profile, &|_, _| ()) {
+                Err(Error::Cache(CacheError::NotACache { .. })) if named.is_none() => {
+                    return Ok(None);
+                }
+                Err(Error::Cache(CacheError::SeveralCaches { found, .. })) => found,
+                opened => return opened.map(Some),
+            };
+        let searched = named.unwrap_or(&self.root);
+        let is_built = |cache: &PathBuf| {
+            let below = cache.strip_prefix(searched).unwrap_or(cache);
+            below.ancestors().any(|folder| BUILD_FOLDERS.iter().any(|name| folder.ends_with(name)))
+        };
+        if !found.iter().all(is_built) {
+            found.retain(|cache| !is_built(cache));
+        }
+        if let [only] = &found[..] {
+            return loader.open_cache(only, self.profile, &|_, _| ()).map(Some);
+        }
+        let list: String = found.iter().map(|cache| format!("\n  {}", cache.display())).collect();
+        refuse!(
+            "{} holds {} caches; choose with --cache PATH:{list}",
+            searched.display(),
+            found.len()
+        )
+    }
+}
