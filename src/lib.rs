@@ -22,6 +22,7 @@ mod plan;
 mod recognise;
 mod reconcile;
 mod report;
+mod review;
 mod servers;
 mod stats;
 mod workspace;

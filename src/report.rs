@@ -1,7 +1,10 @@
 //! What a job noticed, and carried on past.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt;
+
+use crate::stats::{Row, Stat};
 
 /// How much a [`Diagnostic`] matters. They are ordered from the least to the most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,7 +58,6 @@ concerns! {
     Levels          Warning "levels that are not used";
     Contradiction   Warning "levels that contradict their own source";
     ServerHazard    Warning "a line that trips the server";
-    SharedRecord    Warning "a record shared by different NPCs";
     HeldBack        Warning "a record that is not written in full";
     PassedOver      Warning "a value or a folder that is passed over";
     Unwritten       Error   "a value that cannot be written";
@@ -75,6 +77,8 @@ pub struct Diagnostic {
     pub message: String,
     /// What diagnostics of one cause share.
     pub(crate) heading: Cow<'static, str>,
+    /// The id and the name of the monster, if it is about one.
+    subject: Option<Box<Row>>,
 }
 
 impl fmt::Display for Diagnostic {
@@ -89,17 +93,63 @@ pub(crate) struct Report(Vec<Diagnostic>);
 impl Report {
     pub fn add(&mut self, concern: Concern, message: String) {
         let (severity, heading) = concern.usual();
-        self.0.push(Diagnostic { concern, severity, message, heading: heading.into() });
+        self.0.push(Diagnostic {
+            concern,
+            severity,
+            message,
+            heading: heading.into(),
+            subject: None,
+        });
     }
 
     /// For a concern that has causes of several kinds.
     pub fn add_as(&mut self, concern: Concern, severity: Severity, cause: String, message: String) {
-        self.0.push(Diagnostic { concern, severity, message, heading: cause.into() });
+        self.0.push(Diagnostic {
+            concern,
+            severity,
+            message,
+            heading: cause.into(),
+            subject: None,
+        });
     }
 
     /// As [`Self::add_as`], with the concern's usual severity.
     pub fn add_about(&mut self, concern: Concern, cause: String, message: String) {
         self.add_as(concern, concern.usual().0, cause, message);
+    }
+
+    /// As [`Self::add`], about one monster.
+    pub fn add_for(&mut self, monster: &Row, concern: Concern, message: String) {
+        self.add(concern, message);
+        self.attribute(self.0.len() - 1, monster);
+    }
+
+    /// Says that all but the first `from` diagnostics are about this monster.
+    pub fn attribute(&mut self, from: usize, monster: &Row) {
+        for one in self.0.iter_mut().skip(from) {
+            let identity = Row {
+                id: monster.id,
+                name: monster.name.clone(),
+                stats: monster.stats.only(Stat::CombatLevel),
+            };
+            one.subject = Some(identity.into());
+        }
+    }
+
+    /// Drops what is about other monsters than these, or than those that `selects` would take.
+    pub fn narrow<'a>(
+        &mut self,
+        chosen: impl Iterator<Item = &'a Row>,
+        selects: &dyn Fn(&Row) -> bool,
+    ) {
+        // Names count, as another game has other ids for the same monsters.
+        let names: HashSet<String> = chosen.filter_map(Row::name_key).collect();
+        self.0.retain(|one| match &one.subject {
+            Some(monster) => {
+                selects(monster) || monster.name_key().is_some_and(|name| names.contains(&name))
+            }
+            None => one.concern != Concern::Filler,
+        });
     }
 
     pub fn append(&mut self, mut other: Self) {
@@ -109,6 +159,10 @@ impl Report {
     pub fn only(mut self, concern: Concern) -> Self {
         self.0.retain(|one| one.concern == concern);
         self
+    }
+
+    pub fn forget_concerns(&mut self, concerns: &[Concern]) {
+        self.0.retain(|one| !concerns.contains(&one.concern));
     }
 
     /// Drops the diagnostics of one cause.

@@ -7,7 +7,10 @@ use std::path::Path;
 use crate::npc::{Home, decode_all};
 use crate::records::{self, CONFIG_ARCHIVE, PARAM_GROUP};
 use crate::store::{Location, Store, locate};
-use crate::{Difference, Error, Fault, Game, Layout, Npc, Param, Problem, Profile, param_defaults};
+use crate::{
+    Difference, Error, Fault, Game, Layout, Npc, Param, Problem, Profile, param_defaults,
+    param_names,
+};
 
 /// How to open a cache.
 ///
@@ -139,6 +142,16 @@ impl Cache {
     /// What could not be read, and what was suspect. A clean cache has none.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
+    }
+
+    /// The name of each param by its key, which only Lost City's pack has. It is empty if the pack
+    /// lacks `server/param.dat`, or if that is damaged.
+    pub fn param_names(&self) -> BTreeMap<u32, String> {
+        if self.layout() != Layout::LostCity {
+            return BTreeMap::new();
+        }
+        let bytes = std::fs::read(self.path().join("server/param.dat")).unwrap_or_default();
+        param_names::read(&bytes).unwrap_or_default()
     }
 
     /// Reads the default of each param that the cache defines, by key.

@@ -34,6 +34,7 @@ mod limits;
 mod npc;
 mod npc_dat;
 mod param_defaults;
+mod param_names;
 mod reader;
 mod records;
 mod store;

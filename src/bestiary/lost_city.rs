@@ -6,18 +6,33 @@ use npcstat_decoders::{Cache, Npc, Param, Profile};
 
 use crate::stats::Stat;
 
-/// How far each key is from the first. Those between are not in use in the pack that was checked.
-pub(super) const PARAMS: [(u32, Stat); 9] = [
-    (0, Stat::StabDefence),
-    (1, Stat::SlashDefence),
-    (2, Stat::CrushDefence),
-    (3, Stat::MagicDefence),
-    (4, Stat::RangedDefence),
-    (5, Stat::MeleeStrength),
-    (6, Stat::MeleeAttack),
-    (8, Stat::RangedStrength),
-    (10, Stat::AttackSpeed),
+/// Each by its name, and by how far its key is from the first in a pack that has no names.
+const PARAMS: [(&str, Option<u32>, Stat); 11] = [
+    ("stabdefence", Some(0), Stat::StabDefence),
+    ("slashdefence", Some(1), Stat::SlashDefence),
+    ("crushdefence", Some(2), Stat::CrushDefence),
+    ("magicdefence", Some(3), Stat::MagicDefence),
+    ("rangedefence", Some(4), Stat::RangedDefence),
+    ("strengthbonus", Some(5), Stat::MeleeStrength),
+    ("attackbonus", Some(6), Stat::MeleeAttack),
+    ("rangebonus", Some(8), Stat::RangedStrength),
+    ("attackrate", Some(10), Stat::AttackSpeed),
+    ("magicattack", None, Stat::MagicAttack),
+    ("rangeattack", None, Stat::RangedAttack),
 ];
+
+/// The key of each stat. Other caches have none.
+pub(super) fn keys(cache: &Cache) -> Vec<(u32, Stat)> {
+    let names = cache.param_names();
+    let first = if names.is_empty() { first_key(cache) } else { None };
+    let mut keys = Vec::new();
+    for (name, step, stat) in PARAMS {
+        let named = names.iter().find(|(_, own)| *own == name).map(|(key, _)| *key);
+        let counted = first.zip(step).map(|(first, step)| first + step);
+        keys.extend(named.or(counted).map(|key| (key, stat)));
+    }
+    keys
+}
 
 pub(super) fn number(npc: &Npc, key: u32) -> Option<i64> {
     match npc.param(key)? {
@@ -28,7 +43,7 @@ pub(super) fn number(npc: &Npc, key: u32) -> Option<i64> {
 
 /// The key of the stab defence. No other five keys in a row are all below -1 for some NPCs, as the
 /// defences of the weakest are.
-pub(super) fn first_key(cache: &Cache) -> Option<u32> {
+fn first_key(cache: &Cache) -> Option<u32> {
     let mut votes: BTreeMap<u32, usize> = BTreeMap::new();
     for npc in cache.iter().filter(|_| cache.profile() == Profile::LostCity) {
         let starts_run =

@@ -33,8 +33,8 @@ pub struct Bestiary {
     game: Option<Game>,
     has_bonuses: bool,
     has_levels: bool,
-    /// In Lost City's pack, the first key of the combat params.
-    own_keys: Option<u32>,
+    /// In Lost City's pack, the keys of the combat params.
+    own_keys: Vec<(u32, Stat)>,
     borrowed: HashMap<u32, Stats>,
     lender: Option<PathBuf>,
     defaults: Option<Stats>,
@@ -46,10 +46,10 @@ impl From<Cache> for Bestiary {
         let has_bonus =
             |npc: &Npc| npc.params().len() > 0 && Stat::bonuses().any(|stat| era.is_in(stat, npc));
         let (own_keys, has_usual_keys) =
-            (lost_city::first_key(&cache), cache.profile() != Profile::LostCity);
+            (lost_city::keys(&cache), cache.profile() != Profile::LostCity);
         Self {
             has_bonuses: era == Era::Evolution
-                || own_keys.is_some()
+                || !own_keys.is_empty()
                 || has_usual_keys && cache.iter().any(has_bonus),
             own_keys,
             game: cache.game(),
@@ -106,6 +106,14 @@ impl Bestiary {
             .unwrap_or_default()
     }
 
+    /// A familiar has the Summoning level that it takes.
+    pub(crate) fn is_familiar(&self, npc: &Npc) -> bool {
+        const SUMMONING_LEVEL: u32 = 394;
+        self.game == Some(Game::RuneScape)
+            && self.cache.profile() != Profile::LostCity
+            && npc.param(SUMMONING_LEVEL).is_some()
+    }
+
     pub(crate) fn has_bonuses(&self) -> bool {
         self.has_bonuses
     }
@@ -146,9 +154,7 @@ impl Bestiary {
     }
 
     fn own_params(&self) -> impl Iterator<Item = (u32, Stat)> {
-        self.own_keys
-            .into_iter()
-            .flat_map(|first| lost_city::PARAMS.map(|(step, stat)| (first + step, stat)))
+        self.own_keys.iter().copied()
     }
 
     fn own_stats(&self, npc: &Npc) -> Stats {

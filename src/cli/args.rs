@@ -167,6 +167,13 @@ fn scales() -> impl TypedValueParser<Value = Scale> {
         .map(|scale| if scale == "1" { Scale::X1 } else { Scale::X10 })
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(super) enum TextOrJson {
+    #[value(alias = "table")]
+    Text,
+    Json,
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub(super) struct Output {

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use super::args::{Filter, Output, ReadingArgs, write_to};
 use super::session::Session;
 use crate::compare::check::{Check, Comparison, FieldSummary};
+use crate::compare::naming;
 use crate::error::{Error, Result};
+use crate::facts::table::UNCLEAR_HIT;
 use crate::files;
 use crate::jobs::load::Loader;
 use crate::output::{Format, Table};
@@ -19,15 +21,18 @@ use crate::stats::{Scale, Tenths};
     after_help = "Example:\n  npcstat check levels.csv --against wiki --tolerance 5 --html report.html"
 )]
 pub(super) struct Args {
-    /// The table, or - for standard input
+    /// The table, a server's folder, or - for standard input
     table: PathBuf,
     /// What to compare it with: anything that --facts reads
     #[arg(long, value_name = "FILE", required = true, num_args = 1..)]
     against: Vec<PathBuf>,
-    /// The server in --against, if it is not recognised: one of `npcstat servers`, or a mapping file
+    /// The server on either side, if it is not recognised: one of `npcstat servers`, or a mapping file
     #[arg(long, value_name = "NAME|FILE")]
     server: Option<PathBuf>,
-    /// The largest difference that passes, x1
+    /// Take the names and combat levels that the table lacks from this cache
+    #[arg(long, value_name = "PATH")]
+    cache: Option<PathBuf>,
+    /// The largest difference that passes, x1. Speeds and sizes must always be equal
     #[arg(long, value_name = "N", default_value = "0", value_parser = tolerance)]
     tolerance: Tenths,
     /// Also write a page with plots and a searchable table
@@ -51,14 +56,32 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     args.output.refuse_to_share_with(args.html.as_deref())?;
     let server = super::args::server(args.server.as_deref(), session)?;
     let loader = args.reading.loader(session);
-    let table = loader.load(&args.table)?;
     loader.reading.server = server;
+    let mut table = loader.load_to_compare(&args.table)?;
+    if let Some(path) = &args.cache {
+        naming::name_from(&loader.open_cache(path, None, &|_, _| ())?, &mut table);
+    }
     let against = loader.load_all(&args.against, Loader::load_to_compare)?;
+    // The user cannot mend the wiki, and the cell is only left out.
+    loader.report.excuse(UNCLEAR_HIT, 0);
     args.output.file().map(|file| session.loader.refuse_to_replace_input(file)).transpose()?;
     let selects = |row: &_| args.filter.selects_row(row);
     let check = Check::new(&table, &against, args.tolerance, selects, &mut session.loader.report)?;
     for contradiction in &check.contradictions {
-        session.loader.report.add(Concern::Contradiction, contradiction.to_string());
+        session.loader.report.add_for(
+            &contradiction.monster,
+            Concern::Contradiction,
+            contradiction.to_string(),
+        );
+    }
+    if args.filter.narrows() {
+        session.loader.report.narrow(check.rows.iter().filter(|row| selects(row)), &|row| {
+            args.filter.name.is_some() && selects(row)
+        });
+    }
+    let borrowed = check.comparisons.iter().filter(|one| one.is_borrowed).count();
+    if borrowed > 0 {
+        session.summarise(format!("note: the table borrowed {} from another source; if that is the one in --against, their agreement proves nothing", counted(borrowed, "compared value")));
     }
 
     if let Some(path) = &args.html {

@@ -8,8 +8,8 @@ use crate::error::{Error, Result};
 use crate::findings::Accept;
 use crate::formulas::Rolls;
 use crate::stats::Grade;
-use crate::workspace::Site;
 use crate::workspace::project::Project;
+use crate::workspace::{Request, Site};
 
 /// Each flag wins over npcstat.toml.
 #[derive(clap::Args)]
@@ -67,6 +67,10 @@ pub(super) struct Fetching {
     #[cfg(feature = "fetch")]
     #[arg(long, value_name = "URL", requires = "fetch")]
     base_url: Option<String>,
+    /// How the services can reach you, such as an email address [env: NPCSTAT_CONTACT]
+    #[cfg(feature = "fetch")]
+    #[arg(long, value_name = "TEXT", requires = "fetch")]
+    contact: Option<String>,
 }
 
 impl Inputs {
@@ -83,6 +87,18 @@ impl Inputs {
             accept: consent.accept.clone(),
             ignore: Vec::new(),
             rolls: self.rolls,
+        }
+    }
+
+    /// What to study, with the session set to read as the flags say.
+    pub fn request(&self, start: &Path, consent: &Consent, session: &mut Session) -> Request {
+        session.is_brief = true;
+        self.reading.loader(session);
+        Request {
+            start: start.to_owned(),
+            flags: self.project(consent),
+            profile: self.profile.profile,
+            prefers_server: false,
         }
     }
 
@@ -107,7 +123,12 @@ impl Fetching {
             return Ok(());
         }
         let bar = session.progress("fetching", "{pos}/{len}");
-        site.fetch(self.base_url.as_deref(), &mut session.loader, &super::session::advancing(&bar))
+        site.fetch(
+            self.base_url.as_deref(),
+            self.contact.as_deref(),
+            &mut session.loader,
+            &super::session::advancing(&bar),
+        )
     }
 
     #[cfg(not(feature = "fetch"))]

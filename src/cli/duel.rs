@@ -3,27 +3,33 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::args::{Output, ReadingArgs};
+use super::args::Output;
+use super::choices::Inputs;
 use super::session::Session;
 use crate::duel::outcome::Outcome;
 use crate::duel::sheet::Sheet;
 use crate::duel::{RuleSet, Settings};
-use crate::error::{Result, refuse};
-use crate::facts::Facts;
+use crate::error::{Error, Result, refuse};
+use crate::estimate::EstimatedRow;
+use crate::facts::Fact;
 use crate::files;
+use crate::formulas::Player;
 use crate::output::{Format, Table, printable};
+use crate::reconcile::lookup;
+use crate::report::{counted, listed};
+use crate::stats::{Row, Style};
 
 /// Work out what two stat lines do to each other
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  npcstat duel player.toml \"Abyssal demon\" --table levels.csv
+  npcstat duel player:80 \"Abyssal demon\" --table levels.csv
   npcstat duel human.toml imp.toml --rules wolfmud --log")]
 pub(super) struct Args {
-    /// A TOML sheet or, with --table, an id or a name
+    /// A monster's id or name, player:LEVEL[:STYLE], a table with one row, or a TOML sheet
     a: String,
     /// Its opponent, in the same way
     b: String,
-    /// A table from estimate
+    /// Find monsters in this table from estimate, in place of the project or the cache
     #[arg(long, value_name = "FILE")]
     table: Option<PathBuf>,
     /// The rules of combat
@@ -42,35 +48,114 @@ pub(super) struct Args {
     #[arg(long)]
     log: bool,
     #[command(flatten)]
-    reading: ReadingArgs,
+    inputs: Inputs,
     #[command(flatten)]
     output: Output,
 }
 
-fn sheet(argument: &str, table: Option<&Facts>, session: &mut Session) -> Result<Sheet> {
-    let path = Path::new(argument);
-    let is_sheet = files::extension(path) == "toml" || files::is_standard_stream(path);
-    match table {
-        Some(table) if !is_sheet => Sheet::from_row(table, argument),
-        None if !is_sheet && !path.exists() => {
-            refuse!("{argument} is no sheet; for a monster's id or name, add --table FILE")
-        }
-        _ => {
-            session.loader.inputs.push(path.to_owned());
-            Sheet::read(path, session.loader.reading.encoding.unwrap_or(encoding_rs::UTF_8))
-        }
+/// What follows `player:`, which is a level and perhaps a style.
+fn player(description: &str) -> Result<Player> {
+    let (level, style) = description.split_once(':').unwrap_or((description, "melee"));
+    let Some(level) = level.trim().parse().ok().filter(|level| Player::LEVELS.contains(level))
+    else {
+        refuse!(
+            "player:{description} needs a level from {} to {}, as in player:70 or player:99:magic",
+            Player::LEVELS.start(),
+            Player::LEVELS.end()
+        );
+    };
+    let ways = Player::new(level, Style::Melee).each_way();
+    match ways.into_iter().find(|way| way.attack_name().eq_ignore_ascii_case(style.trim())) {
+        Some(player) => Ok(player),
+        None if style.trim().eq_ignore_ascii_case("melee") => Ok(Player::new(level, Style::Melee)),
+        None => refuse!(
+            "player:{description} names no style; there are melee, {}",
+            listed(ways.map(Player::attack_name))
+        ),
     }
+}
+
+/// The one of these monsters that an id, a name or a part of one means.
+fn monster<'a>(monsters: &'a [Fact], wanted: &str) -> Result<&'a Fact> {
+    let rows: Vec<Row> = monsters.iter().map(Fact::row).collect();
+    // A designed monster may have neither an id nor a name.
+    if let [only @ Fact { .. }] = monsters
+        && only.ids.is_empty()
+        && only.names.is_empty()
+    {
+        return Ok(only);
+    }
+    let groups = lookup::find(&rows, wanted)?;
+    if let [only] = &groups[..] {
+        return Ok(&monsters[only[0]]);
+    }
+    let describe = |group: &Vec<usize>| {
+        format!("{} at level {}", rows[group[0]], rows[group[0]].combat_level().unwrap_or(0))
+    };
+    refuse!(
+        "{wanted} is ambiguous; give an id, as of {}",
+        listed(groups.iter().take(8).map(describe))
+    )
+}
+
+/// `monsters` are read when the first side needs them.
+fn sheet(
+    argument: &str,
+    args: &Args,
+    monsters: &mut Option<Vec<Fact>>,
+    session: &mut Session,
+) -> Result<Sheet> {
+    let (path, extension) = (Path::new(argument), files::extension(argument.as_ref()));
+    let is_table = ["csv", "tsv", "json", "jsonl", "xlsx"].contains(&extension.as_str());
+    if extension == "toml"
+        || files::is_standard_stream(path)
+        || !is_table && args.table.is_none() && path.is_file()
+    {
+        session.loader.inputs.push(path.to_owned());
+        return Sheet::read(path, session.loader.reading.encoding.unwrap_or(encoding_rs::UTF_8));
+    }
+    if args.rules != RuleSet::RuneScape {
+        refuse!(
+            "{argument} is no sheet; only RuneScape's rules take monsters and players, and others need two sheets"
+        );
+    }
+    if let Some(description) = argument.to_lowercase().strip_prefix("player:") {
+        return player(description).map(Sheet::of_player);
+    }
+    if is_table {
+        return match &session.loader.load(path)?.facts[..] {
+            [only] => Ok(Sheet::of_fact(only)),
+            rows => refuse!(
+                "{argument} has {}; give it with --table, and name one",
+                counted(rows.len(), "row")
+            ),
+        };
+    }
+    if monsters.is_none() {
+        *monsters = Some(match &args.table {
+            Some(table) => session.loader.load(table)?.facts,
+            None => match super::show::study(&args.inputs, session) {
+                Err(Error::Unrecognised(_)) => refuse!(
+                    "{argument} is no sheet; for a monster's id or name, add --table FILE or --cache PATH"
+                ),
+                study => study?.0.rows().iter().map(EstimatedRow::as_fact).collect(),
+            },
+        });
+    }
+    let found = monster(monsters.as_deref().unwrap_or_default(), argument);
+    let chosen: Vec<Row> = found.iter().map(|fact| fact.row()).collect();
+    session.loader.report.narrow(chosen.iter(), &|_| false);
+    found.map(Sheet::of_fact)
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let for_people = args.output.format()? == Format::Table;
-    if args.table.is_some() && args.rules != RuleSet::RuneScape {
-        refuse!("a table holds RuneScape stats; other rules need two sheets");
-    }
-    let loader = args.reading.loader(session);
-    let table = args.table.as_ref().map(|path| loader.load(path)).transpose()?;
-    let sheets =
-        [sheet(&args.a, table.as_ref(), session)?, sheet(&args.b, table.as_ref(), session)?];
+    args.inputs.reading.loader(session);
+    let mut monsters = None;
+    let sheets = [
+        sheet(&args.a, args, &mut monsters, session)?,
+        sheet(&args.b, args, &mut monsters, session)?,
+    ];
     let duel = args.rules.pair(&sheets)?;
 
     let write_log = |out: &mut dyn Write| {

@@ -12,12 +12,13 @@ use crate::error::{Result, refuse};
 use crate::estimate::explain::explain;
 use crate::estimate::{EstimatedRow, Estimator, design};
 use crate::files;
+use crate::formulas::Rolls;
 use crate::jobs::estimate::{Help, Job};
 use crate::output::levels::table;
 use crate::output::{Format, printable};
-use crate::pages::review::{Corrections, Review};
 use crate::reconcile::flags::Flags;
 use crate::report::{counted, listed};
+use crate::review::View;
 use crate::stats::{Grade, Row};
 
 /// Estimate the levels that a cache leaves out
@@ -55,10 +56,13 @@ pub(super) struct Args {
     /// Use these weights from `npcstat model fit`, in place of the built-in ones
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
+    /// Add the ratings that these rolls take, as columns
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    rolls: Option<Rolls>,
     /// Say how each estimate comes about; on standard error if a data format is asked for
     #[arg(long)]
     explain: bool,
-    /// Also write a page on which to review and correct the monsters
+    /// Also write the monsters as a page to pass on
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     #[command(flatten)]
@@ -113,7 +117,7 @@ fn advice(help: Help) -> String {
             format!("the max hits of {}, through --facts", counted(count, "monster"))
         }
         Help::Corrections(count) => format!(
-            "--corrections for the {} that need them most; --html shows which",
+            "--corrections for the {} that need them most; `npcstat review` shows which",
             counted(count, "monster")
         ),
     }
@@ -152,9 +156,12 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         refuse!("no input holds files of {}; looked for {}", server.name, server.patterns());
     }
     args.output.file().map(|file| session.loader.refuse_to_replace_input(file)).transpose()?;
-    let corrections = Corrections::of(monsters.iter().filter(|_| args.html.is_some()));
+
     // Filtering comes last, so that a monster's estimate does not depend on it.
     monsters.retain(|monster| selects(&monster.row));
+    if args.filter.narrows() {
+        session.loader.report.narrow(monsters.iter().map(|monster| &monster.row), &selects);
+    }
     monsters.iter().filter(|_| is_given).try_for_each(|monster| design::check(monster, flagged))?;
 
     let bar = session.progress("estimating", "{pos}/{len}");
@@ -165,22 +172,16 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
 
     if let Some(path) = &args.html {
         let inputs = args.cache.iter().chain(&args.facts).map(|path| files::short_name(path));
-        let review = Review {
-            title: Some(listed(inputs))
-                .filter(|title| !title.is_empty())
-                .unwrap_or("one monster".into()),
-            rows: &rows,
-            present: None,
-            corrections,
-            replaces: args.corrections.first().map(|path| files::short_name(path)),
-            command: "npcstat estimate ...",
-        };
-        args::write_to(Some(path), session, |out| review.write(out))?;
+        let title =
+            Some(listed(inputs)).filter(|title| !title.is_empty()).unwrap_or("one monster".into());
+        args::write_to(Some(path), session, |out| {
+            View::new(&rows, None, None).write_report(&title, out)
+        })?;
     }
     if args.explain && !args.output.wants_data() {
         args.output.write_with(session, |out| write_explanations(&job.estimator, &rows, out))?;
     } else {
-        args.output.write(&table(&rows, for_people), session)?;
+        args.output.write(&table(&rows, for_people, args.rolls), session)?;
         if args.explain {
             let _ = write_explanations(&job.estimator, &rows, &mut io::stderr());
         }

@@ -26,6 +26,9 @@ const GAMES: [&str; 2] = ["runescape", "oldschool"];
 pub(super) struct Args {
     #[command(subcommand)]
     what: What,
+    /// How the services can reach you, such as an email address [env: NPCSTAT_CONTACT]
+    #[arg(long, global = true, value_name = "TEXT")]
+    contact: Option<String>,
 }
 
 #[derive(clap::Subcommand)]
@@ -139,8 +142,8 @@ fn list_cells(entry: &Entry) -> Vec<Cell<'_>> {
     ]
 }
 
-fn fetch_cache(args: &CacheArgs, session: &mut Session) -> Result<()> {
-    let client = Client::new(&args.base_url)?;
+fn fetch_cache(args: &CacheArgs, contact: Option<&str>, session: &mut Session) -> Result<()> {
+    let client = Client::new(&args.base_url, contact)?;
     let candidates =
         catalogue::candidates(&client, &args.game.to_lowercase(), args.build, args.id)?;
     let Some(folder) = args.output.as_ref().filter(|_| !args.list) else {
@@ -155,7 +158,7 @@ fn fetch_cache(args: &CacheArgs, session: &mut Session) -> Result<()> {
     Ok(())
 }
 
-fn fetch_wiki(args: &WikiArgs, session: &mut Session) -> Result<()> {
+fn fetch_wiki(args: &WikiArgs, contact: Option<&str>, session: &mut Session) -> Result<()> {
     let bestiary = session.open_cache(&args.cache, args.profile.profile)?;
     let is_old_school = match &args.wiki {
         Some(name) => name.eq_ignore_ascii_case(GAMES[1]),
@@ -163,7 +166,7 @@ fn fetch_wiki(args: &WikiArgs, session: &mut Session) -> Result<()> {
     };
     let public = if is_old_school { wiki::OLD_SCHOOL } else { wiki::RUNESCAPE };
     let wiki = Wiki {
-        client: &Client::new(args.base_url.as_deref().unwrap_or(public))?,
+        client: &Client::new(args.base_url.as_deref().unwrap_or(public), contact)?,
         name: GAMES[usize::from(is_old_school)],
         at: args.at.as_deref().or((!is_old_school).then_some(LAST_CLASSIC_DAY)),
         retries_missing: args.retry_missing,
@@ -184,11 +187,12 @@ fn fetch_wiki(args: &WikiArgs, session: &mut Session) -> Result<()> {
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
+    let contact = args.contact.as_deref();
     match &args.what {
-        What::Cache(args) => fetch_cache(args, session),
-        What::Wiki(args) => fetch_wiki(args, session),
+        What::Cache(args) => fetch_cache(args, contact, session),
+        What::Wiki(args) => fetch_wiki(args, contact, session),
         What::Levels(LevelsArgs { output, base_url }) => {
-            let count = levels::download(&Client::new(base_url)?, output)?;
+            let count = levels::download(&Client::new(base_url, contact)?, output)?;
             session.summarise(format!(
                 "{} fetched; use them with --known {}",
                 counted(count, "monster"),

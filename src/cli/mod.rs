@@ -1,6 +1,7 @@
 //! The command line: arguments in, library call, print.
 
 mod args;
+mod audit;
 mod check;
 mod choices;
 mod diff;
@@ -15,8 +16,10 @@ mod model;
 mod one_monster;
 mod plan_json;
 mod plan_text;
+mod review;
 mod servers;
 mod session;
+mod show;
 mod sync;
 
 use std::io::ErrorKind;
@@ -35,6 +38,9 @@ use session::{Session, tell};
     max_term_width = 100,
     after_help = "Examples:
   npcstat sync my-server
+  npcstat audit my-server
+  npcstat review my-server
+  npcstat show paladin --cache cache
   npcstat init my-server
   npcstat servers elvarg
   npcstat dump cache -o bonuses.csv
@@ -45,12 +51,12 @@ use session::{Session, tell};
   npcstat export levels.csv my-server
   npcstat fetch wiki cache -o wiki
   npcstat model score monsters.csv
-  npcstat duel player.toml Paladin --table levels.csv
+  npcstat duel player:60 Paladin --table levels.csv
   npcstat completions bash
 
 Exit status:
   0  done
-  1  done, but some input was bad, or check or diff found differences
+  1  done, but some input was bad, or audit, check, diff or sync --check found something
   2  could not run, and nothing was written"
 )]
 struct Cli {
@@ -67,7 +73,10 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Sync(Box<sync::Args>),
-    Init(sync::InitArgs),
+    Audit(Box<audit::Args>),
+    Review(Box<review::Args>),
+    Show(Box<show::Args>),
+    Init(Box<sync::InitArgs>),
     Servers(servers::Args),
     Dump(dump::Args),
     Estimate(Box<estimate::Args>),
@@ -78,7 +87,7 @@ enum Command {
     #[cfg(feature = "fetch")]
     Fetch(fetch::Args),
     Model(model::Args),
-    Duel(duel::Args),
+    Duel(Box<duel::Args>),
     /// Print a shell's completion script
     #[command(
         after_help = "Example:\n  npcstat completions bash > ~/.local/share/bash-completion/completions/npcstat"
@@ -92,6 +101,9 @@ enum Command {
 fn dispatch(command: &Command, session: &mut Session) -> Result<()> {
     match command {
         Command::Sync(args) => sync::run(args, session),
+        Command::Audit(args) => audit::run(args, session),
+        Command::Review(args) => review::run(args, session),
+        Command::Show(args) => show::run(args, session),
         Command::Init(args) => sync::init(args, session),
         Command::Servers(args) => servers::run(args, session),
         Command::Dump(args) => dump::run(args, session),

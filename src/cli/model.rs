@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::estimate::training::fit::{STAGES, fit};
 use crate::estimate::training::lines::{Line, distinct};
 use crate::estimate::training::score::{cross_validate, stages};
-use crate::output::scores::table;
+use crate::output::scores::{rows, table};
 use crate::report::counted;
 
 /// Refit the estimator on monsters whose levels are known, or measure it
@@ -84,10 +84,12 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
             bar.set_length(stages((*folds).into()));
             let scores = cross_validate(&lines, (*folds).into(), *seed, &|steps| bar.inc(steps))?;
             bar.finish_and_clear();
-            output.write(
-                &table(if *by_grade { &scores.by_grade } else { &scores.by_scenario }),
-                session,
-            )
+            let rows = if *by_grade {
+                rows(&scores.by_grade, &[])
+            } else {
+                rows(&scores.by_scenario, &scores.kill_times)
+            };
+            output.write(&table(&rows), session)
         }
     }
 }

@@ -2,16 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
-
-use super::args::{ServerFilter, print};
+use super::args::{ServerFilter, TextOrJson, print};
 use super::choices::{Consent, Fetching, Inputs};
 use super::plan_json;
 use super::plan_text::{self, Summary};
 use super::session::Session;
 use crate::error::{Result, refuse};
 use crate::files;
-use crate::pages::review::{Corrections, Review};
+use crate::review::View;
 use crate::workspace::project::{self, Project};
 use crate::workspace::{Planned, Workspace};
 
@@ -39,7 +37,7 @@ pub(super) struct Args {
     diff: bool,
     /// The format of the plan [default: text]
     #[arg(long, ignore_case = true)]
-    format: Option<PlanFormat>,
+    format: Option<TextOrJson>,
     /// Also write the plan as a page to pass on
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -51,13 +49,6 @@ pub(super) struct Args {
     inputs: Inputs,
     #[command(flatten)]
     fetching: Fetching,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum PlanFormat {
-    #[value(alias = "table")]
-    Text,
-    Json,
 }
 
 /// Save what sync finds as npcstat.toml, with an empty file of corrections
@@ -79,23 +70,11 @@ fn write_page(
     planned: &Planned,
     session: &Session,
 ) -> Result<()> {
-    let review = Review {
-        title: files::short_name(&workspace.site.root.canonicalize().unwrap_or_default()),
-        rows: &planned.rows,
-        present: Some(
-            planned
-                .plan
-                .survey
-                .all_rows()
-                .map(|row| planned.before_and_after(row, &[]).0)
-                .collect(),
-        ),
-        corrections: Corrections::of(planned.rows.iter().map(|row| &row.monster)),
-        replaces: workspace.site.project.corrections.first().map(|path| files::short_name(path)),
-        command: "npcstat sync --write",
-    };
+    let title = files::short_name(&workspace.site.root.canonicalize().unwrap_or_default());
     session.loader.refuse_to_replace_input(path)?;
-    files::replace(path, |out| review.write(out))
+    files::replace(path, |out| {
+        View::new(&planned.rows, Some(planned), Some(workspace)).write_report(&title, out)
+    })
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
@@ -129,7 +108,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let summary = Summary { workspace: &workspace, planned: &planned, applied, is_undo: args.undo };
     session.differs = args.check && planned.plan.changes_anything()?;
     session.flush_diagnostics();
-    if args.format == Some(PlanFormat::Json) {
+    if args.format == Some(TextOrJson::Json) {
         return print(|out| plan_json::write(&summary, out));
     }
     let text = summary.text();

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::contradiction::Contradiction;
-use super::values::{counterpart, difference};
+use super::values::{counterpart, difference, with_value};
 use crate::error::{Result, refuse};
 use crate::facts::{Fact, Facts};
+use crate::formulas;
 use crate::output::Cell;
 use crate::reconcile::index::Index;
 use crate::report::{Report, listed};
-use crate::stats::{Row, Stat, Stats, Tenths, Value};
+use crate::stats::{Place, Row, Stat, StatSet, Stats, Tenths, Unit, Value};
 
 /// One value that both sides have.
 pub(crate) struct Comparison {
@@ -22,6 +23,23 @@ pub(crate) struct Comparison {
     pub difference: Option<Tenths>,
     pub interval: Option<(i64, i64)>,
     pub is_within_tolerance: bool,
+    pub is_guessed: bool,
+    /// Our value was taken from another game or build, so it may be theirs.
+    pub is_borrowed: bool,
+    /// The factor by which the difference puts a typical fight off.
+    pub effect: f64,
+    /// Where our value stands.
+    pub place: Place,
+}
+
+/// What the other side has for one of our rows.
+#[derive(Clone, Default)]
+pub(crate) struct Counterpart {
+    pub name: Option<String>,
+    pub ids: Vec<u32>,
+    stats: Option<Stats>,
+    /// What is not compared, as its versions disagree.
+    pub conflicts: StatSet,
 }
 
 impl Comparison {
@@ -79,12 +97,25 @@ pub(crate) struct Check {
     pub comparisons: Vec<Comparison>,
     /// Where their levels do not give their own combat level or max hit.
     pub contradictions: Vec<Contradiction>,
-    /// For each row, the ids that its counterparts have on their side.
-    pub their_ids: Vec<Vec<u32>>,
+    /// Beside each row.
+    pub theirs: Vec<Counterpart>,
 }
 
 impl Check {
-    pub const COLUMNS: [&str; 6] = ["id", "name", "field", "ours", "theirs", "difference"];
+    pub const COLUMNS: [&str; 12] = [
+        "id",
+        "name",
+        "field",
+        "ours",
+        "theirs",
+        "difference",
+        "combat_level",
+        "guessed",
+        "effect",
+        "their_name",
+        "file",
+        "line",
+    ];
 
     /// A later file of `against` overrides an earlier one.
     pub fn new(
@@ -98,16 +129,20 @@ impl Check {
         ours.sort_by_key(|fact| (fact.ids.is_empty(), fact.ids.first().copied()));
         let rows: Vec<Row> = ours.iter().map(|fact| fact.row()).collect();
         let index = Index::new(&rows, ours.first().and_then(|fact| fact.game));
-        let mut theirs: Vec<Option<Stats>> = vec![None; rows.len()];
-        let (mut their_ids, mut contradictions) = (vec![Vec::new(); rows.len()], Vec::new());
+        let (mut theirs, mut contradictions) =
+            (vec![Counterpart::default(); rows.len()], Vec::new());
         for file in against {
-            let links = index.link(&file.facts, report);
+            let links = index.link(file, report);
             index.report_foreign(file, &links, report);
             index.report_missed(&file.facts, &links, report);
             for (theirs, matched) in theirs.iter_mut().zip(index.merge(&file.facts, &links, report))
             {
                 let Some(matched) = matched else { continue };
-                theirs.get_or_insert_default().overlay(&matched.stats);
+                theirs.stats.get_or_insert_default().overlay(&matched.stats);
+                theirs.conflicts = (theirs.conflicts - matched.stats.keys()) | matched.conflicts;
+                theirs.ids.extend(matched.facts.iter().flat_map(|(_, fact)| &fact.ids));
+                theirs.name =
+                    matched.facts.last().and_then(|(_, fact)| fact.names.first().cloned());
             }
             // Versions of one monster are merged to be compared, and judged each by itself.
             let mut subjects: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
@@ -119,27 +154,50 @@ impl Check {
             }
             for (fact, rows) in subjects.into_iter().filter(|(_, rows)| !rows.is_empty()) {
                 let fact = &file.facts[fact];
-                rows.iter().for_each(|at| their_ids[*at].extend_from_slice(&fact.ids));
+
                 contradictions.extend(Contradiction::of(fact, rows));
             }
         }
 
         let (mut comparisons, mut matched) = (Vec::new(), 0);
-        for (at, (row, theirs)) in rows.iter().zip(theirs).enumerate() {
-            let Some(theirs) = theirs.filter(|_| selects(row)) else { continue };
+        for (at, (row, theirs)) in rows.iter().zip(&theirs).enumerate() {
+            let Some(theirs) = theirs.stats.as_ref().filter(|_| selects(row)) else { continue };
             matched += 1;
+            let mut right = row.stats.clone();
+            right.overlay(theirs);
             for (stat, own) in row.stats.values() {
-                let Some(other) = counterpart(stat, &row.stats, &theirs) else { continue };
+                let Some(other) = counterpart(stat, &row.stats, theirs) else { continue };
                 let difference = difference(stat, own, other);
+                // A tolerance is in levels, and one tick is far more than one level.
+                let allowed = if matches!(stat.unit(), Unit::Ticks | Unit::Tiles) {
+                    0
+                } else {
+                    tolerance.x10()
+                };
+                let effect = if difference == Some(Tenths::default()) {
+                    1.0
+                } else {
+                    formulas::effect(
+                        &with_value(&right, stat, other),
+                        &with_value(&right, stat, own),
+                        None,
+                    )
+                };
                 comparisons.push(Comparison {
+                    effect,
+                    place: ours[at].place_of(stat).clone(),
+                    is_guessed: ours[at].guessed().contains(stat),
+                    is_borrowed: ours[at]
+                        .verdict
+                        .as_ref()
+                        .is_some_and(|verdict| verdict.borrowed.contains(stat)),
                     row: at,
                     stat,
                     ours: own,
                     theirs: other,
                     difference,
                     interval: ours[at].interval(stat),
-                    is_within_tolerance: difference
-                        .is_some_and(|by| by.x10().abs() <= tolerance.x10()),
+                    is_within_tolerance: difference.is_some_and(|by| by.x10().abs() <= allowed),
                 });
             }
         }
@@ -154,7 +212,7 @@ impl Check {
                 "{} and {sources} have no field in common, so nothing was checked",
                 table.source
             ),
-            _ => Ok(Self { rows, matched, tolerance, comparisons, contradictions, their_ids }),
+            _ => Ok(Self { rows, matched, tolerance, comparisons, contradictions, theirs }),
         }
     }
 
@@ -167,6 +225,12 @@ impl Check {
             comparison.ours.into(),
             comparison.theirs.into(),
             comparison.difference.into(),
+            row.stats.get(Stat::CombatLevel).into(),
+            Cell::flag(comparison.is_guessed),
+            Cell::Decimal(comparison.effect, 2),
+            self.theirs[comparison.row].name.as_deref().into(),
+            comparison.place.file_name().to_owned().into(),
+            comparison.place.line_number().into(),
         ]
     }
 

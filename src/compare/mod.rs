@@ -3,4 +3,5 @@
 pub(crate) mod check;
 pub(crate) mod contradiction;
 pub(crate) mod diff;
+pub(crate) mod naming;
 pub(crate) mod values;

@@ -28,3 +28,19 @@ pub(crate) fn difference(stat: Stat, ours: Value, theirs: Value) -> Option<Tenth
         stat.is_hit() && ours.x1() == theirs.x1() && (ours.is_whole() || theirs.is_whole());
     Some(Tenths::from_x10(if is_rounding { 0 } else { ours.x10() - theirs.x10() }))
 }
+
+/// A monster with one value set, under both of its names if it is the hit of the main style.
+pub(crate) fn with_value(monster: &Stats, stat: Stat, value: Value) -> Stats {
+    let mut changed = monster.clone();
+    if stat == Stat::Style {
+        // Its hit stays as the server has it.
+        changed.styles = value.styles();
+        return changed;
+    }
+    changed.set_value(stat, value);
+    if let (true, Some(style)) = (stat.is_hit(), monster.style()) {
+        changed.set_value(style.max_hit(), value);
+        changed.set_value(Stat::MaxHit, value);
+    }
+    changed
+}

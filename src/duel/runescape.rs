@@ -107,6 +107,7 @@ fn read_stats(sheet: &mut Sheet) -> Stats {
         "formula_max_hit",
         "grade",
         "review",
+        "borrowed",
     ]
     .into_iter()
     .for_each(|name| sheet.ignore(name));

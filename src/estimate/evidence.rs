@@ -111,12 +111,16 @@ impl Evidence {
         self.combat_level().unwrap_or(0).saturating_mul(3).clamp(MAX_LEVEL, HIGHEST_LEVEL)
     }
 
-    /// The hit of `style`, if it settles the level behind it. Below a boss, a magic hit is too
-    /// often a spell's, which is the same at any level. No hit is too odd for a boss.
+    /// The hit of `style`, if it settles the level behind it. A magic hit is too often a spell's,
+    /// which is the same at any level, unless a boss has a magic strength. No other hit is too odd for a boss.
     pub(super) fn fixing_hit(&self, style: Style, main: Style) -> Option<Hit> {
         let is_boss = self.combat_level() >= Some(BOSS_LEVEL) || self.shrunk_by.is_some();
         let is_sound = matches!(self.doubt, Doubt::Little | Doubt::Secondhand);
-        let is_trusted = is_boss || is_sound && style != Style::Magic;
+        let is_trusted = if style == Style::Magic {
+            is_boss && self.stats.get(Stat::MagicStrength) > Some(Tenths::default())
+        } else {
+            is_boss || is_sound
+        };
         let is_open = !self.stats.has(style.power());
         self.hit(style, main)
             .filter(|hit| hit.is_solved && is_open && (is_trusted || self.obeys_formula))

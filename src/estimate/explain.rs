@@ -162,7 +162,10 @@ fn guesses(evidence: &Evidence, estimate: &Estimate, main: Style) -> Vec<String>
         Some(format!("{stat} {level}: {why}"))
     };
     let style = evidence.stats.style().is_none().then(|| format!("style {main}"));
-    ESTIMATED.into_iter().filter_map(guess).chain(style).collect()
+    let bonus = estimate
+        .melee_attack
+        .map(|bonus| format!("melee_attack {bonus}: it follows its other bonuses"));
+    ESTIMATED.into_iter().filter_map(guess).chain(style).chain(bonus).collect()
 }
 
 /// Tries each missing fact at the value that the estimate implies, and compares the intervals.

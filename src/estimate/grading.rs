@@ -10,6 +10,8 @@ use crate::stats::{Grade, Normal, Stat, Style};
 const GOOD_WIDTH: (f64, f64) = (0.3, 6.0);
 /// A hit that the levels miss by more than this factor is in conflict with them.
 const HIT_CONFLICT: f64 = 1.35;
+/// A good row's levels give its hit to within this factor.
+const HIT_NEAR: f64 = 1.15;
 /// Designers set a combat level above the formula's, and hardly ever this far below it.
 const LEVEL_CONFLICT: f64 = 1.35;
 
@@ -39,7 +41,7 @@ fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
     let mut reviews = Vec::new();
     let mut add =
         |factor: f64, reason: String, cure: String| reviews.push(Review { reason, cure, factor });
-    let shown = monster.row.combat_level().filter(|level| *level > 0);
+    let shown = monster.row.combat_level().filter(|level| *level > 0 && !monster.is_familiar);
     for fact in monster
         .set_aside
         .iter()
@@ -141,5 +143,13 @@ pub(super) fn judge(row: &EstimatedRow) -> (Grade, Option<Review>) {
     let width: f64 = levels.iter().map(|level| (level.high - level.low) as f64).sum();
     let allowed: f64 =
         levels.iter().map(|level| GOOD_WIDTH.0 * level.value as f64 + GOOD_WIDTH.1).sum();
-    (if width <= allowed { Grade::Good } else { Grade::Rough }, None)
+    let misses_hit = row.max_hit().zip(row.formula_max_hit()).is_some_and(|(given, own)| {
+        style != Style::Magic && factor(given.x1() as f64, own.x1() as f64, 2.0) > HIT_NEAR
+    });
+    // Narrow intervals mean little where the evidence is at odds with itself.
+    let is_shaky = misses_hit
+        || row.estimate.doubts_facts && row.estimate.hand_set_chance > Some(0.5)
+        || row.monster.namesake_differs.is_some()
+        || row.monster.is_familiar;
+    (if width <= allowed && !is_shaky { Grade::Good } else { Grade::Rough }, None)
 }

@@ -5,6 +5,7 @@ mod direct;
 mod evidence;
 pub(crate) mod explain;
 mod grading;
+mod melee_attack;
 pub(crate) mod model;
 mod namesake;
 mod notes;
@@ -78,6 +79,8 @@ pub struct Estimate {
     pub notes: Vec<String>,
     /// If the formula does not hold, that is likelier to be a wrong fact's doing than a designer's.
     doubts_facts: bool,
+    /// A guess of the melee attack bonus, where that is absent.
+    melee_attack: Option<i64>,
 }
 
 impl Estimate {
@@ -93,6 +96,7 @@ impl Estimate {
             style,
             hand_set_chance: None,
             doubts_facts: false,
+            melee_attack: None,
             notes: notes::about_facts(evidence, style.unwrap_or(Style::Melee)),
         }
     }
@@ -193,6 +197,9 @@ impl Estimator {
         if evidence.obeys_formula && design::bend_to_combat_level(evidence, &mut estimate) {
             estimate.hand_set_chance = Some(0.0);
             estimate.notes.clear();
+        }
+        if self.model.is_some() && estimate.style == Some(Style::Melee) {
+            estimate.melee_attack = melee_attack::guess(evidence);
         }
         estimate
     }

@@ -11,6 +11,8 @@ pub(super) struct Namesake {
     /// In the order of [`ESTIMATED`].
     pub levels: [Option<i64>; ESTIMATED.len()],
     pub style: Option<Style>,
+    /// Its melee attack bonus and its melee strength bonus.
+    pub melee_bonuses: Option<(i64, i64)>,
 }
 
 impl Namesake {
@@ -30,6 +32,10 @@ impl Namesake {
             combat_level: row.combat_level().unwrap_or(1),
             levels,
             style: row.stats.style().or_else(by_levels),
+            melee_bonuses: row
+                .stats
+                .whole(Stat::MeleeAttack)
+                .zip(row.stats.whole(Stat::MeleeStrength)),
         }
     }
 

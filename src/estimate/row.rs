@@ -7,10 +7,11 @@ use npcstat_decoders::Game;
 use super::grading::{self, Review};
 use super::{ESTIMATED, Estimate, Level};
 
+use crate::facts::{Fact, Verdict};
 use crate::formulas;
 use crate::reconcile::Monster;
 use crate::report::listed;
-use crate::stats::{Grade, Kind, Origin, Row, Stat, StatSet, Stats, Style, Tenths};
+use crate::stats::{Grade, Kind, Origin, Place, Row, Stat, StatSet, Stats, Style, Tenths};
 
 /// One row of the table that `npcstat estimate` writes.
 #[derive(Debug, Clone)]
@@ -78,7 +79,40 @@ impl EstimatedRow {
         let is_partly_known = !known.is_empty() && self.source() == "estimated";
         let known = is_partly_known.then(|| format!("{} known", listed(known.iter())));
         let set_aside = self.monster.set_aside.iter().map(ToString::to_string);
-        known.into_iter().chain(set_aside).chain(self.estimate.notes.iter().cloned()).collect()
+        let namesake = self
+            .monster
+            .namesake_differs
+            .filter(|_| self.source() == "estimated")
+            .map(|why| format!("its known namesake has {why}, and is only evidence"));
+        let familiar = self
+            .monster
+            .is_familiar
+            .then(|| "a familiar's combat level does not follow from its levels".to_owned());
+        known
+            .into_iter()
+            .chain(namesake)
+            .chain(familiar)
+            .chain(set_aside)
+            .chain(self.estimate.notes.iter().cloned())
+            .collect()
+    }
+
+    /// As it would be read back from a table.
+    pub(crate) fn as_fact(&self) -> Fact {
+        let row = self.row();
+        let mut verdict = Verdict::default();
+        for stat in self.guessed().iter() {
+            verdict.low.set_whole(stat, self.level(stat).map(|level| level.low));
+            verdict.high.set_whole(stat, self.level(stat).map(|level| level.high));
+        }
+        Fact {
+            place: Place::file(&row),
+            ids: row.id.into_iter().collect(),
+            names: row.name.into_iter().collect(),
+            stats: row.stats,
+            verdict: Some(verdict.into()),
+            ..Fact::default()
+        }
     }
 
     pub(crate) fn doubt(&self) -> Option<Review> {
@@ -99,7 +133,22 @@ impl EstimatedRow {
             ESTIMATED.into_iter().filter(|stat| !is_given(*stat) && self.level(*stat).is_some());
         levels
             .chain(self.estimate.style.filter(|_| stats.styles.is_none()).map(|_| Stat::Style))
+            .chain(self.estimate.melee_attack.map(|_| Stat::MeleeAttack))
             .collect()
+    }
+
+    /// The values that come from another game or build.
+    pub(crate) fn borrowed(&self) -> StatSet {
+        let monster = &self.monster;
+        let is_foreign = |stat: &Stat| {
+            monster.origins.get(*stat).is_some_and(|origin| origin.game != monster.game)
+        };
+        let mut borrowed = monster.lent & monster.origins.of_kind(Kind::Cache);
+        if monster.game.is_some() {
+            borrowed |=
+                monster.origins.of_kind(Kind::Known).iter().filter(is_foreign).collect::<StatSet>();
+        }
+        borrowed & monster.row.stats.keys()
     }
 
     pub(crate) fn corrected(&self) -> StatSet {
@@ -120,6 +169,7 @@ impl EstimatedRow {
         for stat in self.guessed().iter() {
             match stat {
                 Stat::Style => stats.styles = self.estimate.style.map(Into::into),
+                Stat::MeleeAttack => stats.set_whole(stat, self.estimate.melee_attack),
                 _ => stats.set_whole(stat, self.level(stat).map(|level| level.value)),
             }
         }

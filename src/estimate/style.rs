@@ -1,7 +1,7 @@
 //! Telling a monster's style, when no fact gives it.
 
 use super::evidence::Evidence;
-use crate::stats::{Style, Tenths};
+use crate::stats::{MeleeType, Style, Tenths};
 
 const RANGED_WORDS: &[&str] =
     &["archer", "ranger", "bowman", "crossbowman", "thrower", "marksman", "sniper"];
@@ -32,11 +32,24 @@ pub(super) fn offensive_bonus(evidence: &Evidence, style: Style) -> i64 {
     bonuses.into_iter().flatten().map(Tenths::x10).fold(0, i64::saturating_add)
 }
 
+/// A cache splits the melee attack bonus three ways only for a monster that is equipped as a player
+/// is. Its best attack bonus is then its weapon's.
+pub(super) fn by_equipment(evidence: &Evidence) -> Option<Style> {
+    let stats = &evidence.stats;
+    let melee = MeleeType::ALL.into_iter().filter_map(|own| stats.get(own.attack_bonus())).max()?;
+    let best =
+        [Style::Ranged, Style::Magic].into_iter().max_by_key(|style| stats.attack_bonus(*style))?;
+    (stats.attack_bonus(best)? > melee.max(Tenths::default())).then_some(best)
+}
+
 /// The likeliest style by rule, and the reason.
 pub(super) fn infer(evidence: &Evidence) -> (Style, &'static str) {
     let has_own_hit = |style: &Style| evidence.stats.has(style.max_hit());
     if let Some(style) = Style::ALL.into_iter().find(has_own_hit) {
         return (style, "it has a hit of that style");
+    }
+    if let Some(style) = by_equipment(evidence) {
+        return (style, "that is its best attack bonus");
     }
     // Most monsters with a melee bonus fight mainly in melee, whatever else they have.
     let bonus = |style| offensive_bonus(evidence, style);

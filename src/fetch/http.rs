@@ -66,14 +66,27 @@ fn is_passing(error: &ureq::Error) -> bool {
 }
 
 impl Client {
-    pub fn new(base: &str) -> Result<Self> {
+    /// The wiki asks for a way to reach whoever runs a tool. Without `contact`, that is `NPCSTAT_CONTACT`.
+    pub fn new(base: &str, contact: Option<&str>) -> Result<Self> {
+        let from_environment = std::env::var("NPCSTAT_CONTACT").ok();
+        let agent = match contact.or(from_environment.as_deref()).map(str::trim) {
+            None | Some("") => USER_AGENT.to_owned(),
+            Some(contact)
+                if contact.bytes().all(|byte| byte == b' ' || byte.is_ascii_graphic()) =>
+            {
+                format!("{USER_AGENT} {contact}")
+            }
+            Some(_) => {
+                refuse!("a contact must be one line of plain ASCII, such as an email address")
+            }
+        };
         if !["http://", "https://"].iter().any(|scheme| base.starts_with(scheme)) {
             refuse!("--base-url {base} must start with http:// or https://");
         }
         #[allow(deprecated, reason = "ring builds in seconds, and only public files are fetched")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let config = Agent::config_builder()
-            .user_agent(USER_AGENT)
+            .user_agent(agent)
             .http_status_as_error(false)
             .timeout_resolve(Some(Duration::from_secs(5)))
             .timeout_connect(Some(Duration::from_secs(10)))

@@ -35,7 +35,7 @@ pub(crate) fn download(client: &Client, output: &Path) -> Result<usize> {
     let path = if client.base().ends_with(".json") { "" } else { PATH };
     let found = client.get(path, &[], MAX_MEBIBYTES, |body| Ok((count_monsters(&body)?, body)))?;
     let (count, body) = found.ok_or_else(|| {
-        Error::at(format_args!("{}{path}", client.base()), "HTTP 404; check --base-url")
+        Error::at(format_args!("{}{path}", client.base()), "HTTP 404; check --base-url, or get the wiki calculator's monsters.json another way and give it with --known")
     })?;
     match folder {
         Some(folder) => folder.save(FILE, &body)?,

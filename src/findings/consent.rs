@@ -18,13 +18,15 @@ pub(crate) fn consents(context: &Context<'_>, findings: &[Finding], accept: &[Ac
                 consents.converted.insert((wrong.record, wrong.field), wrong.expected);
             }
             Subject::Value(wrong) if is_accepted => {
-                drop(consents.accepted.insert((wrong.record, wrong.field)))
+                consents.accepted.insert((wrong.record, wrong.field));
             }
             Subject::NoRecord if is_due && can_add(tree, 0) => {
+                let (borrowed, attacks_like) = donors.lend(context, row);
                 consents.new_records.push(NewRecord {
                     row,
                     split_from: None,
-                    borrowed: donors.lend(context, row),
+                    borrowed,
+                    attacks_like,
                 });
             }
             Subject::SharedRecord(record) if is_due && can_split(tree, *record) => {
@@ -32,6 +34,7 @@ pub(crate) fn consents(context: &Context<'_>, findings: &[Finding], accept: &[Ac
                     row,
                     split_from: Some(*record),
                     borrowed: Vec::new(),
+                    attacks_like: None,
                 });
             }
             _ => {}

@@ -149,16 +149,16 @@ impl Donors {
     }
 
     /// Each value of the template's lists on which all donors agree. An animation suits only an NPC
-    /// that stands and walks as its donor does.
-    pub fn lend(&self, context: &Context<'_>, row: RowId) -> Borrowed {
+    /// that stands and walks as its donor does. Also returns the donor of what goes by name.
+    pub fn lend(&self, context: &Context<'_>, row: RowId) -> (Borrowed, Option<RecordId>) {
         let (tree, own) = (context.survey.tree(), &context.wanted[row.0].row);
         let namesakes = own.name.as_deref().and_then(|name| self.0.get(&name_key(name)));
         let (Some(template), Some(namesakes)) = (&tree.server().parts[0].template, namesakes)
         else {
-            return Vec::new();
+            return (Vec::new(), None);
         };
         let looks = |id: Option<u32>| context.roster.looks.get(&id?);
-        let mut borrowed = Vec::new();
+        let (mut borrowed, mut by_name) = (Vec::new(), None);
         for (at, path) in template.borrow.iter().chain(template.borrow_by_name.iter()).enumerate() {
             let suits = |id: u32| {
                 at >= template.borrow.len()
@@ -169,8 +169,13 @@ impl Donors {
                 donors.filter_map(|(_, record)| text_at(tree, *record, path)).collect();
             if texts.len() == 1 {
                 borrowed.extend(texts.into_iter().map(|text| (at, text)));
+                if at >= template.borrow.len() {
+                    let mut records = namesakes.iter().map(|(_, record)| *record);
+                    by_name =
+                        by_name.or(records.find(|record| text_at(tree, *record, path).is_some()));
+                }
             }
         }
-        borrowed
+        (borrowed, by_name)
     }
 }

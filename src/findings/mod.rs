@@ -14,10 +14,11 @@ mod unit;
 
 use std::collections::HashMap;
 
+use crate::compare::values::with_value;
 use crate::formulas::{self, Rolls};
 use crate::plan::{RowId, Standing, Survey, Wanted, offer};
 use crate::servers::{FieldId, RecordId};
-use crate::stats::{Kind, Origin, Stat, Stats, Value};
+use crate::stats::{Kind, Origin, Stat, Value};
 pub(crate) use consent::consents;
 pub(crate) use examination::Examination;
 use examination::Judged;
@@ -76,22 +77,6 @@ pub(crate) struct Context<'a> {
     pub wanted: &'a [Wanted],
     pub rolls: Option<Rolls>,
     pub roster: &'a Roster,
-}
-
-/// A monster with one value set, under both of its names if it is the hit of the main style.
-pub(crate) fn with_value(monster: &Stats, stat: Stat, value: Value) -> Stats {
-    let mut changed = monster.clone();
-    if stat == Stat::Style {
-        // Its hit stays as the server has it.
-        changed.styles = value.styles();
-        return changed;
-    }
-    changed.set_value(stat, value);
-    if let (true, Some(style)) = (stat.is_hit(), monster.style()) {
-        changed.set_value(style.max_hit(), value);
-        changed.set_value(Stat::MaxHit, value);
-    }
-    changed
 }
 
 impl Context<'_> {

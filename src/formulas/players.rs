@@ -95,12 +95,21 @@ impl Player {
         }
     }
 
-    /// By Old School's rolls, in the accurate stance.
-    pub fn chance_to_hit(self, monster: &Stats) -> f64 {
+    /// Such as `slash` or `magic`.
+    pub fn attack_name(self) -> &'static str {
+        if self.style == Style::Melee { self.melee_type.name() } else { self.style.name() }
+    }
+
+    /// The monster's defence roll against it.
+    pub fn defence_of(self, monster: &Stats) -> i64 {
         let level =
             monster.whole(if self.style == Style::Magic { Stat::Magic } else { Stat::Defence });
-        let defence = roll(level.unwrap_or(1) + 9, monster.whole(self.meets()).unwrap_or(0));
-        hit_chance(roll(self.level + 11, self.attack_bonus()), defence)
+        roll(level.unwrap_or(1) + 9, monster.whole(self.meets()).unwrap_or(0))
+    }
+
+    /// By Old School's rolls, in the accurate stance.
+    pub fn chance_to_hit(self, monster: &Stats) -> f64 {
+        hit_chance(roll(self.level + 11, self.attack_bonus()), self.defence_of(monster))
     }
 
     pub fn chance_to_be_hit(self, monster: &Stats) -> f64 {

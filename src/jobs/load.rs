@@ -48,6 +48,10 @@ pub(crate) struct Loader {
 }
 
 impl Loader {
+    pub fn reading(reading: Reading) -> Self {
+        Self { reading, ..Self::default() }
+    }
+
     pub fn open_cache(
         &mut self,
         path: &Path,

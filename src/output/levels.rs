@@ -2,6 +2,7 @@
 
 use super::{Cell, Table};
 use crate::estimate::{EstimatedRow, Level};
+use crate::formulas::Rolls;
 use crate::stats::{Key, Stat, StatSet, Stats, game_name};
 
 #[derive(Clone, Copy)]
@@ -23,8 +24,8 @@ enum Column {
     FormulaMaxHit,
     Grade,
     Review,
+    Borrowed,
 }
-
 fn bounds(stat: Stat) -> [Column; 2] {
     [Column::Low(stat), Column::High(stat)]
 }
@@ -51,10 +52,9 @@ fn all_columns() -> Vec<Column> {
     columns.extend(bounds(Stat::Hitpoints));
     columns.push(AllStyles);
     columns.extend(last.map(Value));
-    columns.extend([Game, Guessed, Corrected, FormulaMaxHit, Grade, Review]);
+    columns.extend([Game, Guessed, Corrected, FormulaMaxHit, Grade, Review, Borrowed]);
     columns
 }
-
 fn columns_for_people() -> Vec<Column> {
     use Column::*;
     let mut columns = vec![Id, Name, Value(Stat::CombatLevel), Spelled(Stat::Hitpoints)];
@@ -82,6 +82,7 @@ impl Column {
             Self::FormulaMaxHit => "formula_max_hit".into(),
             Self::Grade => "grade".into(),
             Self::Review => "review".into(),
+            Self::Borrowed => "borrowed".into(),
         }
     }
 
@@ -109,16 +110,28 @@ impl Column {
             Self::FormulaMaxHit => row.formula_max_hit().into(),
             Self::Grade => row.grade().name().into(),
             Self::Review => row.review().into(),
+            Self::Borrowed => list(row.borrowed()),
         }
     }
 }
 
 /// `for_people` leaves out the bonuses, and puts each interval beside its level.
-pub(crate) fn table(rows: &[EstimatedRow], for_people: bool) -> Table<'_> {
-    let columns = if for_people { columns_for_people() } else { all_columns() };
+pub(crate) fn table(rows: &[EstimatedRow], for_people: bool, rolls: Option<Rolls>) -> Table<'_> {
+    let mut columns = if for_people { columns_for_people() } else { all_columns() };
+    if let Some(rolls) = rolls {
+        let mut any = Stats::default();
+        for stat in Stat::LEVELS {
+            any.set_whole(stat, 1);
+        }
+        rolls.rate(&mut any);
+        columns.extend(Stat::ratings().filter(|rating| any.has(*rating)).map(Column::Value));
+    }
     let names: Vec<String> = columns.iter().map(|column| column.name()).collect();
     Table::new(names, rows, move |row| {
-        let stats = row.stats();
+        let mut stats = row.stats();
+        if let Some(rolls) = rolls {
+            rolls.rate(&mut stats);
+        }
         columns.iter().map(|column| column.cell(row, &stats)).collect()
     })
 }

@@ -1,5 +1,6 @@
 //! Tables, and the formats that they are written in.
 
+pub(crate) mod card;
 mod csv;
 pub(crate) mod findings;
 mod json;
@@ -42,6 +43,10 @@ pub(crate) enum Cell<'a> {
 impl Cell<'_> {
     pub fn whole(number: impl TryInto<i64>) -> Self {
         number.try_into().ok().map(Tenths::from_x1).into()
+    }
+
+    pub fn flag(is_set: bool) -> Self {
+        Self::Field(Field::Bool(is_set))
     }
 
     /// A part of a whole, from 0 to 1.

@@ -2,10 +2,10 @@
 
 use super::{Cell, Table};
 use crate::estimate::Level;
-use crate::estimate::training::score::Score;
+use crate::estimate::training::score::{KillTimes, Score};
 
-const COLUMNS: &str =
-    "facts level method lines exact within_5 median_error mean_error in_interval median_width";
+const COLUMNS: &str = "facts level method lines exact within_5 median_error mean_error in_interval median_width \
+ within_10_percent within_25_percent";
 
 fn cells(score: &Score) -> Vec<Cell<'_>> {
     let count = score.results.len();
@@ -28,11 +28,34 @@ fn cells(score: &Score) -> Vec<Cell<'_>> {
         within(5),
         Cell::whole(errors[count / 2]),
         Cell::Decimal(errors.iter().sum::<i64>() as f64 / count as f64, 1),
-        score.is_posterior.then(|| Cell::share(inside.count(), count)).into(),
-        score.is_posterior.then(|| Cell::whole(widths[count / 2])).into(),
+        score.has_intervals.then(|| Cell::share(inside.count(), count)).into(),
+        score.has_intervals.then(|| Cell::whole(widths[count / 2])).into(),
+        Cell::Empty,
+        Cell::Empty,
     ]
 }
 
-pub(crate) fn table(scores: &[Score]) -> Table<'_> {
-    Table::new(COLUMNS.split(' '), scores, cells)
+fn kill_time_cells(times: &KillTimes) -> Vec<Cell<'_>> {
+    let within = |share: f64| {
+        let near = times.ratios.iter().filter(|ratio| (**ratio - 1.0).abs() <= share);
+        Cell::share(near.count(), times.ratios.len())
+    };
+    let mut cells = vec![
+        times.facts.into(),
+        format!("kill time with {}", times.style).into(),
+        "posterior".into(),
+        Cell::whole(times.ratios.len()),
+    ];
+    cells.extend(vec![Cell::Empty; 6]);
+    cells.extend([within(0.1), within(0.25)]);
+    cells
+}
+
+/// Levels first, and then kill times.
+pub(crate) fn rows<'a>(scores: &'a [Score], kill_times: &'a [KillTimes]) -> Vec<Vec<Cell<'a>>> {
+    scores.iter().map(cells).chain(kill_times.iter().map(kill_time_cells)).collect()
+}
+
+pub(crate) fn table<'a>(rows: &'a [Vec<Cell<'a>>]) -> Table<'a> {
+    Table::new(COLUMNS.split_whitespace(), rows, Vec::clone)
 }

@@ -10,7 +10,7 @@ use crate::compare::check::{Check, Comparison, FieldSummary};
 use crate::compare::contradiction::Contradiction;
 use crate::output::value_json;
 use crate::output::{Format, Table};
-use crate::stats::{Stat, Value};
+use crate::stats::{Stat, StatSet, Value};
 
 fn comparison(one: &Comparison) -> Json {
     let difference = one.difference.map(|by| value_json(Value::Number(by)));
@@ -20,24 +20,35 @@ fn comparison(one: &Comparison) -> Json {
         value_json(one.theirs),
         difference,
         one.interval,
-        one.is_within_tolerance
+        one.is_within_tolerance,
+        (10.0 * one.effect).round() / 10.0
     ])
 }
 
 pub(crate) fn write(check: &Check, title: &str, out: &mut dyn io::Write) -> io::Result<()> {
     let mut values: Vec<Vec<Json>> = vec![Vec::new(); check.rows.len()];
-    check.comparisons.iter().for_each(|one| values[one.row].push(comparison(one)));
+    let mut places = vec![Vec::new(); check.rows.len()];
+    for one in &check.comparisons {
+        values[one.row].push(comparison(one));
+        places[one.row].push((!one.is_within_tolerance).then(|| one.place.short()));
+    }
     let (mut monsters, mut entry_of) = (Entries::default(), HashMap::new());
     for (at, values) in values.into_iter().enumerate().filter(|(_, values)| !values.is_empty()) {
-        let (row, their_ids) = (&check.rows[at], BTreeSet::from_iter(&check.their_ids[at]));
+        let (row, their_ids) = (&check.rows[at], BTreeSet::from_iter(&check.theirs[at].ids));
+        let conflicts: Vec<_> =
+            (check.theirs[at].conflicts & row.stats.keys()).iter().map(Stat::column).collect();
         // Where both sides have the same ids, each id would be an entry of its own.
         let their_ids: Vec<_> = their_ids.into_iter().filter(|id| Some(**id) != row.id).collect();
-        let entry = json!({ "name": row.name, "level": row.combat_level(), "theirIds": their_ids, "values": values });
-        entry_of.insert(at, monsters.add(row.id, entry, |_| ()));
+        let entry = json!({ "name": row.name, "level": row.combat_level(), "theirName": check.theirs[at].name, "theirIds": their_ids, "values": values, "conflicts": conflicts });
+        entry_of
+            .insert(at, monsters.add(row.id, entry, |entry| entry["places"] = json!(places[at])));
     }
     let contradiction = |one: &Contradiction| {
         let entries: BTreeSet<_> = one.rows.iter().filter_map(|row| entry_of.get(row)).collect();
-        json!({ "name": one.monster.name, "theirId": one.monster.id, "fault": one.fault, "place": one.place.short(), "monsters": entries })
+        let own = one.monster.stats.only(StatSet::LEVELS | Stat::Hitpoints | Stat::CombatLevel);
+        let levels: Vec<String> =
+            own.values().map(|(stat, value)| format!("{stat} {value}")).collect();
+        json!({ "levels": levels.join(", "), "name": one.monster.name, "theirId": one.monster.id, "fault": one.fault, "place": one.place.short(), "monsters": entries })
     };
     let mut summary = Vec::new();
     Table::new(FieldSummary::COLUMNS, &check.summary(), FieldSummary::cells).write(
@@ -45,11 +56,13 @@ pub(crate) fn write(check: &Check, title: &str, out: &mut dyn io::Write) -> io::
         false,
         &mut summary,
     )?;
+    let plotted: Vec<&str> =
+        [Stat::Hitpoints, Stat::MaxHit].into_iter().chain(Stat::LEVELS).map(Stat::column).collect();
     let data = json!({
         "title": title,
         "tolerance": check.tolerance.to_f64(),
         "matched": check.matched,
-        "levels": Stat::LEVELS.map(Stat::column),
+        "levels": plotted,
         "summary": serde_json::from_slice::<Json>(&summary)?,
         "contradictions": check.contradictions.iter().map(contradiction).collect::<Vec<_>>(),
         "monsters": monsters.list,

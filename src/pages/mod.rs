@@ -1,7 +1,6 @@
 //! Pages that are one HTML file each, and work offline.
 
 pub(crate) mod check;
-pub(crate) mod review;
 
 use std::collections::HashMap;
 use std::io::{self, Write};
@@ -23,6 +22,17 @@ fn write(body: &str, scripts: &[&str], data: &Json, out: &mut dyn Write) -> io::
         data = data,
         script = script
     )
+}
+
+pub(crate) fn write_review(data: &Json, out: &mut dyn Write) -> io::Result<()> {
+    let scripts = [
+        include_str!("web/review/engine.js"),
+        include_str!("web/review/field.js"),
+        include_str!("web/review/detail.js"),
+        include_str!("web/review/write.js"),
+        include_str!("web/review/main.js"),
+    ];
+    write(include_str!("web/review/body.html"), &scripts, data, out)
 }
 
 /// Monsters that a page shows as one, as they differ only in their ids.

@@ -22,6 +22,8 @@ pub(crate) struct NewRecord {
     /// The record that it shares with another monster, of which its own is a copy.
     pub split_from: Option<RecordId>,
     pub borrowed: Borrowed,
+    /// The record whose attacks it borrows, which decide the keys that its hits need.
+    pub attacks_like: Option<RecordId>,
 }
 
 pub(crate) struct Addition {
@@ -92,7 +94,8 @@ impl Planner<'_> {
                     borrowed: asked.map(|new| new.borrowed.clone()).unwrap_or_default(),
                     steps: Vec::new(),
                 };
-                match self.fill(&mut addition) {
+                let like = asked.and_then(|new| new.attacks_like.or(new.split_from));
+                match self.fill(&mut addition, like) {
                     Ok(()) if addition.steps.is_empty() => {}
                     Ok(()) => additions.push(addition),
                     Err(why) => report.add(Concern::Unwritten, why),
@@ -103,7 +106,7 @@ impl Planner<'_> {
     }
 
     /// Gives it its steps, unless one value is refused: the template's would take its place.
-    fn fill(&self, addition: &mut Addition) -> Result<(), String> {
+    fn fill(&self, addition: &mut Addition, like: Option<RecordId>) -> Result<(), String> {
         let (server, wanted) = (self.tree.server(), &self.wanted[addition.row.0]);
         let max_id = server.about.max_id.unwrap_or(USUAL_MAX_ID);
         let model = addition.split_from.map(|record| &self.tree[record]);
@@ -111,12 +114,14 @@ impl Planner<'_> {
         let has_projectile = model.is_some_and(|model| model.has_projectile);
         let stays_in_melee =
             fields.iter().any(|field| field.projectile.is_some()) && !has_projectile;
+        let attacker =
+            like.map(|like| &self.tree[like]).filter(|like| like.attack_styles.is_some());
         let mut written = StatSet::default();
         for (id, field) in
             (0..).map(FieldId).zip(fields).filter(|(_, field)| field.write != Write::Never)
         {
             let Some(offer) =
-                offer(server, None, field, stays_in_melee.then_some(Style::Melee), wanted)
+                offer(server, attacker, field, stays_in_melee.then_some(Style::Melee), wanted)
             else {
                 continue;
             };
@@ -126,11 +131,15 @@ impl Planner<'_> {
                 && field.path.list().is_none()
                 && model.is_none();
             let is_cached = field.in_cache && wanted.cached.contains(offer.stat);
-            let is_second_key = field.stat.is_hit() && written.contains(field.stat);
+            let is_idle_hit = field.stat.is_hit()
+                && match attacker {
+                    Some(attacker) => attacker.unused.contains(id),
+                    None => written.contains(field.stat),
+                };
             if is_from_afar && stays_in_melee
                 || is_default
                 || is_cached
-                || is_second_key
+                || is_idle_hit
                 || wanted.kept.contains(field.stat)
             {
                 continue;

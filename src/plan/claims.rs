@@ -86,7 +86,9 @@ impl Ledger {
     fn styles(&self, record: RecordId, claims: &[Claim]) -> Option<Styles> {
         let named = claims.iter().find_map(|claim| claim.value.styles());
         let has_hit = |style: &Style| {
-            claims.iter().any(|claim| self.tree.field(record, claim.field).stat == style.max_hit())
+            claims
+                .iter()
+                .any(|claim| self.tree.field(claim.record, claim.field).stat == style.max_hit())
         };
         let by_hits = || Styles::of(Style::ALL.into_iter().filter(has_hit));
         self.tree[record].attack_styles.or(named).or_else(by_hits)
@@ -160,7 +162,14 @@ impl Ledger {
 
     /// The server as a table to compare: all that its files hold.
     pub fn contents(&self) -> Facts {
-        self.as_facts(|record| self.held(record))
+        let mut facts = self.as_facts(|record| self.held(record));
+        for (record, fact) in self.tree.records.iter().zip(&mut facts.facts) {
+            // Without a level, an NPC that does not fight would match any monster of its name.
+            if record.is_attackable == Some(false) && !fact.stats.has(Stat::CombatLevel) {
+                fact.stats.set_whole(Stat::CombatLevel, 0);
+            }
+        }
+        facts
     }
 
     pub fn is_placeholder(&self, claim: &Claim) -> bool {

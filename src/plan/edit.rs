@@ -102,12 +102,16 @@ impl Plan {
         let tree = self.tree();
         match (&tree.server().parts[addition.part].template.as_ref()?.file, addition.split_from) {
             (Some(name), shared) => {
+                let is_for_one = name.0.contains('{');
                 let name = name
                     .0
                     .replace("{id}", &addition.id.to_string())
                     .replace("{label}", &label(&self.wanted[addition.row.0].row));
                 let beside = shared.map(|shared| files::folder_of(&tree.file_of(shared).path));
-                Some(files::join(beside.or(tree.folder_of_part(addition.part))?, name))
+                let folder = beside.or(tree.folder_of_part(addition.part))?;
+                // A file that is named for this NPC may hold another's record.
+                let is_taken = is_for_one && files::join(folder, &name).exists();
+                Some(files::join(folder, if is_taken { format!("npcstat_{name}") } else { name }))
             }
             (None, Some(shared)) => Some(tree.file_of(shared).path.clone()),
             (None, None) => tree

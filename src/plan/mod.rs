@@ -95,7 +95,9 @@ pub(crate) enum Obstacle {
 impl Obstacle {
     pub fn reason(self) -> &'static str {
         match self {
-            Self::SharedRecord => "it serves several NPCs that differ; give each its own record",
+            Self::SharedRecord => {
+                "it serves several NPCs that differ; --accept missing gives each its own"
+            }
             Self::OtherUnit => {
                 "its health or its hit is in another unit; --accept unit converts that"
             }

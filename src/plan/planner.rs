@@ -335,8 +335,14 @@ impl<'a> Planner<'a> {
             };
             match (self.obstacle(case, &step, field), &step.new) {
                 (Some(Obstacle::TooLarge), Some(new)) => {
+                    // Only the user's own value is a fault that they must mend.
+                    let concern = if new.kind >= Some(Kind::Fact) {
+                        Concern::Unwritten
+                    } else {
+                        Concern::HeldBack
+                    };
                     report.add(
-                        Concern::Unwritten,
+                        concern,
                         too_large(&self.tree[record].identity.place, field, new.value),
                     );
                     decision.held_back.push((id, Obstacle::TooLarge));

@@ -84,7 +84,7 @@ fn served_by(
                 identity.place,
                 identity.row()
             );
-            report.add(Concern::OtherName, message);
+            report.add_for(&identity.row(), Concern::OtherName, message);
         }
     }
     let goes_by_name = identity.ids.is_empty() || identity.covers_namesakes || claimed.is_none();

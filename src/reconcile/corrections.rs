@@ -39,7 +39,7 @@ pub(super) fn assign<'f>(
 ) -> Result<BTreeMap<usize, Vec<(By, &'f Fact)>>> {
     let (mut assigned, mut faults) = (BTreeMap::<usize, Vec<(By, &Fact)>>::new(), Vec::new());
     for source in sources {
-        let links = index.link(&source.facts, report);
+        let links = index.link(source, report);
         for (at, miss) in &links.missed {
             let fact = &source.facts[*at];
             // The one monster of the flags has no name to match.

@@ -81,7 +81,7 @@ pub(super) fn matches<'f>(
         monsters.iter().map(|monster| &monster.row),
         monsters.iter().find_map(|monster| monster.game),
     );
-    let mut links = index.link(&source.facts, report);
+    let mut links = index.link(source, report);
     let vetted = filler::vet_linked(source, &index, &links, report);
     drop_filler(source, vetted);
     let missed = links.missed.iter().map(|(at, _)| *at).collect();
@@ -137,6 +137,7 @@ impl Gathering<'_> {
         wrong.iter().for_each(|one| {
             told.add(Concern::Impossible, format!("{}: {}: {one}", fact.place, monster.row))
         });
+        told.attribute(0, &monster.row);
         if !told.all().is_empty() && self.told.insert(fact) {
             self.report.absorb(told, Severity::Warning);
         }
@@ -190,7 +191,7 @@ impl Gathering<'_> {
             self.report,
         );
         for (at, matched) in matches.into_iter().enumerate() {
-            let Some(Match { stats, by, facts }) = matched else { continue };
+            let Some(Match { stats, by, facts, .. }) = matched else { continue };
             self.monsters[at].is_named |= by == By::Id && !source.is_census;
             for (own, fact) in facts {
                 self.take_fact(at, stats.only(own), fact, number);
@@ -231,7 +232,7 @@ impl Inputs<'_> {
         for (at, claims) in corrected(&monsters, &corrections, report)? {
             add_corrections(&mut monsters[at], &claims);
         }
-        monsters.retain(has_row);
+        monsters.retain(|monster| has_row(monster) || monster.is_known_by_itself);
         monsters.sort_by_cached_key(order);
         finish(&mut monsters, &known);
         Ok(monsters)

@@ -1,8 +1,8 @@
 //! What trusted sources say of the same monster.
 
 use super::gather::{self, Misses};
-use super::matching::Match;
-use super::{Claim, Monster};
+use super::matching::{By, Match};
+use super::{Claim, Monster, sameness};
 use crate::facts::Facts;
 use crate::report::{Concern, Report};
 use crate::stats::{Kind, Row, Stat, StatSet, Style};
@@ -11,6 +11,9 @@ use crate::stats::{Kind, Row, Stat, StatSet, Style};
 pub(crate) fn attach(monsters: &mut [Monster], sources: &mut [Facts], report: &mut Report) {
     for source in sources {
         gather::drop_guesses(source);
+        for fact in &mut source.facts {
+            sameness::settle_main_style(&mut fact.stats);
+        }
         // The one monster of the flags has no name to match.
         if let ([monster @ Monster { row: Row { id: None, name: None, .. }, .. }], [only]) =
             (&mut *monsters, &source.facts[..])
@@ -22,10 +25,23 @@ pub(crate) fn attach(monsters: &mut [Monster], sources: &mut [Facts], report: &m
             gather::matches(monsters, source, Misses::MayBeRelatives, report);
         let mut count = 0;
         for (monster, matched) in monsters.iter_mut().zip(matches) {
-            let Some(Match { stats, facts, .. }) = matched else { continue };
+            let Some(Match { stats, facts, by, .. }) = matched else { continue };
             count += usize::from(stats.keys().meets(StatSet::LEVELS));
+            if by != By::Id
+                && let Some(why) = sameness::difference(monster, &stats)
+            {
+                // It still serves as a relative.
+                monster.namesake_differs = Some(why);
+                continue;
+            }
+            monster.is_known_by_itself |=
+                by >= By::NameAndLevel && stats.keys().meets(StatSet::LEVELS);
             for (own, fact) in facts {
-                monster.claims.push(Claim::of(Kind::Known, fact, stats.only(own)));
+                let mut claim = Claim::of(Kind::Known, fact, stats.only(own));
+                if by == By::Id {
+                    claim.origin.game = claim.origin.game.or(monster.game);
+                }
+                monster.claims.push(claim);
             }
         }
         if count == 0 {
@@ -41,6 +57,7 @@ pub(crate) fn attach(monsters: &mut [Monster], sources: &mut [Facts], report: &m
 /// A known monster's levels outrank the cache's. Its other values only fill what is absent.
 pub(super) fn lend(monster: &mut Monster, claim: &Claim) {
     let (known, origins) = (&claim.stats, &monster.origins);
+    let known = &sameness::with_own_bonuses(known, monster);
     let mut lent = known.clone();
     if let Some(own) =
         monster.row.stats.style().filter(|_| monster.kind(Stat::Style) != Some(Kind::Known))

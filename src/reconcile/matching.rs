@@ -1,6 +1,6 @@
 //! Which monsters a fact is about.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use npcstat_decoders::Game;
 use smallvec::SmallVec;
@@ -56,6 +56,8 @@ pub(crate) struct Links<'i> {
 pub(crate) struct Match<'f> {
     pub stats: Stats,
     pub by: By,
+    /// What is left out, as versions of the monster disagree.
+    pub conflicts: StatSet,
     /// The facts that it comes from, each with the values that it gave. The last outranks the others.
     pub facts: SmallVec<[(StatSet, &'f Fact); 1]>,
 }
@@ -158,7 +160,8 @@ impl Index<'_> {
     }
 
     /// Uses the id where it belongs to our game and the name agrees, and else name and combat level.
-    pub fn link(&self, facts: &[Fact], report: &mut Report) -> Links<'_> {
+    pub fn link(&self, source: &Facts, report: &mut Report) -> Links<'_> {
+        let facts = &source.facts;
         let mut shared_ids = HashMap::new();
         let mut links = Links { found: Vec::new(), missed: Vec::new(), has_foreign_ids: false };
         for (at, fact) in facts.iter().enumerate() {
@@ -169,7 +172,14 @@ impl Index<'_> {
             links.has_foreign_ids |= is_foreign;
             let by_id = self.find_by_id(fact).filter(|_| !is_foreign);
             let mut found: Vec<_> = by_id.map(|rows| (By::Id, rows)).collect();
-            if found.is_empty() || fact.covers_namesakes {
+            // The wiki gives one id of a monster that has many.
+            let is_from_wiki = fact.game == Some(Game::OldSchool)
+                && fact.verdict.is_none()
+                && !(source.is_server || source.is_census);
+            if found.is_empty()
+                || fact.covers_namesakes
+                || is_from_wiki && fact.stats.has(Stat::CombatLevel)
+            {
                 match self.find_by_name(fact) {
                     Ok(named) => found.extend(named),
                     Err(_) if is_foreign && fact.names.is_empty() => {
@@ -187,7 +197,7 @@ impl Index<'_> {
                     "{}: the id belongs to {owner}, so {} is matched by name",
                     fact.place, fact.names[0]
                 );
-                report.add(Concern::OtherName, message);
+                report.add_for(&fact.row(), Concern::OtherName, message);
             }
             found.dedup();
             links.found.extend(found.into_iter().map(|(by, rows)| Link { by, rows, fact: at }));
@@ -205,10 +215,20 @@ impl Index<'_> {
         report: &mut Report,
     ) -> Vec<Option<Match<'f>>> {
         let mut rows: Vec<Option<Match<'f>>> = vec![None; self.rows.len()];
+        let has_own: HashSet<usize> = links
+            .found
+            .iter()
+            .filter(|link| link.by == By::Id)
+            .flat_map(|link| link.rows)
+            .copied()
+            .collect();
         for group in links.found.chunk_by(|a, b| a.by == b.by && std::ptr::eq(a.rows, b.rows)) {
             let claims = group.iter().map(|link| &facts[link.fact]);
-            let (new, conflicts) = agreed(group[0].by, claims.clone());
-            if !conflicts.is_empty() {
+            let new = agreed(group[0].by, claims.clone());
+            let conflicts = new.conflicts;
+            let is_settled_by_id =
+                group[0].by != By::Id && group[0].rows.iter().all(|row| has_own.contains(row));
+            if !conflicts.is_empty() && !is_settled_by_id {
                 let places: Vec<_> = claims.take(3).map(|fact| fact.place.to_string()).collect();
                 let message = format!(
                     "{} is ambiguous: {} left out, as these disagree: {}",
@@ -216,16 +236,21 @@ impl Index<'_> {
                     listed(conflicts.iter()),
                     places.join("; ")
                 );
-                report.add(Concern::Conflict, message);
+                report.add_for(self.rows[group[0].rows[0]], Concern::Conflict, message);
             }
             for &at in group[0].rows {
                 match &mut rows[at] {
-                    // A server takes an NPC's own record in place of the one for its name.
-                    Some(old) if !old.facts.iter().all(|(_, fact)| fact.covers_namesakes) => {
+                    // A server takes an NPC's own record in place of the one for its name, and the plain page
+                    // takes the place of a variant's.
+                    Some(old)
+                        if old.by != By::ShortenedName
+                            && !old.facts.iter().all(|(_, fact)| fact.covers_namesakes) =>
+                    {
                         old.stats.remove(conflicts);
                         old.stats.overlay(&new.stats);
                         old.facts.extend(new.facts.iter().copied());
                         old.by = new.by;
+                        old.conflicts = (old.conflicts - new.stats.keys()) | conflicts;
                     }
                     slot => *slot = Some(new.clone()),
                 }
@@ -299,14 +324,19 @@ impl Index<'_> {
         };
         for (number, (at, miss)) in links.missed.iter().filter(matters).enumerate() {
             let (concern, message) = self.explain_miss(&facts[*at], miss, number < SUGGESTIONS);
-            report.add(concern, message);
+            report.add_for(&facts[*at].row(), concern, message);
         }
     }
 }
 
 /// The values on which the facts agree, and the stats on which they do not.
-fn agreed<'f>(by: By, facts: impl Iterator<Item = &'f Fact>) -> (Match<'f>, StatSet) {
-    let mut agreed = Match { stats: Stats::default(), by, facts: SmallVec::new() };
+fn agreed<'f>(by: By, facts: impl Iterator<Item = &'f Fact>) -> Match<'f> {
+    let mut agreed = Match {
+        stats: Stats::default(),
+        by,
+        conflicts: StatSet::default(),
+        facts: SmallVec::new(),
+    };
     let mut conflicts = StatSet::default();
     for fact in facts {
         let new = fact.stats.keys() - agreed.stats.keys();
@@ -320,5 +350,6 @@ fn agreed<'f>(by: By, facts: impl Iterator<Item = &'f Fact>) -> (Match<'f>, Stat
         agreed.stats.fill(&fact.stats);
     }
     agreed.stats.remove(conflicts);
-    (agreed, conflicts)
+    agreed.conflicts = conflicts;
+    agreed
 }

@@ -34,6 +34,8 @@ pub(crate) struct Claim {
     pub kept: StatSet,
     /// In an edited table, the values that only repeat what we gave it.
     pub may_echo: StatSet,
+    /// Its row gives one id, and so is about no other NPC.
+    pub is_for_one: bool,
 }
 
 impl Claim {
@@ -45,6 +47,7 @@ impl Claim {
             removed: StatSet::default(),
             kept: StatSet::default(),
             may_echo: StatSet::default(),
+            is_for_one: fact.ids.len() == 1,
         }
     }
 }
@@ -69,6 +72,14 @@ pub(crate) struct Monster {
     /// Its cache has bonuses, and leaves out one of 0.
     pub omits_zero_bonuses: bool,
     pub relatives: Relatives,
+    /// Why its namesake of the same combat level is another monster, and so only evidence.
+    pub namesake_differs: Option<&'static str>,
+    /// The bonuses that it has from the cache of another build.
+    pub lent: StatSet,
+    /// Its combat level says nothing of its levels.
+    pub is_familiar: bool,
+    /// A trusted source has its levels, by its id or by its very combat level.
+    pub(super) is_known_by_itself: bool,
     /// The user demands levels that give its combat level.
     pub obeys_formula: bool,
     /// A fact gives its id, so it has a row even without a combat level.

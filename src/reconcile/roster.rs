@@ -28,7 +28,9 @@ pub(crate) fn from_cache(bestiary: &Bestiary) -> Result<Vec<Monster>> {
             fill_with_ones(&mut row.stats);
         }
         let mut monster = Monster::cached(row, &own, bestiary.has_bonuses());
-        monster.origins.set(bestiary.borrowed(npc), lent.clone());
+        monster.lent = bestiary.borrowed(npc);
+        monster.origins.set(monster.lent, lent.clone());
+        monster.is_familiar = bestiary.is_familiar(npc);
         monster
     });
     Ok(monsters.collect())

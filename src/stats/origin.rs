@@ -132,6 +132,14 @@ pub struct Origin {
 impl Origin {
     pub(crate) const GUESS: Self = Self { kind: Kind::Guess, game: None, place: None };
 
+    /// Without folders, as a page may be passed on.
+    pub(crate) fn short(&self) -> String {
+        match &self.place {
+            Some(place) => format!("{}: {}", self.kind, place.short()),
+            None => self.kind.to_string(),
+        }
+    }
+
     /// The sort of source.
     pub fn kind(&self) -> Kind {
         self.kind

@@ -25,6 +25,7 @@ impl Site {
     pub fn fetch(
         &self,
         mirror: Option<&str>,
+        contact: Option<&str>,
         loader: &mut Loader,
         progress: &dyn Fn(u64, u64),
     ) -> Result<()> {
@@ -32,7 +33,7 @@ impl Site {
         let quiet = &mut Loader::default();
         quiet.reading = loader.reading.clone();
         let (_, own_cache) = (self.ledger(quiet)?, self.cache(quiet)?);
-        let client = |public| Client::new(mirror.unwrap_or(public));
+        let client = |public| Client::new(mirror.unwrap_or(public), contact);
         let (downloads, report) = (Downloads::of(&self.root), &mut loader.report);
         let levels_client = client(levels::GITHUB)?;
         fs::create_dir_all(&downloads.folder).map_err(Error::io(&downloads.folder))?;

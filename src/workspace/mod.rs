@@ -8,6 +8,7 @@ mod fetch;
 mod outlook;
 pub(crate) mod project;
 mod site;
+mod study;
 mod table;
 
 use std::borrow::Cow;
@@ -33,6 +34,7 @@ use crate::stats::{Kind, Row, StatSet};
 use evidence::Evidence;
 
 pub(crate) use site::Site;
+pub(crate) use study::{Request, Study};
 pub(crate) use table::Export;
 
 pub(crate) struct Workspace {
@@ -209,11 +211,18 @@ impl Workspace {
 
         let mut plan = Plan::new(survey, wanted, &consents, &evidence.sources(&self.site), report);
         self.add_notes(&mut plan, report);
+        if let Some(selects) = choice.selects {
+            report.narrow(
+                plan.wanted.iter().filter(|row| row.is_chosen).map(|wanted| &wanted.row),
+                selects,
+            );
+        }
         Ok(Planned { rows, findings, plan })
     }
 
     fn add_notes(&self, plan: &mut Plan, report: &mut Report) {
         let tree = &self.ledger.tree;
+        plan.notes.extend(self.draft_note());
         if let (Some(how), None) = (&tree.server().about.forks_differ, self.rolls()) {
             plan.notes.push(format!("its ratings wait for --rolls, as forks differ: {how}"));
         }
@@ -237,6 +246,33 @@ impl Workspace {
                 format!("{} is read-only, so it will not be written", path.display()),
             );
         }
+    }
+
+    /// The rules that had nothing to go by, each with how to change that.
+    pub fn rules_not_run(&self, planned: &Planned) -> Vec<String> {
+        let mut notes = Vec::new();
+        let has_trusted = planned.rows.iter().any(|row| {
+            row.source() == "cache"
+                || !row.monster.origins.of_kind(Kind::Known).is_empty()
+                || row.monster.claims.iter().any(|claim| claim.origin.kind == Kind::Known)
+        });
+        if !has_trusted {
+            notes.push("the rule differs could not judge levels, health or hits, nor unit speeds, as there is no trusted source; add --fetch, or give --known FILE".into());
+        }
+        if self.cache().is_none() {
+            notes.push("the rule missing could not run, as there is no cache to list the monsters; give --cache PATH".into());
+        }
+        if let (Some(how), None) = (&self.ledger.tree.server().about.forks_differ, self.rolls()) {
+            notes.push(format!(
+                "its ratings were not judged without --rolls, as forks differ: {how}"
+            ));
+        }
+        notes
+    }
+
+    /// Says so, where no preset fits and the mapping is a draft.
+    pub fn draft_note(&self) -> Option<String> {
+        self.site.found.server.is_draft.then(|| "no preset fits, so the mapping was drafted from the files; see it with `npcstat servers --draft`, and save it with `npcstat init`".into())
     }
 
     /// The plan that takes back what we wrote.
@@ -274,6 +310,11 @@ impl Workspace {
 
     /// Writes a plan. An error means that nothing was written.
     pub fn apply(&self, plan: &Plan, turn: &Turn, report: &mut Report) -> Result<Applied> {
+        if self.site.found.server.is_draft {
+            refuse!(
+                "the mapping is only a draft, so nothing is written; check it with `npcstat servers --draft`, and save it with `npcstat init`"
+            );
+        }
         // A record that is cut short has lost its bonuses, and often its combat level.
         if let Some(cache) = self
             .cache()

@@ -75,11 +75,20 @@ fn quoted_list(words: impl Iterator<Item = impl AsRef<str>>) -> String {
 }
 
 impl Project {
-    /// The project of the folder `root`, which is empty if that has no file.
+    /// No choices but the file in which `review` saves decisions, if that is there.
+    pub fn corrections_in(folder: &Path) -> Self {
+        let file = join(folder, CORRECTIONS);
+        Self {
+            corrections: file.is_file().then_some(file).into_iter().collect(),
+            ..Self::default()
+        }
+    }
+
+    /// The project of the folder `root`, which may have no project file.
     pub fn read(root: &Path) -> Result<Self> {
         let path = join(root, NAME);
         if !path.is_file() {
-            return Ok(Self::default());
+            return Ok(Self::corrections_in(root));
         }
         let text = files::read_text(&path)?;
         let settings = Settings::parse(&text, &path, VERSION_KEY, FORMAT)?;
@@ -119,13 +128,17 @@ impl Project {
             })?,
             None => None,
         };
+        let mut corrections = several(&stored.corrections)?;
+        if !corrections.iter().any(|path| files::extension(path) == "csv") {
+            corrections.extend(Self::corrections_in(root).corrections);
+        }
         Ok(Self {
             server,
             cache: one(&stored.cache)?,
             bonuses_from: one(&stored.bonuses_from)?,
             facts: several(&stored.facts)?,
             known: several(&stored.known)?,
-            corrections: several(&stored.corrections)?,
+            corrections,
             model: one(&stored.model)?,
             grades: stored.grades.iter().map(|name| name.0).collect(),
             accept: stored.accept.0,

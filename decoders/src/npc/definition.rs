@@ -42,6 +42,10 @@ pub(super) struct Core {
 }
 
 impl Core {
+    pub fn level_count(&self) -> usize {
+        self.levels.iter().flatten().count()
+    }
+
     /// Keeps what comes before a fault. `seen` is told each opcode.
     pub fn decode(
         record: &[u8],

@@ -10,7 +10,9 @@ use rayon::prelude::*;
 use super::definition::{Core, Npc};
 use super::grammar::Grammar;
 use super::infer::{self, Difference};
+use super::opcodes::{Opcode, lost_city};
 use super::profile::{Dialect, Game, Profile};
+use super::shape::Shape;
 use crate::Fault;
 
 /// Records that one thread decodes at a time.
@@ -71,6 +73,10 @@ impl Trial {
         self.batches.iter().map(|batch| batch.faults.len()).sum()
     }
 
+    fn with_levels(&self) -> usize {
+        self.batches.iter().flat_map(|batch| &batch.cores).map(Core::level_count).sum()
+    }
+
     fn saw(&self, opcodes: &[u8]) -> bool {
         let seen = |batch: &Batch| opcodes.iter().any(|opcode| batch.seen[usize::from(*opcode)]);
         self.batches.iter().any(seen)
@@ -96,6 +102,15 @@ impl Trial {
             _ => profile,
         }
     }
+}
+
+fn with_short_ranges(grammar: &Grammar) -> Grammar {
+    let mut short = grammar.clone();
+    for number in lost_city::RANGES {
+        let usual = Profile::LostCity.opcodes().get(number);
+        short = short.with(number, usual.map(|usual| Opcode { shape: Shape::U8, ..*usual }));
+    }
+    short
 }
 
 /// Of candidates that tie, the first wins.
@@ -156,6 +171,14 @@ pub(crate) fn decode_all(records: Vec<Record>, home: Home, forced: Option<Profil
     let likelier = best.likelier(home);
     if forced.is_none() && likelier != best.grammar.dialect.profile {
         best = Trial::run(&records, likelier, best.failures()).unwrap_or(best);
+    }
+    if best.grammar.dialect.profile == Profile::LostCity
+        && let Some(stock) = Trial::run(&records, with_short_ranges(&best.grammar), best.failures())
+    {
+        // A range that is read too long swallows the opcode after it, which is often a level's.
+        if stock.failures() < best.failures() || stock.with_levels() > best.with_levels() {
+            best = stock;
+        }
     }
     let (mut differences, mut doubts) = (Vec::new(), Vec::new());
     if forced.is_none()

@@ -6,12 +6,11 @@ use std::path::Path;
 use toml_edit::{Document, Item, TableLike};
 
 use super::{Content, Sheet};
-use crate::error::{Error, Result, refuse};
-use crate::facts::{Fact, Facts};
+use crate::error::{Error, Result};
+use crate::facts::Fact;
 use crate::files::{self, Lines};
-use crate::reconcile::index::Index;
-use crate::report::listed;
-use crate::stats::{Place, Row, Value, name_key};
+use crate::formulas::Player;
+use crate::stats::{Place, Stat, StatSet, Style, Value};
 
 impl Sheet {
     pub fn read(path: &Path, encoding: &'static encoding_rs::Encoding) -> Result<Self> {
@@ -68,32 +67,37 @@ impl Sheet {
         sheet
     }
 
-    /// The row of a table that has this id or this name.
-    pub fn from_row(table: &Facts, wanted: &str) -> Result<Self> {
-        let rows: Vec<Row> = table.facts.iter().map(Fact::row).collect();
-        let (id, key) = (wanted.trim().parse().ok(), name_key(wanted));
-        let is_wanted = |(row, _): &(&Row, &Fact)| match id {
-            Some(id) => row.id == Some(id),
-            None => row.name_key().as_ref() == Some(&key),
-        };
-        let found: Vec<_> = rows.iter().zip(&table.facts).filter(is_wanted).collect();
-        let Some(&(row, fact)) = found.first() else {
-            let near = Index::new(&rows, None)
-                .near_name(wanted)
-                .map(|name| format!("; did you mean {name}?"));
-            refuse!(
-                "{wanted} is no sheet, and no id or name in {}{}",
-                table.source,
-                near.unwrap_or_default()
-            );
-        };
-        if found.iter().any(|(other, _)| other.stats != row.stats) {
-            let describe = |(row, _): &(&Row, _)| {
-                format!("{row} at level {}", row.combat_level().unwrap_or(0))
-            };
-            let choices = listed(found.iter().take(8).map(describe));
-            refuse!("{wanted} is ambiguous in {}; give an id, as of {choices}", table.source);
+    /// A typical player, in the gear that suits their level.
+    pub fn of_player(player: Player) -> Self {
+        let name = format!("Level {} {} player", player.level, player.style);
+        let mut sheet = Self { default_name: name.clone(), ..Self::new(Place::file(name)) };
+        let mut numbers: Vec<(Stat, i64)> =
+            (StatSet::LEVELS | Stat::Hitpoints).iter().map(|stat| (stat, player.level)).collect();
+        numbers.extend([
+            (player.style.attack_bonus(), player.attack_bonus()),
+            (player.style.strength_bonus(), player.strength_bonus()),
+            (Stat::AttackSpeed, player.attack_speed()),
+        ]);
+        numbers.extend(player.each_way().map(|way| (way.meets(), player.defence_bonus(way.style))));
+        if player.style == Style::Magic {
+            numbers.push((Stat::MaxHit, player.max_hit()));
         }
+        for (stat, number) in numbers {
+            sheet.add(stat.column(), sheet.place.clone(), Content::Number(number as f64));
+        }
+        for (key, word) in [
+            ("kind", "player"),
+            ("style", player.style.name()),
+            ("attack_type", player.melee_type.name()),
+        ] {
+            sheet.add(key, sheet.place.clone(), Content::Text(word.into()));
+        }
+        sheet
+    }
+
+    /// A row of a table, with the intervals of its guesses.
+    pub fn of_fact(fact: &Fact) -> Self {
+        let row = fact.row();
         let mut sheet = Self::new(fact.place.clone());
         sheet.default_name = row.name.clone().unwrap_or_else(|| row.to_string());
         for (stat, value) in row.stats.values() {
@@ -115,6 +119,6 @@ impl Sheet {
                 );
             }
         }
-        Ok(sheet)
+        sheet
     }
 }

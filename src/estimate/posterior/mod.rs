@@ -55,7 +55,7 @@ fn styles(model: &Model, evidence: &Evidence, notes: &mut Vec<String>) -> Vec<(S
     let (by_rule, reason) = style::infer(evidence);
     let mut styles: Vec<_> = Style::ALL.into_iter().zip(model.style_chances(evidence)).collect();
     styles.sort_by(|a, b| b.1.total_cmp(&a.1));
-    if evidence.uses(by_rule) || evidence.obeys_formula {
+    if evidence.uses(by_rule) || style::by_equipment(evidence).is_some() || evidence.obeys_formula {
         styles = vec![(by_rule, 1.0)];
     }
     styles.retain(|(_, chance)| *chance > UNLIKELY_STYLE);

@@ -10,11 +10,15 @@ use super::fit::{self, fit};
 use super::lines::Line;
 use super::scenario::Scenario;
 use crate::error::{Result, refuse};
-use crate::estimate::{Estimator, Level};
-use crate::stats::{Grade, Stat};
+use crate::estimate::{EstimatedRow, Estimator, Level};
+use crate::formulas::Player;
+use crate::stats::{Grade, Stat, Style};
 
 /// The scenarios in which grades are measured: those of a real server.
 const GRADED: [Scenario; 3] = [Scenario::Filler, Scenario::CombatLevel, Scenario::Relative];
+
+/// Those in which kill times are: with facts, from the combat level alone, and with a relative.
+const FOUGHT: [Scenario; 3] = [Scenario::Of2012, Scenario::CombatLevel, Scenario::Relative];
 
 /// How one method did on one level.
 pub(crate) struct Score {
@@ -23,12 +27,39 @@ pub(crate) struct Score {
     pub is_posterior: bool,
     /// Each estimate with the true level.
     pub results: Vec<(Level, i64)>,
+    pub has_intervals: bool,
+}
+
+/// How near a typical player's kill time comes to the true one.
+pub(crate) struct KillTimes {
+    pub facts: &'static str,
+    pub style: Style,
+    /// For each line, the estimate's kill time over the true one.
+    pub ratios: Vec<f64>,
+}
+
+fn kill_time_ratio(row: &EstimatedRow, line: &Line, style: Style) -> f64 {
+    let player = Player::against(line.row.combat_level().unwrap_or(1), style);
+    player.fight(&row.stats(), None).seconds_to_kill
+        / player.fight(&line.row.stats, None).seconds_to_kill
+}
+
+/// The melee attack bonus, where a strength bonus hints at one. Direct inversion is taken to copy that.
+fn melee_attack(row: &EstimatedRow, line: &Line) -> Option<(Level, i64)> {
+    let strength = line
+        .row
+        .stats
+        .whole(Stat::MeleeStrength)
+        .filter(|bonus| *bonus > 0 && line.style == Style::Melee)?;
+    let guess = row.estimate.melee_attack.unwrap_or(strength);
+    Some((Level::new(guess, guess, guess), line.row.stats.whole(Stat::MeleeAttack)?))
 }
 
 pub(crate) struct Scores {
     pub by_scenario: Vec<Score>,
     /// The main levels of the rows of each grade.
     pub by_grade: Vec<Score>,
+    pub kill_times: Vec<KillTimes>,
 }
 
 /// How many times scoring reports progress.
@@ -53,6 +84,7 @@ pub(crate) fn cross_validate(
 
     let mut by_scenario: BTreeMap<(Scenario, Stat, bool), Vec<_>> = BTreeMap::new();
     let mut by_grade: BTreeMap<Grade, Vec<_>> = BTreeMap::new();
+    let mut kill_times: BTreeMap<(Scenario, usize), Vec<f64>> = BTreeMap::new();
     for fold in 0..folds {
         let is_held_out = |line: &Line| fold_of[line.family.as_str()] == fold;
         let seen: Vec<Line> = lines.iter().filter(|line| !is_held_out(line)).cloned().collect();
@@ -68,6 +100,22 @@ pub(crate) fn cross_validate(
             for (estimator, is_posterior) in [(&Estimator::direct(), false), (&posterior, true)] {
                 for row in estimator.estimate_all(monsters.clone(), &|_| ()) {
                     let line = line_of(row.monster.row.id);
+                    if is_posterior && FOUGHT.contains(&scenario) {
+                        for style in [Style::Melee, Style::Magic] {
+                            kill_times
+                                .entry((scenario, style as usize))
+                                .or_default()
+                                .push(kill_time_ratio(&row, line, style));
+                        }
+                    }
+                    if matches!(scenario, Scenario::Of2012 | Scenario::Relative)
+                        && let Some(result) = melee_attack(&row, line)
+                    {
+                        by_scenario
+                            .entry((scenario, Stat::MeleeAttack, is_posterior))
+                            .or_default()
+                            .push(result);
+                    }
                     // Where direct inversion has no answer for a hit, it is taken to say 1.
                     let fallback = (scenario < Scenario::NoHit || row.max_hit().is_some())
                         .then_some(Level::new(1, 1, 1));
@@ -87,17 +135,29 @@ pub(crate) fn cross_validate(
             done(1);
         }
     }
-    let of_scenario = |((scenario, stat, is_posterior), results): ((Scenario, Stat, bool), _)| {
-        Score { facts: scenario.name().into(), level: stat.column(), is_posterior, results }
-    };
+    let of_scenario =
+        |((scenario, stat, is_posterior), results): ((Scenario, Stat, bool), _)| Score {
+            facts: scenario.name().into(),
+            level: stat.column(),
+            is_posterior,
+            results,
+            has_intervals: is_posterior && stat != Stat::MeleeAttack,
+        };
     let of_grade = |(grade, results)| Score {
         facts: format!("grade {grade}"),
         level: "main levels",
         is_posterior: true,
         results,
+        has_intervals: true,
+    };
+    let of_fight = |((scenario, style), ratios): ((Scenario, usize), _)| KillTimes {
+        facts: scenario.name(),
+        style: Style::ALL[style],
+        ratios,
     };
     Ok(Scores {
         by_scenario: by_scenario.into_iter().map(of_scenario).collect(),
         by_grade: by_grade.into_iter().map(of_grade).collect(),
+        kill_times: kill_times.into_iter().map(of_fight).collect(),
     })
 }

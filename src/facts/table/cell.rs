@@ -24,6 +24,13 @@ fn without_remark(text: &str, scale: Scale) -> Option<&str> {
             || other_scale.contains(&word))
     };
     let is_plain = remark.to_lowercase().split(|c: char| !c.is_alphabetic()).all(is_plain);
+    // In `8O` the letter was meant for a digit.
+    let starts_as_digit = number.ends_with(|c: char| c.is_ascii_digit())
+        && remark.split(|c: char| !c.is_alphabetic()).next().is_some_and(|word| {
+            word.chars().count() == 1
+                || !word.is_empty() && word.chars().all(|c| "oOlIS".contains(c))
+        });
+    let is_plain = is_plain && !starts_as_digit;
     let number = number.trim_end();
     (is_plain
         && number.ends_with(|c: char| c.is_ascii_digit())
@@ -46,7 +53,7 @@ pub(super) fn read(
                 && share.abs() < 1.0
                 && *share != 0.0 =>
         {
-            return Err("may be shown as a percentage, which only .xlsx tells; save it as that, or type the number".into());
+            return Err("may be shown as a percentage, which an .xls does not tell; save it as .xlsx, or type the number".into());
         }
         Raw::Text(text) if text.starts_with('=') && text.len() > 1 => {
             return Err("is a formula with no saved value; open the file in a spreadsheet, and save it again".into());

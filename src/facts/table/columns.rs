@@ -21,9 +21,12 @@ pub(super) enum Column {
     Game,
     Guessed,
     Corrected,
+    Borrowed,
     FormulaMaxHit,
     Grade,
     Family,
+    Version,
+
     /// Written by npcstat, and of no use as a fact.
     Passed,
 }
@@ -49,10 +52,12 @@ impl Column {
             ("allstyles", _) => Some(Self::OtherStyles),
             ("source", _) => Some(Self::Source),
             ("family", _) => Some(Self::Family),
+            ("version", _) => Some(Self::Version),
             ("notes", _) => Some(Self::Notes),
             ("game", _) => Some(Self::Game),
             ("guessed", _) => Some(Self::Guessed),
             ("corrected", _) => Some(Self::Corrected),
+            ("borrowed", _) => Some(Self::Borrowed),
             ("formulamaxhit", _) => Some(Self::FormulaMaxHit),
             ("grade", _) => Some(Self::Grade),
             ("review" | "handsetchance" | "transformsinto" | "params", _) => Some(Self::Passed),

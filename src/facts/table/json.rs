@@ -19,6 +19,7 @@ use crate::stats::{Place, Stat};
 const CALCULATOR: &[(&str, &str)] = &[
     ("/id", "id"),
     ("/name", "name"),
+    ("/version", "version"),
     ("/level", "combat_level"),
     ("/speed", "attack_speed"),
     ("/size", "size"),
@@ -49,13 +50,12 @@ fn is_from_calculator(object: &Value) -> bool {
 
 fn flatten_calculator(monster: &Value) -> Map<String, Value> {
     // It writes 0 where the wiki has a blank.
-    let has_levels =
-        ["atk", "str", "def", "ranged", "magic"].iter().any(|key| monster["skills"][key] != 0);
+
     let columns = CALCULATOR.iter().filter_map(|(pointer, column)| {
         let stat = Stat::from_key(&column.replace('_', ""));
         let zero_is_blank = stat.is_some_and(|stat| match stat {
             Stat::CombatLevel | Stat::AttackSpeed | Stat::Size | Stat::Hitpoints => true,
-            _ => stat.is_level() && !has_levels,
+            _ => stat.is_level(),
         });
         let value = match monster.pointer(pointer)? {
             Value::String(text) if stat.is_some() => plain_text(text).into(),

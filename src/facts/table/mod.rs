@@ -4,6 +4,8 @@ mod cell;
 mod columns;
 mod delimited;
 mod json;
+mod ods;
+pub(crate) mod revise;
 mod workbook;
 
 use npcstat_decoders::Game;
@@ -158,7 +160,7 @@ impl Reader<'_> {
         hit_scale: Option<Scale>,
     ) -> Result<Option<Fact>, Unread> {
         let mut fact = Fact { game: header.game, ..Fact::new(header.place.line(line.number)) };
-        let mut has_bad_cell = false;
+        let (mut has_bad_cell, reported) = (false, self.report.all().len());
         for (at, raw) in &line.cells {
             let Some(column) = header.column(*at) else { continue };
             let outcome = match column {
@@ -224,6 +226,9 @@ impl Reader<'_> {
                 }
             }
         }
+        if self.report.all().len() > reported && !(fact.ids.is_empty() && fact.names.is_empty()) {
+            self.report.attribute(reported, &fact.row());
+        }
         if let Some(verdict) = &mut fact.verdict {
             verdict.settle(&fact.stats, header.has(Column::Guessed));
         }
@@ -256,12 +261,14 @@ fn read_text(
     let is_ours = header.has(Column::Source) || header.has(Column::Guessed);
     match column {
         Column::Name => fact.names.push(unguard(text).to_owned()),
+        Column::Version => fact.place = fact.place.at(format_args!("version {text}")),
         Column::Family => fact.family = Some(text.into()),
         Column::Game => fact.game = Some(game_named(text).ok_or("is not runescape or oldschool")?),
         Column::Guessed => verdict.get_or_insert_default().guessed = stat_list(text)?,
         Column::Corrected if is_ours => {
             verdict.get_or_insert_default().corrected = stat_list(text)?
         }
+        Column::Borrowed if is_ours => verdict.get_or_insert_default().borrowed = stat_list(text)?,
         Column::Grade if is_ours => verdict.get_or_insert_default().grade = Grade::named(text),
         Column::Notes if is_ours => verdict.get_or_insert_default().read_notes(text),
         Column::Source if text.eq_ignore_ascii_case("estimated") => {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::io::{BufRead, BufReader, Cursor};
+use std::io::Cursor;
 
-use calamine::{Data, DataRef, Dimensions, Reader as _, Sheets, Xlsx, XlsxError};
+use calamine::{Data, DataRef, Dimensions, Reader as _, SheetVisible, Sheets, Xlsx, XlsxError};
 
-use super::{Header, Line, Reader, find_header, no_header, within_row_limit};
+use super::{Header, Line, Reader, find_header, no_header, ods, within_row_limit};
 use crate::error::Error;
 use crate::facts::{Fact, Raw, Unread};
+use crate::report::Concern;
 use crate::stats::Place;
 
 /// Excel's own limit. A cell beyond it is corrupt.
@@ -87,7 +88,33 @@ impl Sheet {
         for (row, column, value) in range.used_cells() {
             sheet.put((top + row as u32, left + column as u32), raw(value.clone()));
         }
+        // A formula that cannot be made out still has its saved value, if there is one.
+        let formulas = workbook.worksheet_formula(name).unwrap_or_default();
+        let (top, left) = formulas.start().unwrap_or_default();
+        for (row, column, formula) in formulas.used_cells() {
+            let place = (top + row as u32, left + column as u32);
+            let is_saved = sheet
+                .rows
+                .get(&place.0)
+                .is_some_and(|cells| cells.iter().any(|(at, _)| *at == place.1 as usize));
+            if !is_saved {
+                sheet.put(place, Raw::Text(format!("={formula}")));
+            }
+        }
         Ok(sheet)
+    }
+
+    fn take_layout(&mut self, layout: &ods::Layout) {
+        self.merged.clone_from(&layout.merged);
+        for Dimensions { start, end } in &layout.percentages {
+            for (at, raw) in self.rows.range_mut(start.0..=end.0).flat_map(|(_, cells)| cells) {
+                if let (Raw::Number(share), true) =
+                    (raw, (start.1 as usize..=end.1 as usize).contains(at))
+                {
+                    *share *= 100.0;
+                }
+            }
+        }
     }
 
     /// Each cell of a merged region has the value that the region shows.
@@ -120,16 +147,6 @@ fn line((row, cells): (u32, Vec<(usize, Raw)>)) -> Line {
     Line { number: row as usize + 1, cells }
 }
 
-/// The reader of .ods files does not tell of merged cells, so they would pass for empty ones.
-fn merges_rows(ods: &[u8]) -> Option<bool> {
-    let mut zip = zip::ZipArchive::new(Cursor::new(ods)).ok()?;
-    let words = BufReader::new(zip.by_name("content.xml").ok()?).split(b' ').map_while(Result::ok);
-    let mut spans = words.filter_map(|word| {
-        Some(word.strip_prefix(b"table:number-rows-spanned=")?.starts_with(b"\"1\""))
-    });
-    Some(spans.any(|is_one| !is_one))
-}
-
 impl Reader<'_> {
     /// Reads every sheet whose header names two columns or more.
     pub fn workbook(&mut self, place: &Place, bytes: &[u8]) -> Result<Vec<Fact>, Unread> {
@@ -143,25 +160,32 @@ impl Reader<'_> {
         };
         let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes))
             .map_err(|error| broken(&error))?;
-        if matches!(workbook, Sheets::Ods(_)) && merges_rows(bytes) == Some(true) {
-            return Err(Error::at(
-                place,
-                "it has cells merged across rows, which cannot be read from .ods; save it as .xlsx",
-            )
-            .into());
-        }
+        let layouts = if matches!(workbook, Sheets::Ods(_)) {
+            ods::layouts(bytes).map_err(|error| broken(&error))?
+        } else {
+            Vec::new()
+        };
         let (mut facts, mut rows): (Option<Vec<Fact>>, _) = (None, 0);
-        for name in workbook.sheet_names() {
+        for (number, calamine::Sheet { name, visible, .. }) in
+            workbook.sheets_metadata().to_vec().into_iter().enumerate()
+        {
             let mut sheet = Sheet::of(&mut workbook, &name).map_err(|error| broken(&error))?;
+            if let Some(layout) = layouts.get(number) {
+                sheet.take_layout(layout);
+            }
             let top = sheet.rows.iter().take(super::HEADER_SEARCH_ROWS);
             let top: Vec<Line> = top.map(|(row, cells)| line((*row, cells.clone()))).collect();
             let Some((at, 2..)) = find_header(&top) else { continue };
+            if visible != SheetVisible::Visible {
+                self.report.add(Concern::Ignored, format!("{place}: the sheet {name} is hidden, and ignored; unhide it to have it read"));
+                continue;
+            }
             rows += sheet.rows.len() - at - 1;
             within_row_limit(place, rows)?;
             sheet.unmerge(&top[at]);
             let place = place.at(format_args!("sheet {name}"));
             let header = Header {
-                hides_percent: !matches!(workbook, Sheets::Xlsx(_)),
+                hides_percent: matches!(workbook, Sheets::Xls(_) | Sheets::Xlsb(_)),
                 ..Header::new(&place, &top[at])
             };
             facts

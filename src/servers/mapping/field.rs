@@ -247,6 +247,12 @@ impl Field {
         })
     }
 
+    /// As [`Self::literal`], without any quotes.
+    pub fn spelled(&self, value: Value) -> Option<String> {
+        self.literal(value)
+            .map(|(Literal::Bare(text) | Literal::Word(text) | Literal::Verbatim(text))| text)
+    }
+
     pub fn is_unset(&self, value: Value) -> bool {
         value.number().is_some_and(|number| self.unset.contains(&Word::Code(self.number(number))))
     }

@@ -98,6 +98,8 @@ pub(crate) struct Mapping {
     pub parts: Vec<Part>,
     pub text: String,
     pub is_preset: bool,
+    /// It was worked out from the files, and nobody has looked at it.
+    pub is_draft: bool,
 }
 
 impl Mapping {
@@ -111,7 +113,7 @@ impl Mapping {
         }
         let file_name = || path.file_stem().unwrap_or_default().display().to_string();
         let name = about.server.take().unwrap_or_else(file_name);
-        Ok(Self { name, about, parts, text: text.to_owned(), is_preset: false })
+        Ok(Self { name, about, parts, text: text.to_owned(), is_preset: false, is_draft: false })
     }
 
     /// Whose ids it has, where names cannot tell.

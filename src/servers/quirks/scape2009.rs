@@ -3,7 +3,8 @@
 use crate::servers::{FieldId, Tree};
 use crate::stats::{MeleeType, Stat, Style, Value};
 
-/// For a ranger, only the largest positive slot is in use, or else that of stab.
+/// For a ranger, the largest positive slot is in use, or else that of stab. Once that one is
+/// lowered another takes over, so every positive slot counts.
 pub(super) fn settle(tree: &mut Tree) {
     let fields = &tree.found.server.clone().parts[0].fields;
     let field_of = |stat: Stat| {
@@ -22,7 +23,12 @@ pub(super) fn settle(tree: &mut Tree) {
             tree.held(record, **slot).and_then(Value::number).map_or(0, |bonus| bonus.x10().max(0))
         };
         let in_use = slots.iter().rev().max_by_key(bonus).copied();
-        for &slot in slots.iter().filter(|slot| Some(**slot) != in_use) {
+        let idle: Vec<FieldId> = slots
+            .iter()
+            .filter(|slot| Some(**slot) != in_use && bonus(slot) == 0)
+            .copied()
+            .collect();
+        for slot in idle {
             tree.records[record.0].unused.insert(slot);
         }
     }

@@ -176,11 +176,12 @@ impl<'a> Evidence<'a> {
         };
         let other = self.best_operands(grammar, number).into_iter().find(differs)?;
         let [taken, other] = [taken, other].map(|opcode| operands::describe(opcode.shape));
-        Some(Fault::Assumed {
-            detail: format!(
-                "opcode {number} is taken to have {taken}; the records fit as well if it has {other}, which gives other stats, so check a few NPCs"
+        Some(Fault::corrupt(
+            "dialect",
+            format!(
+                "opcode {number} may have {taken}; the records fit as well if it has {other}, which gives other stats, so these cannot be trusted"
             ),
-        })
+        ))
     }
 }
 

@@ -11,7 +11,6 @@ pub(super) const ROWS: &[Row] = &[
     (77, "hitpoints", U16),
     (78, "ranged", U16),
     (79, "magic", U16),
-    // Older packs give 200, 201 and 207 one byte, which is then inferred.
     (200, "wander_range", U16),
     (201, "max_range", U16),
     (202, "hunt_range", U8),
@@ -28,3 +27,6 @@ pub(super) const ROWS: &[Row] = &[
     (249, "params", KeyFirstParams),
     (250, "debug_name", Text),
 ];
+
+/// Lost City's own packer gives these one byte, and its forks two.
+pub(in crate::npc) const RANGES: [u8; 3] = [200, 201, 207];

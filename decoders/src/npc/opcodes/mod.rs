@@ -4,7 +4,7 @@
 
 mod common;
 mod legacy;
-mod lost_city;
+pub(super) mod lost_city;
 mod old_school;
 mod runescape;
 

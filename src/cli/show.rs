@@ -1,0 +1,65 @@
+//! `npcstat show`.
+
+use super::args::{TextOrJson, print};
+use super::choices::{Consent, Inputs};
+use super::session::Session;
+use crate::error::Result;
+use crate::estimate::EstimatedRow;
+use crate::output::card::Card;
+use crate::reconcile::lookup;
+use crate::report::{Concern, counted};
+use crate::stats::Row;
+use crate::workspace::Study;
+
+/// Show one monster: its levels, its bonuses and how a fight with it goes
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  npcstat show \"abyssal demon\"
+  npcstat show 6260 --cache cache --known monsters.json")]
+pub(super) struct Args {
+    /// A name, a part of one, or an id
+    #[arg(required = true)]
+    monster: Vec<String>,
+    /// The format [default: text]
+    #[arg(long, ignore_case = true)]
+    format: Option<TextOrJson>,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+/// The project's monsters, or those of the flags.
+pub(super) fn study(inputs: &Inputs, session: &mut Session) -> Result<(Study, Vec<Row>)> {
+    let study =
+        inputs.request(".".as_ref(), &Consent::default(), session).open(&mut session.loader)?;
+    // These are about a plan, or about the inputs as a whole.
+    session.loader.report.forget_concerns(&[
+        Concern::HeldBack,
+        Concern::Unwritten,
+        Concern::Levels,
+        Concern::ServerHazard,
+        Concern::OtherGame,
+    ]);
+    let rows = study.rows().iter().map(EstimatedRow::row).collect();
+    Ok((study, rows))
+}
+
+pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
+    let (study, rows) = study(&args.inputs, session)?;
+    let found = lookup::find(&rows, &args.monster.join(" "));
+    session.loader.report.narrow(found.iter().flatten().flatten().map(|at| &rows[*at]), &|_| false);
+    let planned = study.server().map(|(_, planned)| planned);
+    let cards: Vec<Card> =
+        found?.iter().map(|group| Card::new(study.rows(), group, planned)).collect();
+    session.flush_diagnostics();
+    print(|out| match (&cards[..], args.format) {
+        ([card], Some(TextOrJson::Json)) => writeln!(out, "{:#}", serde_json::json!(card)),
+        (cards, Some(TextOrJson::Json)) => writeln!(out, "{:#}", serde_json::json!(cards)),
+        ([card], _) => out.write_all(card.text().as_bytes()),
+        (cards, _) => writeln!(
+            out,
+            "{}{}; give an id to see one",
+            Card::list(cards).aligned(),
+            counted(cards.len(), "monster")
+        ),
+    })
+}

@@ -1,0 +1,153 @@
+//! What the reviewer decides, as cells of the corrections file.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::view::View;
+use crate::error::{Result, refuse};
+use crate::facts::Fact;
+use crate::facts::table::revise::{Entry, Revision};
+use crate::plan::RowId;
+use crate::reconcile::Claim;
+use crate::stats::{Kind, Scale, Stat, Tenths, Value};
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Verb {
+    Edit,
+    Accept,
+    Keep,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Decision {
+    pub verb: Verb,
+    /// The monsters that it is about.
+    pub keys: Vec<String>,
+    /// Without one, `accept` and `keep` are about all their open findings.
+    pub field: Option<String>,
+    #[serde(default)]
+    pub text: String,
+}
+
+/// One cell to set.
+pub(super) struct Cell {
+    pub row: RowId,
+    pub stat: Stat,
+    pub entry: Entry,
+}
+
+fn typed(stat: Stat, text: &str) -> Result<Entry> {
+    let mut fact = Fact::default();
+    match text.trim().to_lowercase().as_str() {
+        "" => return Ok(Entry::Empty),
+        "keep" => return Ok(Entry::Keep),
+        "none" => return Ok(Entry::Removed),
+        text => {
+            if let Err(why) = fact.try_read(stat, Scale::X1, &text.into()) {
+                refuse!("\"{text}\" {why}");
+            }
+        }
+    }
+    match fact.stats.value(stat) {
+        Some(Value::Number(number))
+            if number <= Tenths::default()
+                && (stat.is_level() || matches!(stat, Stat::Hitpoints | Stat::AttackSpeed)) =>
+        {
+            refuse!("{stat} must be above 0")
+        }
+        Some(value) => Ok(Entry::Value(value)),
+        None => refuse!("\"{text}\" is no value; type a number, or keep"),
+    }
+}
+
+impl Decision {
+    fn stat(&self) -> Result<Option<Stat>> {
+        let Some(field) = &self.field else { return Ok(None) };
+        match Stat::from_column(field) {
+            Some(stat) => Ok(Some(stat)),
+            None => refuse!("{field} is no field"),
+        }
+    }
+
+    pub fn cells(&self, view: &View<'_>) -> Result<Vec<Cell>> {
+        let (rows, only) = (view.find(&self.keys), self.stat()?);
+        if self.verb == Verb::Edit {
+            let Some(stat) = only else { refuse!("an edit needs a field") };
+            let entry = typed(stat, &self.text)?;
+            return Ok(rows.into_iter().map(|row| Cell { row, stat, entry }).collect());
+        }
+        let mut cells = Vec::new();
+        for row in rows {
+            let mut open: Vec<_> = view
+                .findings(row)
+                .iter()
+                .filter(|(_, is_fixed)| !is_fixed)
+                .map(|(finding, _)| *finding)
+                .collect();
+            // A value in another unit may also be wrong, and then the right value comes last and wins.
+            open.sort_by_key(|finding| finding.wrong().is_some_and(|wrong| wrong.origin.is_some()));
+            for finding in open {
+                // Any correction is consent to a record of its own.
+                let own_health = view.rows[row.0]
+                    .stats()
+                    .value(Stat::Hitpoints)
+                    .map(|health| (Stat::Hitpoints, health));
+                let Some((stat, expected)) =
+                    finding.wrong().map(|wrong| (wrong.stat, wrong.expected)).or(own_health)
+                else {
+                    continue;
+                };
+                if only.is_none_or(|only| only == stat) {
+                    cells.push(Cell {
+                        row,
+                        stat,
+                        entry: if self.verb == Verb::Keep {
+                            Entry::Keep
+                        } else {
+                            Entry::Value(expected)
+                        },
+                    });
+                }
+            }
+        }
+        Ok(cells)
+    }
+}
+
+/// The corrections file with these cells set. A correction that is there is changed where it stands.
+pub(super) fn revised(
+    view: &View<'_>,
+    cells: &[Cell],
+    path: &Path,
+    bytes: &[u8],
+    hit_scale: Option<Scale>,
+) -> Result<Vec<u8>> {
+    let Some(mut revision) = Revision::of(bytes) else {
+        refuse!("{} is no CSV with a header, so decisions cannot be saved in it", path.display());
+    };
+    let name = path.display().to_string();
+    for &Cell { row, stat, entry } in cells {
+        let monster = &view.rows[row.0].monster;
+        let corrections =
+            || monster.claims.iter().filter(|claim| claim.origin.kind == Kind::Correction);
+        let is_here = |claim: &&Claim| {
+            claim
+                .origin
+                .file()
+                .is_some_and(|file| Path::new(file).ends_with(name.trim_start_matches("./")))
+        };
+        let speaks =
+            |claim: &&Claim| claim.stats.has(stat) || (claim.kept | claim.removed).contains(stat);
+        if let Some(other) = corrections().filter(speaks).find(|claim| !is_here(claim)) {
+            refuse!("this value is set by a {}; change it there", other.origin);
+        }
+        let claim = corrections()
+            .find(speaks)
+            .or_else(|| corrections().filter(is_here).find(|claim| claim.is_for_one));
+        let line = claim.and_then(|claim| claim.origin.line());
+        revision.set(line.map(|line| line as usize), &monster.row, stat, entry, hit_scale);
+    }
+    Ok(revision.into_bytes())
+}

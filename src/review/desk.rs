@@ -1,0 +1,273 @@
+//! What the page works on: the present plan, the corrections file, and the way back.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde_json::{Value as Json, json};
+
+use super::decisions::{Decision, Verb, revised};
+use super::view::{FIELDS, View};
+use crate::error::{Result, refuse};
+use crate::facts::table::revise::Entry;
+use crate::files::{self, Replacement, Turn};
+use crate::jobs::load::{Loader, Reading};
+use crate::report::{Report, Severity, counted};
+use crate::stats::Stat;
+use crate::workspace::project::{CORRECTIONS, NO_CORRECTIONS};
+use crate::workspace::{Choice, Request, Study, Workspace};
+
+/// A browser takes long over more, and nobody reads it.
+const LONGEST_DIFF: usize = 300_000;
+
+/// When a file was changed, and its size. `None` is no file.
+type Stamp = Option<(SystemTime, u64)>;
+
+fn stamp(path: &Path) -> Stamp {
+    let metadata = fs::metadata(path).ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+/// The corrections file before and after a decision. `None` is no file.
+struct Change {
+    before: Option<Vec<u8>>,
+    after: Vec<u8>,
+}
+
+pub(crate) struct Desk {
+    request: Request,
+    reading: Reading,
+    study: Study,
+    file: PathBuf,
+    /// What the file held when the plan was made.
+    corrections: Option<Vec<u8>>,
+    /// Every other input, as it was then.
+    stamps: Vec<(PathBuf, Stamp)>,
+    /// It counts the plans, so that the page can tell whether it shows the present one.
+    version: u64,
+    changes: Vec<Change>,
+}
+
+/// The last CSV of the corrections, or else the file that a project has by default.
+fn corrections_file(request: &Request, study: &Study) -> PathBuf {
+    let (folder, named) = match study.server() {
+        Some((workspace, _)) => (&workspace.site.root, &workspace.site.project.corrections),
+        None => (&request.start, &request.flags.corrections),
+    };
+    let csv = named.iter().rfind(|path| ["csv", "tsv"].contains(&files::extension(path).as_str()));
+    csv.cloned().unwrap_or_else(|| files::join(folder, CORRECTIONS))
+}
+
+fn stamps(loader: &Loader, except: &Path) -> Vec<(PathBuf, Stamp)> {
+    let others = loader
+        .inputs
+        .iter()
+        .filter(|path| !path.ends_with(except.strip_prefix(".").unwrap_or(except)));
+    others.map(|path| (path.clone(), stamp(path))).collect()
+}
+
+fn first_error(report: &Report) -> Result<()> {
+    match report.all().iter().find(|one| one.severity == Severity::Error) {
+        Some(error) => refuse!("{error}"),
+        None => Ok(()),
+    }
+}
+
+impl Desk {
+    pub fn open(request: Request, loader: &mut Loader) -> Result<Self> {
+        let study = request.open(loader)?;
+        let file = corrections_file(&request, &study);
+        let (corrections, stamps) = (fs::read(&file).ok(), stamps(loader, &file));
+        Ok(Self {
+            request,
+            reading: loader.reading.clone(),
+            study,
+            file,
+            corrections,
+            stamps,
+            version: 1,
+            changes: Vec::new(),
+        })
+    }
+
+    pub fn corrections_file(&self) -> &Path {
+        &self.file
+    }
+
+    fn loader(&self) -> Loader {
+        Loader::reading(self.reading.clone())
+    }
+
+    fn view(&self) -> View<'_> {
+        let server = self.study.server();
+        View::new(
+            self.study.rows(),
+            server.map(|(_, planned)| planned),
+            server.map(|(workspace, _)| workspace),
+        )
+    }
+
+    /// The files of corrections, with ours among them if it is there.
+    fn with_own(&self, named: &[PathBuf]) -> Vec<PathBuf> {
+        let others = named.iter().filter(|path| **path != self.file);
+        others.chain(self.file.exists().then_some(&self.file)).cloned().collect()
+    }
+
+    fn reopen(&mut self) -> Result<()> {
+        let (mut loader, corrections) = (self.loader(), fs::read(&self.file).ok());
+        if !self.request.flags.corrections.is_empty() {
+            self.request.flags.corrections = self.with_own(&self.request.flags.corrections);
+        }
+        self.study = self.request.open(&mut loader)?;
+        (self.corrections, self.stamps) = (corrections, stamps(&loader, &self.file));
+        self.version += 1;
+        Ok(())
+    }
+
+    /// Plans again after the corrections have changed.
+    fn replan(&mut self) -> Result<()> {
+        let (mut loader, corrections) = (self.loader(), fs::read(&self.file).ok());
+        let Some((workspace, _)) = self.study.server() else { return self.reopen() };
+        let named = self.with_own(&workspace.site.project.corrections);
+        if let Study::Server { workspace, planned } = &mut self.study {
+            workspace.site.project.corrections = named;
+            workspace.read_corrections(&mut loader)?;
+            first_error(&loader.report)?;
+            let old = std::mem::replace(
+                planned,
+                Box::new(workspace.plan(Choice::default(), &mut loader.report)?),
+            );
+            // Freeing it would hold up the answer.
+            std::thread::spawn(move || drop(old));
+        }
+        self.corrections = corrections;
+        self.version += 1;
+        Ok(())
+    }
+
+    fn notice_corrections(&mut self) -> Result<()> {
+        if fs::read(&self.file).ok() == self.corrections { Ok(()) } else { self.replan() }
+    }
+
+    /// Takes in whatever has changed on disk.
+    pub(super) fn refresh(&mut self) -> Result<u64> {
+        if self.stamps.iter().any(|(path, then)| stamp(path) != *then) {
+            self.reopen()?;
+        }
+        self.notice_corrections()?;
+        Ok(self.version)
+    }
+
+    pub(super) fn page_data(&self) -> Json {
+        let root =
+            self.study.server().map_or(&self.request.start, |(workspace, _)| &workspace.site.root);
+        let title = files::short_name(&root.canonicalize().unwrap_or_default());
+        json!({ "title": title, "isLive": true, "file": files::short_name(&self.file), "fields": FIELDS.map(Stat::column) })
+    }
+
+    pub(super) fn list(&mut self) -> Result<Json> {
+        self.refresh()?;
+        let view = self.view();
+        let monsters: Vec<Json> = view.entries().into_iter().map(|(entry, _)| entry).collect();
+        Ok(
+            json!({ "version": self.version, "canUndo": !self.changes.is_empty(), "heading": view.heading(), "monsters": monsters }),
+        )
+    }
+
+    pub(super) fn detail(&self, keys: &[String]) -> Json {
+        let view = self.view();
+        let rows = view.find(keys);
+        if rows.is_empty() { Json::Null } else { view.detail(&rows) }
+    }
+
+    /// Replaces the corrections file, unless someone else has changed it.
+    fn save(&self, old: Option<&[u8]>, new: Option<&[u8]>) -> Result<()> {
+        let turn = Turn::take(files::folder_of(&self.file))?;
+        match files::replace_all(&turn, &[Replacement { path: &self.file, old, new }])?.pop() {
+            Some((_, error)) => Err(error),
+            None => Ok(()),
+        }
+    }
+
+    /// Saves a decision, and takes it back if the engine cannot follow it.
+    pub(super) fn decide(&mut self, decision: &Decision) -> Result<()> {
+        self.notice_corrections()?;
+        let (view, before) = (self.view(), self.corrections.clone());
+        let cells = decision.cells(&view)?;
+        let old = before
+            .as_deref()
+            .filter(|bytes| !bytes.is_empty())
+            .unwrap_or(NO_CORRECTIONS.as_bytes());
+        let after = revised(&view, &cells, &self.file, old, self.reading.hit_scale)?;
+        if after == old {
+            return Ok(());
+        }
+        self.save(before.as_deref(), Some(&after))?;
+        let outcome = self.replan().and_then(|()| {
+            let (view, cell) = (self.view(), &cells[0]);
+            let must_be_written =
+                decision.verb == Verb::Edit && matches!(cell.entry, Entry::Value(_));
+            let rows = if must_be_written { view.find(&decision.keys) } else { Vec::new() };
+            match rows.into_iter().find_map(|row| view.obstacle(row, cell.stat)) {
+                Some(why) => refuse!("this cannot be written, as {why}"),
+                None => Ok(()),
+            }
+        });
+        if outcome.is_err() {
+            self.save(Some(&after), before.as_deref())?;
+            self.replan()?;
+        } else {
+            self.changes.push(Change { before, after });
+        }
+        outcome
+    }
+
+    pub(super) fn undo(&mut self) -> Result<()> {
+        let Some(Change { before, after }) = self.changes.pop() else { return Ok(()) };
+        if fs::read(&self.file).ok().as_ref() != Some(&after) {
+            self.changes.clear();
+            refuse!(
+                "{} has been edited since, so nothing is undone; empty a field to take its correction back",
+                self.file.display()
+            );
+        }
+        self.save(Some(&after), before.as_deref())?;
+        self.replan()
+    }
+
+    pub(super) fn diff(&mut self) -> Result<Json> {
+        self.refresh()?;
+        let Some((_, planned)) = self.study.server() else {
+            refuse!("there is no server to write to")
+        };
+        let diff = planned.plan.diff()?;
+        let extent = format!(
+            "{} in {}",
+            counted(planned.plan.steps().count(), "value"),
+            counted(planned.plan.paths().len(), "file")
+        );
+        let shown = String::from_utf8_lossy(&diff[..diff.len().min(LONGEST_DIFF)]);
+        Ok(
+            json!({ "version": self.version, "extent": extent, "diff": shown, "isCut": diff.len() > LONGEST_DIFF }),
+        )
+    }
+
+    /// Applies the plan of this version, and no other.
+    pub(super) fn write(&mut self, version: u64) -> Result<Json> {
+        let Some((workspace, _)) = self.study.server() else {
+            refuse!("there is no server to write to")
+        };
+        let turn = Workspace::turn(&workspace.site)?;
+        let is_current = self.refresh()? == version;
+        let (true, Some((workspace, planned))) = (is_current, self.study.server()) else {
+            refuse!(
+                "the plan has changed since its diff was shown, so nothing was written; look at it again"
+            );
+        };
+        let mut report = Report::default();
+        let applied = workspace.apply(&planned.plan, &turn, &mut report)?;
+        self.reopen()?;
+        first_error(&report)?;
+        Ok(json!(format!("{} written.", counted(applied.written, "file"))))
+    }
+}

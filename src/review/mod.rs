@@ -1,0 +1,10 @@
+//! The review page, with the engine behind it.
+
+mod decisions;
+mod desk;
+mod detail;
+pub(crate) mod http;
+mod view;
+
+pub(crate) use desk::Desk;
+pub(crate) use view::View;
