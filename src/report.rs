@@ -60,6 +60,7 @@ concerns! {
     ServerHazard    Warning "a line that trips the server";
     HeldBack        Warning "a record that is not written in full";
     PassedOver      Warning "a value or a folder that is passed over";
+    Undrafted       Note    "a file that a draft passes over";
     Unwritten       Error   "a value that cannot be written";
     Unfetched       Error   "a download that failed";
     NotOnWiki       Warning "a name that was not found";

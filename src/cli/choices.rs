@@ -109,10 +109,8 @@ impl Inputs {
         if root.is_file() {
             return Err(Error::at(root.display(), "this is a file; give the server's folder"));
         }
-        Ok(Site {
-            profile: self.profile.profile,
-            ..Site::find(root, &self.project(consent), "--server")?
-        })
+        let site = Site::find_or_draft(root, &self.project(consent), &mut session.loader)?;
+        Ok(site.with_profile(self.profile.profile))
     }
 }
 

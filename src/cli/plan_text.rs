@@ -191,10 +191,8 @@ impl Summary<'_> {
         let (planned, outlook) = (self.planned, self.planned.outlook());
         writeln!(
             text,
-            "\n{} of {} are right, and {} would be after this plan",
-            outlook.right_now,
-            counted(outlook.monsters, "monster"),
-            outlook.right_after
+            "\nmonsters that are right: {} of {} now, and {} after this plan",
+            outlook.right_now, outlook.monsters, outlook.right_after
         )?;
         let open: Vec<_> = planned
             .findings

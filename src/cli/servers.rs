@@ -1,5 +1,7 @@
 //! `npcstat servers`.
 
+use std::path::PathBuf;
+
 use super::args::{Output, print};
 use super::session::Session;
 use crate::error::{Error, Result, refuse};
@@ -7,15 +9,26 @@ use crate::files;
 use crate::output::Table;
 use crate::servers::{self, BUILT_IN, Server};
 use crate::stats::{StatSet, game_name};
+use crate::workspace::{self, project::Project};
 
-/// List the servers that are built in, or print one's mapping file
+/// List the servers that are built in, print one's mapping, or draft one for a fork
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   npcstat servers
+  npcstat servers --draft my-fork --known levels
   npcstat servers elvarg -o my-fork.toml")]
 pub(super) struct Args {
     /// The server whose mapping to print, to copy and change
     name: Option<String>,
+    /// Work out a mapping from the files below this folder
+    #[arg(long, value_name = "ROOT", conflicts_with = "name")]
+    draft: Option<PathBuf>,
+    /// For a draft: the server's cache, if that is not in its folder
+    #[arg(long, value_name = "PATH", requires = "draft")]
+    cache: Option<PathBuf>,
+    /// For a draft: true levels, against which the server's values are weighed
+    #[arg(long, value_name = "FILE", requires = "draft")]
+    known: Vec<PathBuf>,
     #[command(flatten)]
     output: Output,
 }
@@ -33,6 +46,13 @@ fn save(text: &str, output: &Output) -> Result<()> {
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
+    if let Some(root) = &args.draft {
+        session.is_brief = true;
+        let flags =
+            Project { cache: args.cache.clone(), known: args.known.clone(), ..Project::default() };
+        let project = flags.over(Project::read(root)?);
+        return save(&workspace::draft(root, &project, &mut session.loader)?.text, &args.output);
+    }
     if let Some(name) = &args.name {
         let server = servers::built_in(name).ok_or_else(|| {
             Error::at(name, format!("no such server; {}", servers::no_such_server(name)))

@@ -11,7 +11,7 @@ use crate::bestiary::Bestiary;
 use crate::error::Result;
 use crate::jobs::load::Loader;
 use crate::output::printable;
-use crate::report::Severity;
+use crate::report::{Concern, Severity, counted};
 
 /// Up to this many diagnostics of one cause are all shown. More are counted, with examples.
 const SHOWN_IN_FULL: usize = 10;
@@ -74,8 +74,11 @@ impl Session {
                 Severity::Warning => "warning: ",
                 Severity::Note => "note: ",
             };
-            let is_brief = self.is_brief && first.severity != Severity::Error && count > 1;
-            let heading = format!("{}, {count} times (--verbose lists all)", first.heading);
+            let is_brief = self.is_brief
+                && first.severity != Severity::Error
+                && (count > 1 || first.concern == Concern::Undrafted);
+            let heading =
+                format!("{}, {} (--verbose lists all)", first.heading, counted(count, "time"));
             if self.verbose || count <= SHOWN_IN_FULL && !is_brief {
                 group.iter().for_each(|one| tell(label, &one.message));
             } else if is_brief {

@@ -130,10 +130,11 @@ pub(super) fn init(args: &InitArgs, session: &mut Session) -> Result<()> {
     {
         refuse!("{} is not there, so {} cannot name it", missing.display(), project::NAME);
     }
+    let mapping = site.save_draft()?;
     site.project.server.get_or_insert(site.found.server.name.clone().into());
     site.project.cache = site.project.cache.or(cache.map(|cache| cache.cache().path().to_owned()));
     session.summarise(format!("found {}", site.found.describe()));
-    for (path, is_new) in site.project.save(&site.root)? {
+    for (path, is_new) in mapping.into_iter().chain(site.project.save(&site.root)?) {
         session.summarise(format!(
             "{} {}",
             path.display(),

@@ -144,7 +144,13 @@ pub(super) fn judge(row: &EstimatedRow) -> (Grade, Option<Review>) {
     let allowed: f64 =
         levels.iter().map(|level| GOOD_WIDTH.0 * level.value as f64 + GOOD_WIDTH.1).sum();
     let misses_hit = row.max_hit().zip(row.formula_max_hit()).is_some_and(|(given, own)| {
-        style != Style::Magic && factor(given.x1() as f64, own.x1() as f64, 2.0) > HIT_NEAR
+        // A hit with tenths is exact, so no other will do.
+        let is_off = if given.is_whole() {
+            factor(given.x1() as f64, own.x1() as f64, 2.0) > HIT_NEAR
+        } else {
+            given != own
+        };
+        style != Style::Magic && is_off
     });
     // Narrow intervals mean little where the evidence is at odds with itself.
     let is_shaky = misses_hit

@@ -9,8 +9,10 @@ use crate::stats::{Normal, Stat, StatSet, Stats, Style, Tenths};
 
 /// From this combat level, designers often set it by hand, and give far more hitpoints.
 const BOSS_LEVEL: i64 = 200;
-/// Above this, nothing is known of what is normal.
-const HIGHEST_JUDGED: i64 = 2000;
+/// Above this, a combat level is a raid boss's or a joke, and says nothing of what is normal.
+pub(super) const HIGHEST_JUDGED: i64 = 1000;
+/// Values that agree with each other, and give a combat level this many times off, are a design.
+const HAND_SET: f64 = 12.0;
 /// A line may miss its combat level by this share, and by two levels, without anything being wrong.
 const LEVEL_SLACK: f64 = 0.03;
 /// A level is suspect if it is this many times off both its peers and what the combat level leaves for it.
@@ -69,6 +71,21 @@ impl Line {
     fn holds(&self) -> bool {
         let given = self.gives(Stat::Hitpoints, self.level(Stat::Hitpoints));
         given.abs_diff(self.combat_level) as f64 <= 2.0 + LEVEL_SLACK * self.combat_level as f64
+    }
+
+    /// Whether its combat level is a placeholder or a joke: no one value is why that is far off.
+    fn has_hand_set_level(&self) -> bool {
+        let given = self.gives(Stat::Hitpoints, self.level(Stat::Hitpoints));
+        let is_far = |stat: &Stat| {
+            factor(self.level(*stat) as f64, Normal::of(*stat).typical(self.combat_level))
+                > HAND_SET / 2.0
+        };
+        let is_placeholder =
+            self.combat_level == 1 && self.members().iter().any(|stat| is_far(&stat));
+        is_placeholder
+            || self.is_whole()
+                && factor(given as f64, self.combat_level as f64) > HAND_SET
+                && self.members().iter().all(|stat| is_far(&stat) && self.level(stat) > 1)
     }
 
     /// The value of one member at which the line comes nearest to its combat level.
@@ -168,14 +185,13 @@ pub(super) fn doubt(survey: &Survey, case: &mut Case<'_>) {
     let style = stats.style().or(formulas::strongest_style(&stats)).unwrap_or(Style::Melee);
     let mut line = Line { stats, combat_level, style };
 
+    if combat_level > HIGHEST_JUDGED || line.has_hand_set_level() {
+        return;
+    }
     let mut suspects = StatSet::default();
     // A line with a value that the user vouches for is their own design.
     let is_custom = case.settled().meets(line.members());
-    while combat_level <= HIGHEST_JUDGED
-        && !is_custom
-        && suspects.len() < MOST_SUSPECTS
-        && !(line.is_whole() && line.holds())
-    {
+    while !is_custom && suspects.len() < MOST_SUSPECTS && !(line.is_whole() && line.holds()) {
         let odd = if line.is_whole() { line.odd_member(open - suspects) } else { None };
         let Some((stat, mended)) = odd.or_else(|| line.atypical_member(open - suspects)) else {
             break;
@@ -183,7 +199,7 @@ pub(super) fn doubt(survey: &Survey, case: &mut Case<'_>) {
         suspects |= stat;
         line.stats.set(stat, Tenths::from_x1(mended));
     }
-    if combat_level <= HIGHEST_JUDGED && !is_custom && line.is_hit_odd() {
+    if !is_custom && line.is_hit_odd() {
         suspects |= Stat::MaxHit;
     }
     // Levels that give the combat level bear out even the oddest hitpoints.

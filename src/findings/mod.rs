@@ -121,7 +121,10 @@ impl Context<'_> {
             };
             let (effect, is_safe) =
                 (self.effect(row, &wrong), origin.is_none_or(|origin| origin.kind != Kind::Guess));
-            if is_safe || effect >= LEAST_EFFECT_OF_A_GUESS || rule == Rule::Filler {
+            let can_be_guessed = wanted.row.combat_level() <= Some(contradiction::HIGHEST_JUDGED);
+            if is_safe
+                || can_be_guessed && (effect >= LEAST_EFFECT_OF_A_GUESS || rule == Rule::Filler)
+            {
                 findings.push(Finding {
                     rule,
                     row,
@@ -151,15 +154,17 @@ impl Context<'_> {
     pub fn findings(&self) -> Vec<Finding> {
         let mut findings = Vec::new();
         for row in self.survey.all_rows().filter(|row| self.wanted[row.0].is_chosen) {
-            if let Some(finding) = missing::find(self, row) {
-                findings.push(finding);
-                continue;
-            }
+            let missing = missing::find(self, row);
+            let is_missing = missing.is_some();
+            findings.extend(missing);
             let claims = self.examination.claims(row);
             let style =
                 claims.iter().find_map(|judged| judged.value.styles()).map(|styles| styles.main);
             for judged in claims {
-                self.about(row, judged, style, &mut findings);
+                // A record that it only shares is judged for the monster that it suits.
+                if !is_missing || self.survey.tree().file_of(judged.claim.record).part != 0 {
+                    self.about(row, judged, style, &mut findings);
+                }
             }
         }
         let mut worst: HashMap<RowId, f64> = HashMap::new();

@@ -32,7 +32,9 @@ pub(crate) fn describe(finding: &Finding) -> String {
         Subject::NoRecord => "it has no record".into(),
         Subject::SharedRecord(_) => "it shares the record of another monster".into(),
     };
-    format!("{what} ({}, a fight is {:.1} times off)", finding.rule, finding.effect)
+    let times =
+        if finding.effect > 100.0 { "over 100".into() } else { format!("{:.1}", finding.effect) };
+    format!("{what} ({}, a fight is {times} times off)", finding.rule)
 }
 
 fn place(plan: &Plan, finding: &Finding) -> Option<Place> {

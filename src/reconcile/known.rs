@@ -27,9 +27,12 @@ pub(crate) fn attach(monsters: &mut [Monster], sources: &mut [Facts], report: &m
         for (monster, matched) in monsters.iter_mut().zip(matches) {
             let Some(Match { stats, facts, by, .. }) = matched else { continue };
             count += usize::from(stats.keys().meets(StatSet::LEVELS));
-            if by != By::Id
-                && let Some(why) = sameness::difference(monster, &stats)
-            {
+            let difference = if by == By::Id {
+                sameness::redesign(monster, &stats)
+            } else {
+                sameness::difference(monster, &stats)
+            };
+            if let Some(why) = difference {
                 // It still serves as a relative.
                 monster.namesake_differs = Some(why);
                 continue;

@@ -18,6 +18,7 @@ const DEFENCES_OF_A_REDESIGN: usize = 4;
 const DEFENCES_THAT_CONFIRM: usize = 3;
 /// Wikis of the time often had hitpoints a little off, but rarely by this factor.
 const HITPOINTS_OF_A_REDESIGN: f64 = 1.5;
+const LEVEL_OF_A_REDESIGN: f64 = 1.5;
 /// Another style is the main one only if its levels are clearly higher.
 const CLEARLY_HIGHER: f64 = 1.2;
 
@@ -47,6 +48,16 @@ pub(super) fn difference(monster: &Monster, known: &Stats) -> Option<&'static st
         }
     }
     None
+}
+
+/// Servers make custom bosses of the game's own NPCs, and give them another combat level.
+pub(super) fn redesign(monster: &Monster, known: &Stats) -> Option<&'static str> {
+    let (ours, theirs) =
+        (monster.row.combat_level()? as f64, known.whole(Stat::CombatLevel)? as f64);
+    // A level of 0 or 1 is a blank more often than a design.
+    let is_other = ours.min(theirs) > 1.0
+        && ours.max(theirs) + 8.0 > LEVEL_OF_A_REDESIGN * (ours.min(theirs) + 8.0);
+    is_other.then_some("another combat level")
 }
 
 /// A table with room for one hit may give that of a lesser style. The main style is the one that

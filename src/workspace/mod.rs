@@ -2,6 +2,7 @@
 //! `review` all ask it for a plan.
 
 mod downloads;
+mod drafting;
 mod evidence;
 #[cfg(feature = "fetch")]
 mod fetch;
@@ -33,6 +34,7 @@ use crate::servers::RecordId;
 use crate::stats::{Kind, Row, StatSet};
 use evidence::Evidence;
 
+pub(crate) use drafting::draft;
 pub(crate) use site::Site;
 pub(crate) use study::{Request, Study};
 pub(crate) use table::Export;
@@ -63,7 +65,7 @@ pub(crate) struct Planned {
 impl Workspace {
     /// Reads the server and its lock, which is all that an export needs. To write, take the
     /// [`Self::turn`] first, so that the files hold what an earlier run wrote.
-    pub fn open(site: Site, loader: &mut Loader) -> Result<Self> {
+    pub fn open(mut site: Site, loader: &mut Loader) -> Result<Self> {
         let ledger = Arc::new(site.ledger(loader)?);
         Ok(Self { site, ledger, evidence: None, corrections: Vec::new() })
     }

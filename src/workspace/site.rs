@@ -25,6 +25,8 @@ pub(crate) struct Site {
     pub project: Project,
     pub found: Found,
     pub profile: Option<Profile>,
+    /// Nobody chose its mapping, so a draft may take the place of a preset that does not fit.
+    pub(super) may_draft: bool,
 }
 
 /// The folder so many steps above another, as short as it can be written.
@@ -59,7 +61,7 @@ impl Site {
         });
         let found = find::require(&root, project.chosen_server()?.as_ref(), flag)?;
         let root = if root.is_dir() { root } else { files::folder_of(&root).to_owned() };
-        Ok(Self { start: start.to_owned(), root, project, found, profile: None })
+        Ok(Self { start: start.to_owned(), root, project, found, profile: None, may_draft: false })
     }
 
     /// The site of a run that starts in `start`, which for an export may be a file. The root is the
@@ -89,6 +91,10 @@ impl Site {
             }
         }
         own
+    }
+
+    pub fn with_profile(self, profile: Option<Profile>) -> Self {
+        Self { profile, ..self }
     }
 
     /// The nearest lock that is about this copy of the server, or else a new one in the root.
@@ -121,14 +127,20 @@ impl Site {
     }
 
     /// Reads the server, and refuses one whose files are not what its fights use.
-    pub fn ledger(&self, loader: &mut Loader) -> Result<Ledger> {
+    pub fn ledger(&mut self, loader: &mut Loader) -> Result<Ledger> {
         let own_files = [
             Some(files::join(&self.root, project::NAME)),
             self.project.server.clone(),
             self.project.model.clone(),
         ];
         loader.inputs.extend(own_files.into_iter().flatten());
-        let tree = loader.read_server(self.found.clone())?;
+        let tree = match loader.read_server(self.found.clone()) {
+            Err(Error::Unrecognised(why)) if self.may_draft => {
+                self.fall_back_on_draft(&why, loader)?;
+                loader.read_server(self.found.clone())?
+            }
+            tree => tree?,
+        };
         let lock = self.lock(&mut loader.report)?;
         loader.inputs.push(lock.path.clone());
         twins::confirm(&tree, lock.header.pending, &mut loader.report)?;
@@ -137,31 +149,34 @@ impl Site {
 
     /// The cache that was named, or else the one below the root if there is any.
     pub fn cache(&self, loader: &mut Loader) -> Result<Option<Bestiary>> {
-        let named = self.project.cache.as_ref();
-        let mut found =
-            match loader.open_cache(named.unwrap_or(&self.root), self.profile, &|_, _| ()) {
-                Err(Error::Cache(CacheError::NotACache { .. })) if named.is_none() => {
-                    return Ok(None);
-                }
-                Err(Error::Cache(CacheError::SeveralCaches { found, .. })) => found,
-                opened => return opened.map(Some),
-            };
-        let searched = named.unwrap_or(&self.root);
-        let is_built = |cache: &PathBuf| {
-            let below = cache.strip_prefix(searched).unwrap_or(cache);
-            below.ancestors().any(|folder| BUILD_FOLDERS.iter().any(|name| folder.ends_with(name)))
-        };
-        if !found.iter().all(is_built) {
-            found.retain(|cache| !is_built(cache));
-        }
-        if let [only] = &found[..] {
-            return loader.open_cache(only, self.profile, &|_, _| ()).map(Some);
-        }
-        let list: String = found.iter().map(|cache| format!("\n  {}", cache.display())).collect();
-        refuse!(
-            "{} holds {} caches; choose with --cache PATH:{list}",
-            searched.display(),
-            found.len()
-        )
+        open_cache(&self.root, self.project.cache.as_deref(), self.profile, loader)
     }
+}
+
+pub(super) fn open_cache(
+    root: &Path,
+    named: Option<&Path>,
+    profile: Option<Profile>,
+    loader: &mut Loader,
+) -> Result<Option<Bestiary>> {
+    let mut found = match loader.open_cache(named.unwrap_or(root), profile, &|_, _| ()) {
+        Err(Error::Cache(CacheError::NotACache { .. })) if named.is_none() => {
+            return Ok(None);
+        }
+        Err(Error::Cache(CacheError::SeveralCaches { found, .. })) => found,
+        opened => return opened.map(Some),
+    };
+    let searched = named.unwrap_or(root);
+    let is_built = |cache: &PathBuf| {
+        let below = cache.strip_prefix(searched).unwrap_or(cache);
+        below.ancestors().any(|folder| BUILD_FOLDERS.iter().any(|name| folder.ends_with(name)))
+    };
+    if !found.iter().all(is_built) {
+        found.retain(|cache| !is_built(cache));
+    }
+    if let [only] = &found[..] {
+        return loader.open_cache(only, profile, &|_, _| ()).map(Some);
+    }
+    let list: String = found.iter().map(|cache| format!("\n  {}", cache.display())).collect();
+    refuse!("{} holds {} caches; choose with --cache PATH:{list}", searched.display(), found.len())
 }

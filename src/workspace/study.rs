@@ -38,14 +38,14 @@ impl Request {
     }
 
     /// `None` where there is no server, and an estimate can be made without one.
-    fn site(&self) -> Result<Option<Site>> {
+    fn site(&self, loader: &mut Loader) -> Result<Option<Site>> {
         let wants_server =
             self.prefers_server || self.flags.server.is_some() || is_in_project(&self.start);
         if self.names_monsters() && !wants_server {
             return Ok(None);
         }
-        match Site::find(&self.start, &self.flags, "--server") {
-            Ok(site) => Ok(Some(Site { profile: self.profile, ..site })),
+        match Site::find_or_draft(&self.start, &self.flags, loader) {
+            Ok(site) => Ok(Some(site.with_profile(self.profile))),
             Err(Error::Unrecognised(_))
                 if self.names_monsters() || npcstat_decoders::Cache::open(&self.start).is_ok() =>
             {
@@ -79,7 +79,7 @@ impl Request {
     }
 
     pub fn open(&self, loader: &mut Loader) -> Result<Study> {
-        if let Some(site) = self.site()? {
+        if let Some(site) = self.site(loader)? {
             let workspace = Box::new(Workspace::open_with_evidence(site, loader)?);
             let planned = Box::new(workspace.plan(Choice::default(), &mut loader.report)?);
             return Ok(Study::Server { workspace, planned });

@@ -38,7 +38,8 @@ macro_rules! presets {
 }
 
 const PRESETS: &[&str] = presets!(
-    "2006scape" "2009scape" "darkan" "elvarg" "kronos" "lostcity" "luna" "matrix" "pi" "ruse" "tarnish" "void" "xeros" "zenyte"
+    "2006scape" "2009scape" "cspro" "darkan" "elvarg" "kronos" "lostcity" "luna" "matrix" "mystic" "pi"
+    "runejs" "ruse" "tarnish" "void" "xeros" "zenyte"
 );
 
 pub(crate) type Server = Arc<Mapping>;

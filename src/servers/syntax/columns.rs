@@ -17,6 +17,11 @@ pub(crate) struct Columns {
     pub split: Option<char>,
 }
 
+/// Every record has at least its id, so a line without a digit at the start of any value is none.
+fn is_heading(values: &[&str]) -> bool {
+    !values.iter().any(|value| value.starts_with(|c: char| c.is_ascii_digit()))
+}
+
 impl Columns {
     /// The part of a line that holds its values, if it is a record.
     fn body<'a>(&self, line: &'a str) -> Option<&'a str> {
@@ -44,6 +49,15 @@ impl Columns {
         values
     }
 
+    /// The names in a line above the records, if there is one.
+    pub fn headings<'a>(&self, text: &'a str) -> Vec<&'a str> {
+        let first =
+            text.trim_start_matches(BYTE_ORDER_MARK).lines().find_map(|line| self.body(line));
+        Some(self.values(first.unwrap_or_default()))
+            .filter(|values| is_heading(values))
+            .unwrap_or_default()
+    }
+
     pub(super) fn read<'a>(&self, text: &'a str, visit: &mut dyn FnMut(Member<'a>)) {
         for line in text.trim_start_matches(BYTE_ORDER_MARK).lines() {
             // Project Insanity's loaders stop at a line such as `[ENDOFNPCLIST]`.
@@ -51,8 +65,11 @@ impl Columns {
                 break;
             }
             let Some(body) = self.body(line) else { continue };
-            let mut members = Vec::new();
-            for (key, value) in KEYS.iter().zip(self.values(body)) {
+            let (values, mut members) = (self.values(body), Vec::new());
+            if is_heading(&values) {
+                continue;
+            }
+            for (key, value) in KEYS.iter().zip(values) {
                 let span = span_in(text, value);
                 let value = Node::scalar(span.clone(), value.into());
                 members.push(Member { key: key.as_str().into(), span, value });

@@ -165,14 +165,17 @@ impl<'a> Evidence<'a> {
     /// Says so, if another operand fits as well and gives other stats.
     fn doubt(&self, grammar: &Grammar, (number, taken): (u8, Opcode)) -> Option<Fault> {
         let users = spread(&self.users(grammar, number), USERS);
+        let kept = score(&users, grammar).kept;
         let differs = |other: &Opcode| {
             let changed = grammar.with(number, Some(*other));
-            users.iter().any(|record| {
-                match [grammar, &changed].map(|grammar| Core::decode(record, grammar, drop)) {
-                    [(ours, Ok(())), (theirs, Ok(()))] => ours != theirs,
-                    _ => false,
-                }
-            })
+            // An operand that swallows names or combat levels is ruled out by that.
+            score(&users, &changed).kept >= kept
+                && users.iter().any(|record| {
+                    match [grammar, &changed].map(|grammar| Core::decode(record, grammar, drop)) {
+                        [(ours, Ok(())), (theirs, Ok(()))] => ours != theirs,
+                        _ => false,
+                    }
+                })
         };
         let other = self.best_operands(grammar, number).into_iter().find(differs)?;
         let [taken, other] = [taken, other].map(|opcode| operands::describe(opcode.shape));

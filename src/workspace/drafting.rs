@@ -1,0 +1,83 @@
+//! Drafting a mapping for a server that no preset fits.
+
+use std::path::{Path, PathBuf};
+
+use super::Site;
+use super::downloads::Downloads;
+use super::project::Project;
+use super::site::open_cache;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::jobs::load::Loader;
+use crate::recognise::draft::{self, Witnesses};
+use crate::recognise::find;
+use crate::report::Concern;
+use crate::servers::{Found, Server};
+
+/// The file in which `init` saves a draft.
+const MAPPING: &str = "npcstat-server.toml";
+
+/// Drafts from the files below `root`, the cache and the trusted sources.
+pub(crate) fn draft(root: &Path, project: &Project, loader: &mut Loader) -> Result<Server> {
+    // The run that follows reads these again, and reports on them then.
+    let quiet = &mut Loader::reading(loader.reading.clone());
+    let cache = match open_cache(root, project.cache.as_deref(), None, quiet) {
+        Err(_) if project.cache.is_none() => None,
+        cache => cache?,
+    };
+    let mut known = quiet.load_all(&project.known, Loader::load_known)?;
+    known.extend(Downloads::of(root).levels(quiet));
+    loader.inputs.append(&mut quiet.inputs);
+    draft::mapping(root, &Witnesses::new(cache.as_ref(), &known), &mut loader.report)
+}
+
+/// `why_no_preset` goes before the reason why there is no draft either.
+fn found(
+    root: &Path,
+    project: &Project,
+    why_no_preset: &str,
+    loader: &mut Loader,
+) -> Result<Found> {
+    match draft(root, project, loader) {
+        Ok(server) => find::require(root, Some(&server), "--server"),
+        Err(Error::Unrecognised(why)) => {
+            Err(Error::Unrecognised(format!("{why_no_preset}\n{why}")))
+        }
+        Err(error) => Err(error),
+    }
+}
+
+impl Site {
+    /// As [`Self::find`], with a draft where no preset's files are found.
+    pub fn find_or_draft(start: &Path, flags: &Project, loader: &mut Loader) -> Result<Self> {
+        match Self::find(start, flags, "--server") {
+            Ok(site) => Ok(Self { may_draft: site.project.server.is_none(), ..site }),
+            Err(Error::Unrecognised(why)) if start.is_dir() => {
+                let project = flags.clone().over(Project::read(start)?);
+                let found = found(start, &project, &why, loader)?;
+                let (start, root) = (start.to_owned(), start.to_owned());
+                Ok(Self { start, root, project, found, profile: None, may_draft: false })
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Takes a draft in place of a preset that the data does not bear out.
+    pub(super) fn fall_back_on_draft(&mut self, why: &str, loader: &mut Loader) -> Result<()> {
+        self.found = found(&self.root, &self.project, why, loader)?;
+        self.may_draft = false;
+        loader.report.add(Concern::Server, why.to_owned());
+        Ok(())
+    }
+
+    /// Saves a draft as the project's mapping, unless there is one. Says whether it was written.
+    pub fn save_draft(&mut self) -> Result<Option<(PathBuf, bool)>> {
+        if !self.found.server.is_draft {
+            return Ok(None);
+        }
+        let path = files::join(&self.root, MAPPING);
+        let is_new = files::create(&path, &self.found.server.text)?;
+        self.project.server = Some(path.clone());
+        Ok(Some((path, is_new)))
+    }
+}
