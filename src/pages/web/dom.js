@@ -53,35 +53,57 @@ function reveal(element) {
   element.scrollIntoView({ block: "start" });
 }
 
-/** Keeps the values of the controls in the address, so that a reload restores them. */
+/** Keeps the values of the controls in the address, so that a reload and Back restore them. */
 class Controls {
   /** @param {string[]} ids @param {() => void} changed */
   constructor(ids, changed) {
     this.inputs = ids.map((id) => find(`#${id}`));
     this.changed = changed;
-    const saved = new URLSearchParams(location.hash.slice(1));
+    /** What an address that says nothing stands for. */
+    this.defaults = this.values();
+    this.restore();
     for (const input of this.inputs) {
-      input.value = saved.get(input.id) ?? input.value;
       // A search starts afresh from every monster.
-      input.oninput = () => this.set(input.id === "search" ? { only: "" } : {});
+      input.oninput = () => this.set(input.id === "search" ? { only: "", page: "" } : { page: "" });
     }
+    addEventListener("popstate", () => {
+      this.restore();
+      this.changed();
+    });
+  }
+
+  values() {
+    return Object.fromEntries(this.inputs.map((input) => [input.id, input.value]));
+  }
+
+  restore() {
+    const saved = new URLSearchParams(location.hash.slice(1));
+    for (const input of this.inputs) input.value = saved.get(input.id) ?? this.defaults[input.id];
+  }
+
+  /** @param {Record<string, string>} values */
+  startWith(values) {
+    Object.assign(this.defaults, values);
+    this.restore();
   }
 
   /** @param {Record<string, string>} values */
   set(values) {
     for (const input of this.inputs) input.value = values[input.id] ?? input.value;
-    this.remember();
+    history.replaceState(history.state, "", `#${new URLSearchParams(this.values())}`);
     this.changed();
   }
 
-  remember() {
-    history.replaceState(null, "", `#${new URLSearchParams(this.inputs.map((input) => [input.id, input.value]))}`);
+  /** As `set`, and Back then returns to what was shown. @param {Record<string, string>} values */
+  go(values) {
+    history.pushState("inside", "");
+    this.set(values);
   }
 
   /** Adds a remark, with a button that sets controls. @param {string} text @param {string} label @param {Record<string, string>} values */
   offer(text, label, values) {
     addButton(add(find("#remarks"), "p", `${text} `), label, () => {
-      this.set(values);
+      this.set({ page: "", ...values });
       find("#found").focus({ preventScroll: true });
     });
   }

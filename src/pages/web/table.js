@@ -1,4 +1,4 @@
-// A table that sorts and turns pages.
+// A table that sorts and turns pages. Both are kept in the controls `sort` and `page`.
 
 /**
  * @template Item
@@ -20,12 +20,15 @@ class Table {
   items = [];
   first = 0;
 
-  /** @param {HTMLElement} home @param {Column<Item>[]} columns @param {Column<Item>} sortedBy */
-  constructor(home, columns, sortedBy) {
+  /**
+   * @param {HTMLElement} home @param {Column<Item>[]} columns @param {Column<Item>} usualOrder
+   * @param {(values: Record<string, string>) => void} setControls
+   */
+  constructor(home, columns, usualOrder, setControls) {
     this.home = home;
     this.columns = columns;
-    this.sortedBy = sortedBy;
-    this.descends = Boolean(sortedBy.largestFirst);
+    this.usualOrder = usualOrder;
+    this.setControls = setControls;
     const above = this.addPager();
     const table = add(home, "table");
     const heading = add(add(table, "thead"), "tr");
@@ -49,27 +52,40 @@ class Table {
   turn(step) {
     const first = this.first + step * Table.PAGE;
     if (first < 0 || first >= this.items.length) return;
-    this.first = first;
-    this.render();
+    this.setControls({ page: String(first / Table.PAGE + 1) });
     if (this.home.getBoundingClientRect().top < 0) this.home.scrollIntoView();
+  }
+
+  /** The column that it is sorted by, whose title has a minus before it where it descends. */
+  order() {
+    const saved = find("#sort").value;
+    const column = this.columns.find((column) => column.title === saved.replace(/^-/, ""));
+    return column ? { column, descends: saved.startsWith("-") } : { column: this.usualOrder, descends: Boolean(this.usualOrder.largestFirst) };
   }
 
   /** @param {Column<Item>} column */
   sortBy(column) {
-    this.descends = column === this.sortedBy ? !this.descends : Boolean(column.largestFirst);
-    this.sortedBy = column;
-    this.show(this.items);
+    const now = this.order();
+    const descends = column === now.column ? !now.descends : column.largestFirst;
+    this.setControls({ sort: `${descends ? "-" : ""}${column.title}`, page: "" });
+  }
+
+  /** @param {Item} item */
+  pageOf(item) {
+    return String(Math.floor(Math.max(0, this.items.indexOf(item)) / Table.PAGE) + 1);
   }
 
   /** An item without a value comes last either way. @param {Item[]} items */
   show(items) {
-    const sign = this.descends ? -1 : 1;
-    const keyed = items.map((item) => ({ item, key: this.sortedBy.key(item) ?? null }));
+    const { column, descends } = this.order();
+    const sign = descends ? -1 : 1;
+    const keyed = items.map((item) => ({ item, key: column.key(item) ?? null }));
     keyed.sort(({ key: a }, { key: b }) => (a === null || b === null ? Number(a === null) - Number(b === null) : sign * compare(a, b)));
     this.items = keyed.map(({ item }) => item);
-    this.first = 0;
+    const page = Math.min(Math.floor(Number(find("#page").value)) || 1, Math.ceil(items.length / Table.PAGE));
+    this.first = Math.max(0, page - 1) * Table.PAGE;
     this.headings.forEach((heading, at) => {
-      heading.ariaSort = this.columns[at] !== this.sortedBy ? null : this.descends ? "descending" : "ascending";
+      heading.ariaSort = this.columns[at] !== column ? null : descends ? "descending" : "ascending";
     });
     this.render();
   }

@@ -119,8 +119,14 @@ impl Drafted<'_> {
             else {
                 continue;
             };
-            let length =
-                self.sheet.columns.iter().filter(|other| other.path.list() == Some(list)).count();
+            let length = self
+                .sheet
+                .columns
+                .iter()
+                .filter(|other| {
+                    other.path.list() == Some(list) && 2 * other.cells.len() > column.cells.len()
+                })
+                .count();
             let slots = lists.entry(list).or_insert(vec![0; length]);
             if let Some(slot) = slots.get_mut(*at) {
                 *slot = i64::from(field.stat.is_level());

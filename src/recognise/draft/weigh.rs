@@ -7,7 +7,8 @@ use super::identity::{Identity, Monster};
 use super::keys::Hint;
 use super::sheet::{Column, Sheet};
 use super::styles::{self, Words};
-use crate::stats::{Normal, StatSet, Unit};
+use crate::servers::syntax::Step;
+use crate::stats::{MeleeType, Normal, StatSet, Unit};
 use crate::{Stat, Stats};
 
 /// By its values alone, a column is a stat if so many monsters have the known value, and this share.
@@ -292,7 +293,10 @@ impl Judge<'_> {
                 Hint::Nothing => None,
             };
         let is_sure = matches!(sample.hint, Hint::Surely(_));
-        let matches = if is_sure { Vec::new() } else { sample.matches() };
+        // Sources have one bonus for all of melee, which would pass for that of any one type.
+        let is_of_one_type =
+            MeleeType::ALL.iter().any(|own| sample.hint == Hint::Perhaps(own.attack_bonus()));
+        let matches = if is_sure || is_of_one_type { Vec::new() } else { sample.matches() };
         let is_beaten =
             |own: &Agreement| matches.iter().any(|other| sample.prefers(other.stat, own.stat));
         if let Some(own) = named.filter(|own| own.settles() && !is_beaten(own)) {
@@ -360,6 +364,23 @@ impl Judge<'_> {
     }
 }
 
+/// Three slots before magic are those of stab, slash and crush, and so none is that of all melee.
+fn doubt_first_of_three(sheet: &Sheet, verdicts: &mut [Verdict]) {
+    let magic = verdicts
+        .iter()
+        .find(|verdict| verdict.candidate == Stat::MagicAttack)
+        .map(|verdict| &sheet.columns[verdict.column].path);
+    let Some([list @ .., Step::Index(3)]) = magic.map(|path| &path[..]) else { return };
+    for verdict in verdicts {
+        if verdict.candidate == Stat::MeleeAttack
+            && sheet.columns[verdict.column].path.list() == Some(list)
+        {
+            verdict.field = None;
+            verdict.evidence += ", but its list has a slot for each melee type";
+        }
+    }
+}
+
 /// A verdict on each column that may hold a stat. No stat is settled for two.
 pub(super) fn verdicts(sheet: &Sheet, identity: &Identity, monsters: &[Monster]) -> Vec<Verdict> {
     let open = sheet.columns.iter().enumerate().filter(|(at, _)| !identity.uses(*at));
@@ -398,6 +419,7 @@ pub(super) fn verdicts(sheet: &Sheet, identity: &Identity, monsters: &[Monster])
         (is_common, is_named, sample.agreement(verdict.candidate).equal, sample.column.cells.len())
     };
     verdicts.sort_by_cached_key(|verdict| (verdict.candidate, std::cmp::Reverse(rank(verdict))));
+    doubt_first_of_three(sheet, &mut verdicts);
     let mut taken = StatSet::default();
     for verdict in verdicts.iter_mut().filter(|verdict| verdict.field.is_some()) {
         if taken.contains(verdict.candidate) {

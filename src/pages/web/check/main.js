@@ -1,20 +1,27 @@
 // The page from `check`.
 
 /**
- * @typedef {[string, Value, Value, ?number, ?[number, number], boolean]} Packed
- * @typedef {{ids: number[], theirIds: number[], name: ?string, level: ?number, values: Packed[]}} Monster
+ * @typedef {[string, Value, Value, ?number, ?[number, number], boolean, number]} Packed
+ * @typedef {{ids: number[], theirIds: number[], name: ?string, theirName: ?string, level: ?number,
+ *   values: Packed[], places: (string | null)[], conflicts: string[]}} Monster
  * @typedef {{field: string, compared: number, exact: number, within_tolerance: number,
  *   in_interval: ?number, median_error: ?number}} FieldSummary
- * @typedef {{name: ?string, theirId: ?number, fault: string, place: string, monsters: number[]}} Contradiction
+ * @typedef {{name: ?string, theirId: ?number, fault: string, levels: string, place: string, monsters: number[]}} Contradiction
  * @typedef {typeof comparisons[number]} Comparison
  */
 
 /** @type {{title: string, tolerance: number, matched: number, levels: string[], summary: FieldSummary[],
  *   monsters: Monster[], contradictions: Contradiction[]}} */
 const data = JSON.parse(find("#data").textContent ?? "");
-const names = data.monsters.map((monster) => folded(monster.name));
-const comparisons = data.monsters.flatMap((monster, entry) =>
-  monster.values.map(([field, ours, theirs, difference, interval, ok]) => ({ monster, entry, field, ours, theirs, difference, interval, ok })));
+const names = data.monsters.map((monster) => folded(`${monster.name ?? ""}\n${monster.theirName ?? ""}`));
+/** What the address calls a monster, so that it means the same one after another run. */
+const keys = data.monsters.map((monster) => String(monster.ids[0] ?? `${monster.name}@${monster.level}`));
+const comparisons = data.monsters.flatMap((monster, entry) => {
+  const worst = Math.max(...monster.values.map((value) => value[6]));
+  const values = monster.values.map(([field, ours, theirs, difference, interval, ok, effect], at) => (
+    { monster, entry, field, ours, theirs, difference, interval, ok, effect, worst, place: monster.places[at] }));
+  return values.sort((a, b) => b.effect - a.effect);
+});
 
 /** @type {Record<string, (one: Comparison) => boolean>} */
 const SHOWS = {
@@ -24,10 +31,11 @@ const SHOWS = {
 };
 
 /** @param {HTMLElement} cell @param {Comparison} one */
-function showMonster(cell, { monster }) {
-  cell.append(monster.name ?? "(no name)");
+function showMonster(cell, { monster, place }) {
+  cell.append(monster.name ?? monster.theirName ?? "(no name)");
+  const theirName = monster.name !== null && monster.theirName !== null && folded(monster.name) !== folded(monster.theirName) && `their ${monster.theirName}`;
   const ids = [idList(monster.ids, 4), idList(monster.theirIds, 4)];
-  const parts = [monster.level === null ? "" : `level ${monster.level}`, ids[0] && `our ${ids[0]}`, ids[1] && `their ${ids[1]}`];
+  const parts = [monster.level === null ? "" : `level ${monster.level}`, ids[0] && `our ${ids[0]}`, theirName, ids[1] && `their ${ids[1]}`, place];
   add(cell, "small", parts.filter(Boolean).join(" \u00B7 ")).title = monster.ids.join(", ");
 }
 
@@ -47,10 +55,13 @@ const COLUMNS = [
     title: "Difference",
     largestFirst: true,
     show: (cell, one) => add(cell, "span", one.difference, one.ok ? "" : "far"),
+    className: "wide",
     key: (one) => (one.difference === null ? null : Math.abs(one.difference)),
   },
+  // A monster's values stay together, by the worst of them.
+  { title: "Effect", largestFirst: true, show: (cell, one) => add(cell, "span", one.effect.toFixed(1), one.ok ? "" : "far"), key: (one) => one.worst },
 ];
-const table = new Table(find("#values"), COLUMNS, COLUMNS[0]);
+const table = new Table(find("#values"), COLUMNS, COLUMNS[5], (values) => controls.set(values));
 
 /** The two sides may give one id to different monsters. @param {number} id */
 function whoseId(id) {
@@ -63,9 +74,9 @@ function whoseId(id) {
 function select() {
   const [text, field, only] = [folded(find("#search").value), find("#field").value, find("#only").value];
   const id = /^\d+$/.test(text) ? Number(text) : NaN;
-  const chosen = new Set(only ? only.split(".").map(Number) : []);
+  const chosen = new Set(only ? only.split("|") : []);
   const isFound = data.monsters.map((monster, entry) =>
-    chosen.size > 0 ? chosen.has(entry) : names[entry].includes(text) || monster.ids.includes(id) || monster.theirIds.includes(id));
+    chosen.size > 0 ? chosen.has(keys[entry]) : names[entry].includes(text) || monster.ids.includes(id) || monster.theirIds.includes(id));
   const found = comparisons.filter((one) => isFound[one.entry]);
   const shown = found.filter((one) => (SHOWS[find("#show").value] ?? SHOWS.all)(one) && (!field || one.field === field));
   table.show(shown);
@@ -73,6 +84,10 @@ function select() {
   const remarks = find("#remarks");
   remarks.replaceChildren();
   if (whoseId(id)) add(remarks, "p", whoseId(id));
+  const unclear = data.monsters.filter((monster, entry) => (text || only) && isFound[entry] && monster.conflicts.some((own) => !field || own === field));
+  for (const { name, level, conflicts } of unclear.slice(0, 5)) {
+    add(remarks, "p", `${name}, level ${level}: their versions disagree on ${conflicts.map(spoken).join(", ")}, so that is not compared.`, "hint");
+  }
   if (chosen.size > 0) controls.offer(`Only the ${counted(chosen.size, "monster")} that you chose.`, "Show every monster", { only: "" });
   if ((text || chosen.size > 0) && shown.length < found.length) {
     controls.offer(`The filters hide ${counted(found.length - shown.length, "value")}.`, "Show them", { show: "all", field: "" });
@@ -81,7 +96,7 @@ function select() {
 
 /** @param {number[]} entries @param {string} field */
 function openMonsters(entries, field) {
-  controls.set({ only: entries.join("."), search: "", field, show: "all" });
+  controls.go({ only: entries.map((entry) => keys[entry]).join("|"), search: "", field, show: "all", page: "" });
   reveal(find("#found"));
 }
 
@@ -104,10 +119,12 @@ function showSummary() {
 function showContradictions() {
   find("#contradictions").hidden = data.contradictions.length === 0;
   find("#contradictions summary").textContent = `Where they contradict themselves (${data.contradictions.length})`;
-  for (const { name, theirId, fault, place, monsters } of data.contradictions) {
+  for (const { name, theirId, fault, levels, place, monsters } of data.contradictions) {
     const item = add(find("#contradictions ul"), "li");
-    addButton(item, name ?? "(no name)", () => openMonsters(monsters, ""), "link");
+    if (monsters.length > 0) addButton(item, name ?? "(no name)", () => openMonsters(monsters, ""), "link");
+    else item.append(name ?? "(no name)");
     item.append(`: ${fault}`);
+    add(item, "small", spoken(levels));
     const ours = idList(monsters.flatMap((entry) => data.monsters[entry].ids), 4);
     add(item, "small", [theirId !== null && `their id ${theirId}`, ours && `our ${ours}`, place].filter(Boolean).join(" \u00B7 "));
   }
@@ -117,7 +134,7 @@ function showContradictions() {
 function showPlot(level) {
   const points = comparisons.filter((one) => one.field === level).map((one) => (
     { x: Number(one.theirs), y: Number(one.ours), item: one.entry, name: one.monster.name ?? idList(one.monster.ids, 1), colour: one.ok ? "near" : "far" }));
-  if (points.length > 0) new Plot(find("#plots"), { title: level, axes: ["theirs", "ours"], points, open: (entries) => openMonsters(entries, level) });
+  if (points.length > 0) new Plot(find("#plots"), { title: spoken(level), axes: ["theirs", "ours"], points, open: (entries) => openMonsters(entries, level) });
 }
 
 showSummary();
@@ -125,5 +142,5 @@ showContradictions();
 data.levels.forEach(showPlot);
 find("#levels").hidden = find("#plots").childElementCount === 0;
 if (comparisons.every((one) => one.ok)) find("#show").value = "all";
-const controls = new Controls(["search", "field", "show", "only"], select);
+const controls = new Controls(["search", "field", "show", "only", "sort", "page"], select);
 select();

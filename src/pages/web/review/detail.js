@@ -1,170 +1,119 @@
-// One monster: its values, where they came from, and what they give.
+// One monster: its findings, its values, and a fight with it before and after the plan.
 
-const STYLES = ["melee", "ranged", "magic"];
+const LEVELS = ["attack", "strength", "defence", "ranged", "magic"];
 const POWERS = ["strength", "ranged", "magic"];
 
-/** Its values by field, as estimated. @param {Value[]} values */
-const byField = (values) => Object.fromEntries(data.fields.map((field, at) => [field, values[at]]));
-
-/** @param {Monster} monster @returns {Record<string, Value>} */
-const edited = (monster) => ({ ...byField(monster.values), ...edits.of(monster) });
-
 class Detail {
-  /** @type {(() => void)[]} */
-  updates = [];
+  /** @type {Map<string, FieldRow>} */
+  rows = new Map();
 
-  /** @param {HTMLElement} home @param {Monster} monster */
-  constructor(home, monster) {
-    this.monster = monster;
+  /** @param {HTMLElement} home @param {Details} details */
+  constructor(home, details) {
+    this.keys = details.keys;
+    this.hasServer = list.heading !== null;
     home.replaceChildren();
-    addButton(home, "Back to the list", () => reveal(find("#found")), "narrow link");
-    add(add(home, "h2", `${monster.name ?? "(no name)"} `), "span", monster.grade, `grade ${monster.grade}`);
-    add(home, "p", [monster.level !== null && `Combat level ${monster.level}`, idList(monster.ids, 40)].filter(Boolean).join(" \u00B7 "), "hint");
-    if (monster.review) add(home, "p", `${monster.review[0].toUpperCase()}${spoken(monster.review.slice(1))}.`, "notice");
+    const top = add(home, "div", "", "top");
+    const steps = add(top, "div", "", "controls steps");
+    addButton(steps, "Back to the list", closeDetail, "narrow");
+    addButton(steps, "Previous", () => step(-1)).title = "Page Up";
+    addButton(steps, "Next", () => step(1)).title = "Page Down";
+    this.title = add(top, "h2");
+    this.fights = add(top, "div", "", "fights");
+    this.fights.role = "status";
+    this.remarks = add(home, "div");
 
     const table = add(home, "table", "", "fields");
     const heading = add(add(table, "thead"), "tr");
     add(heading, "th");
-    if (monster.present) add(heading, "th", "Server");
-    for (const title of [monster.present ? "New" : "Value", "80% interval, and origin"]) add(heading, "th", title, "text");
-    const body = add(table, "tbody");
-    data.fields.forEach((field, at) => this.addField(add(body, "tr"), field, at));
+    if (this.hasServer) add(heading, "th", "Now");
+    add(heading, "th", this.hasServer ? "After" : "Value");
+    add(heading, "th", "Yours", "text live");
+    add(heading, "th", "Why, and where", "text about");
+    this.body = add(table, "tbody");
+    add(home, "p", "Type a value in hitpoints, or keep, and press Enter. An empty field takes yours back. Page Down opens the next monster, and Escape goes to the list.", "hint live");
 
     const lower = add(home, "div", "", "lower");
-    const words = add(lower, "div");
-    this.addResults(words);
-    this.addActions(add(words, "div", "", "controls"));
-    for (const note of monster.notes) add(words, "p", spoken(note), "hint");
-    this.addRelatives(words);
-    this.addPlot(lower);
-    this.update();
+    this.words = add(lower, "div");
+    this.plot = add(lower, "div");
+    this.show(details);
   }
 
-  update() {
-    for (const update of this.updates) update();
+  /** Updates it in place, so that the keyboard stays where it is. @param {Details} details */
+  show(details) {
+    this.title.replaceChildren(`${details.name ?? "(no name)"} `);
+    add(this.title, "span", details.grade, `grade ${details.grade}`);
+    add(this.title, "small", [details.level !== null && `Combat level ${details.level}`, idList(idsOf(details.keys), 6)].filter(Boolean).join(" \u00B7 "));
+    this.showFights(details.fights);
+    this.showRemarks(details);
+    this.showFields(details.fields);
+    this.words.replaceChildren();
+    for (const note of details.notes) add(this.words, "p", sentence(spoken(note)), "hint");
+    for (const { level, values, origin } of details.relatives) {
+      const known = data.fields.flatMap((field, at) => (values[at] === null ? [] : `${spoken(field)} ${values[at]}`));
+      add(add(this.words, "p", `Its namesake of level ${level} has ${known.join(", ")}.`), "small", origin);
+    }
+    this.showPlot(details);
   }
 
-  /** @param {HTMLElement} row @param {string} field @param {number} at */
-  addField(row, field, at) {
-    const { monster } = this;
-    add(row, "th", spoken(field), "text");
-    if (monster.present) add(row, "td", monster.present[at] ?? "\u2013", "hint");
-    const input = this.addInput(add(row, "td", "", "text"), field, at);
-    const about = add(row, "td", "", "text about");
-    const place = this.addInterval(about, field, at);
-    const origin = add(about, "small");
-    const fault = add(about, "small", "", "far");
-    fault.id = `${field}-fault`;
-    fault.role = "alert";
-    input.setAttribute("aria-describedby", fault.id);
-
-    let goesOn = false;
-    const refuse = (/** @type {string | undefined} */ why) => {
-      fault.textContent = why ?? "";
-      input.ariaInvalid = String(Boolean(why));
-    };
-    input.onfocus = () => (goesOn = false);
-    input.oninput = () => {
-      const text = input.value.trim();
-      const read = readValue(field, text);
-      refuse(read.fault);
-      // What was typed on the way to a refused value is no edit either.
-      if (read.fault && goesOn) edits.undo();
-      if (!read.fault) edits.set(monster, { [field]: read.value === monster.values[at] ? undefined : read.value }, goesOn);
-      goesOn = !read.fault && field !== "style";
-    };
-    input.onblur = () => input.value.trim() === "" && this.update();
-    this.updates.push(() => {
-      const [value, isEdited] = [edited(monster)[field], field in edits.of(monster)];
-      if (input !== document.activeElement) {
-        input.value = String(value ?? "");
-        refuse(undefined);
-      }
-      input.classList.toggle("edited", isEdited);
-      const [kind, interval] = [monster.kinds[at], monster.intervals[at]];
-      const source = [interval ? `${kind}, ${[...new Set(interval)].join(" to ")}` : kind, monster.places[at]].filter(Boolean).join(": ");
-      origin.textContent = isEdited ? `your edit; was ${monster.values[at] ?? "absent"}${source && ` (${source})`}` : source;
-      place(Number(value));
-    });
-  }
-
-  /** @param {HTMLElement} cell @param {string} field @param {number} at */
-  addInput(cell, field, at) {
-    const input = add(cell, field === "style" ? "select" : "input");
-    input.id = `edit-${field}`;
-    input.ariaLabel = spoken(field);
-    input.inputMode = "decimal";
-    if (field === "style") for (const style of this.monster.values[at] ? STYLES : ["", ...STYLES]) add(input, "option", style);
-    return input;
-  }
-
-  /** Returns what moves its dot. The five levels share one scale. @param {HTMLElement} cell @param {string} field @param {number} at */
-  addInterval(cell, field, at) {
-    const { values, intervals } = this.monster;
-    const highest = (/** @type {number} */ at) => Math.max(Number(values[at]), intervals[at]?.[1] ?? 0);
-    if (at >= 5 && !intervals[at]) return () => {};
-    const top = 1.05 * Math.max(10, ...(field === "hitpoints" ? [at] : [0, 1, 2, 3, 4]).map(highest));
-    const share = (/** @type {number} */ value) => `${100 * Math.min((value || 0) / top, 1)}%`;
-    const [low, high] = intervals[at] ?? [0, 0];
-    const bar = add(cell, "div", "", "bar");
-    Object.assign(add(bar, "span", "", "range").style, { left: share(low), width: share(high - low) });
-    const dot = add(bar, "span", "", "value");
-    return (/** @type {number} */ value) => void (dot.style.left = share(value));
-  }
-
-  /** @param {HTMLElement} home */
-  addResults(home) {
-    const [level, hit] = ["gives-level", "gives-hit"].map((id) => Object.assign(add(home, "p", "", "result"), { id, role: "status" }));
-    /** @param {HTMLElement} line @param {string} what @param {number} given @param {Value} wanted @param {boolean} agrees */
-    const show = (line, what, given, wanted, agrees) => {
-      line.replaceChildren(`These levels give ${what} `);
-      add(line, "strong", given, typeof wanted !== "number" ? "" : agrees ? "near" : "far");
-      line.append(typeof wanted !== "number" ? "." : agrees ? ", as they should." : `. It should be ${wanted}.`);
-    };
-    this.updates.push(() => {
-      const values = edited(this.monster);
-      const [attack, strength, defence, ranged, magic, hitpoints] = data.fields.map((field) => Math.max(1, Math.floor(Number(values[field]) || 1)));
-      const given = combatLevel({ attack, strength, defence, ranged, magic, hitpoints });
-      show(level, "combat level", given, this.monster.level, given === this.monster.level);
-      const style = Math.max(0, STYLES.indexOf(String(values.style)));
-      const own = Math.max(0, exactMaxHit([strength, ranged, magic][style], this.monster.bonuses[style])) / 10;
-      // A whole hit may have been rounded down.
-      show(hit, "a hit of", own, values.max_hit, own === values.max_hit || Math.floor(own) === values.max_hit);
-    });
-  }
-
-  /** @param {HTMLElement} home */
-  addActions(home) {
-    const { monster } = this;
-    const levels = () => Object.fromEntries(data.fields.slice(0, 5).map((field) => [field, edited(monster)[field] ?? undefined]));
-    addButton(home, "Accept these levels", () => edits.set(monster, levels()));
-    addButton(home, "Reset", () => edits.set(monster, Object.fromEntries(data.fields.map((field) => [field, undefined]))));
-  }
-
-  /** @param {HTMLElement} home */
-  addRelatives(home) {
-    for (const { level, values, origin } of this.monster.relatives) {
-      const known = data.fields.slice(0, 6).flatMap((field, at) => (values[at] === null ? [] : `${field} ${values[at]}`));
-      add(add(home, "p", `Its namesake of level ${level} has ${known.join(", ")}.`), "small", origin);
+  /** @param {(Fight | null)[]} fights */
+  showFights([before, after]) {
+    this.fights.replaceChildren();
+    const player = (after ?? before)?.player;
+    if (player === undefined) return;
+    add(this.fights, "small", `A level ${player} player in melee${this.hasServer ? ", now and after the plan" : ""}`);
+    /** @type {[string, (fight: Fight) => string][]} */
+    const figures = [["hits", (fight) => `${fight.hitChance}%`], ["kills it in", (fight) => `${fight.seconds} s`], ["loses a minute", (fight) => `${fight.damageAMinute} hp`]];
+    for (const [label, spell] of figures) {
+      const [old, next] = [before, after].map((fight) => (fight ? spell(fight) : NO_VALUE));
+      add(add(this.fights, "span", `${label} `), "strong", !this.hasServer || old === next ? next : `${old} \u2192 ${next}`);
     }
   }
 
-  /** @param {HTMLElement} home */
-  addPlot(home) {
-    const { level } = this.monster;
+  /** @param {Details} details */
+  showRemarks({ keys, review, findings, sharers, getsRecord }) {
+    const hadFocus = this.remarks.contains(document.activeElement);
+    this.remarks.replaceChildren();
+    if (review && findings.length === 0) add(this.remarks, "p", sentence(spoken(review)), "notice");
+    for (const { field, text, isFixed } of findings) {
+      const line = add(this.remarks, "div", "", isFixed ? "notice finding fixed" : "notice finding");
+      add(line, "span", sentence(spoken(text)) + (isFixed ? " The plan fixes it." : ""));
+      if (!isFixed) addDecisions(add(line, "span", "", "controls live"), "", { keys, field });
+    }
+    if (findings.filter((finding) => !finding.isFixed).length > 1) addDecisions(add(this.remarks, "div", "", "controls live"), " all", { keys });
+    if (getsRecord) add(this.remarks, "p", "It gets a record of its own.", "hint");
+    if (sharers.length > 0) add(this.remarks, "p", `It shares its record, so a change also reaches ${sharers.join(", ")}.`, "hint sharers");
+    if (hadFocus) find("#detail").focus({ preventScroll: true });
+  }
+
+  /** @param {FieldData[]} fields */
+  showFields(fields) {
+    const levels = fields.filter(({ field }) => LEVELS.includes(field));
+    const top = 1.05 * Math.max(10, ...levels.map(({ ours, interval }) => interval?.[1] ?? Number(ours)));
+    for (const [name, row] of this.rows) row.row.hidden = !fields.some(({ field }) => field === name);
+    for (const field of fields) {
+      const save = (/** @type {string} */ text) => decide({ verb: "edit", keys: this.keys, field: field.field, text });
+      const row = this.rows.get(field.field) ?? new FieldRow(add(this.body, "tr"), field.field, this.hasServer, save);
+      this.rows.set(field.field, row);
+      row.show(field, LEVELS.includes(field.field) ? top : 0);
+    }
+  }
+
+  /** @param {Details} details */
+  showPlot({ level, keys, fields }) {
+    this.plot.replaceChildren();
     if (!level) return;
     const [from, to] = [Math.max(1, Math.floor(level * 0.85)), Math.ceil(level * 1.15)];
-    const placeOf = (/** @type {Monster} */ monster) => {
-      const values = edited(monster);
-      return { x: Number(values[POWERS[STYLES.indexOf(String(values.style))]] ?? 0), y: Number(values.defence ?? 0) };
+    const placeOf = (/** @type {Value[]} */ values) => {
+      const value = (/** @type {string} */ field) => values[data.fields.indexOf(field)];
+      return { x: Number(value(POWERS[Math.max(0, STYLES.indexOf(String(value("style"))))]) ?? 0), y: Number(value("defence") ?? 0) };
     };
-    const points = data.monsters.flatMap((other, entry) =>
-      other !== this.monster && Number(other.level) >= from && Number(other.level) <= to
-        ? { ...placeOf(other), item: entry, name: other.name ?? idList(other.ids, 1), colour: other.grade === "exact" ? "near" : "faint" }
-        : []);
-    const own = placeOf(this.monster);
+    const others = list.monsters.filter((other) => other.keys[0] !== keys[0] && Number(other.level) >= from && Number(other.level) <= to);
+    const points = others.map((other) => (
+      { ...placeOf(other.after), item: other.keys[0], name: other.name ?? other.keys[0], colour: other.grade === "exact" ? "near" : "faint" }));
+    // A server with ratings has no levels to plot.
+    if (points.every((point) => point.y === 0)) return;
+    const own = placeOf(fields.map((field) => field.after));
     const title = `Among combat levels ${from} to ${to}. Blue is exact.`;
-    const plot = new Plot(home, { title, axes: ["main level", "defence"], points, open: openMonsters, atLeast: Math.max(10, own.x, own.y, level) });
-    this.updates.push(() => plot.mark(placeOf(this.monster)));
+    new Plot(this.plot, { title, axes: ["main level", "defence"], points, open: listOnly, atLeast: Math.max(10, own.x, own.y, level) }).mark(own);
   }
 }
