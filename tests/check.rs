@@ -1,4 +1,4 @@
-use crate::support::Scratch;
+use crate::support::{Scratch, cells, number};
 
 const OURS: &str = "id,name,combat_level,hitpoints,max_hit,style,attack,strength,defence,defence_low,defence_high,stab_defence\n\
     20,Paladin,62,57,8.9,melee,54,54,51,40,60,87\n49,Hellhound,122,116,11.8,melee,104,104,90,80,100,\n";
@@ -15,8 +15,22 @@ fn tables(theirs: &str) -> Scratch {
 fn it_lists_each_value_outside_the_tolerance() {
     let scratch = tables(THEIRS);
     let run = scratch.run("check ours.csv --against theirs.csv").exits(1);
-    let expected = "id,name,field,ours,theirs,difference\n20,Paladin,defence,51,54,-3\n49,Hellhound,attack,104,105,-1\n49,Hellhound,defence,90,102,-12\n";
-    assert_eq!(run.out, expected);
+    assert!(run.out.starts_with(
+        "id,name,field,ours,theirs,difference,combat_level,guessed,effect,their_name,file,line\n"
+    ));
+    let rows: Vec<_> = run
+        .rows()
+        .iter()
+        .map(|row| cells(row, "id field ours theirs difference guessed their_name file line"))
+        .collect();
+    assert_eq!(
+        rows,
+        [
+            "20 defence 51 54 -3 true Paladin ours.csv 2",
+            "49 attack 104 105 -1 false Hellhound ours.csv 3",
+            "49 defence 90 102 -12 true Hellhound ours.csv 3"
+        ]
+    );
     assert_eq!(
         scratch.run("check ours.csv --against theirs.csv --tolerance 3").exits(1).rows().len(),
         1
@@ -89,4 +103,26 @@ fn each_version_of_a_monster_is_judged_by_itself() {
         .run("check ours.csv --against theirs.csv")
         .says("combat level 83, not 62")
         .says("combat level 75, not 62");
+}
+
+#[test]
+fn a_tolerance_in_levels_hides_no_speed_and_the_effect_tells_what_matters() {
+    let scratch = Scratch::new();
+    scratch
+        .write("ours.csv", "name,level,hp,defence,speed\nImp,62,6,52,6\n")
+        .write("theirs.csv", "name,level,hp,defence,speed\nImp,62,57,54,4\n");
+    let rows = scratch.run("check ours.csv --against theirs.csv --tolerance 5").exits(1).rows();
+    assert_eq!(
+        rows.iter().map(|row| cells(row, "field")).collect::<Vec<_>>(),
+        ["attack_speed", "hitpoints"]
+    );
+    assert!(number(&rows[0], "effect") < 1.6 && number(&rows[1], "effect") > 4.0);
+}
+
+#[test]
+fn a_cache_names_a_servers_npcs_and_a_level_of_zero_is_a_difference() {
+    let scratch = tables(THEIRS);
+    scratch.write("void/data/a.npcs.toml", "[a]\nid = 20\nhitpoints = 570\ndef = 0\n");
+    let run = scratch.run("check void --cache sample-input/cache --against theirs.csv").exits(1);
+    assert_eq!(cells(&run.rows()[0], "name field ours theirs line"), "Paladin defence 0 54 4");
 }

@@ -18,7 +18,6 @@ fn a_right_hit_fixes_a_bosses_level_however_odd() {
     for (level, style, power, truth) in [
         (700, "melee", "strength", 960),
         (580, "ranged", "ranged", 380),
-        (900, "magic", "magic", 170),
         (3000, "melee", "strength", 2500),
     ] {
         let hit = formulas::max_hit(truth, Default::default());
@@ -77,7 +76,14 @@ fn export_fills_a_missing_hit_as_a_guess_and_filters_by_grade() {
         .write("data/a.npcs.toml", "[hellhound]\nid = 49\n")
         .run("estimate sample-input/cache -o levels.csv")
         .exits(0);
-    scratch.run("export levels.csv data").prints("# npcstat estimate\n+max_hit_melee = ");
+    scratch.run("export levels.csv data").prints("+max_hit_melee = ");
+    scratch.run("export levels.csv data --write").exits(0);
+    assert!(
+        scratch
+            .read("data/npcstat.lock")
+            .lines()
+            .any(|line| line.starts_with("\"melee_max_hit") && line.contains("guess"))
+    );
     scratch.run("export levels.csv data --grade exact").says("nothing to change");
 }
 

@@ -127,11 +127,10 @@ fn one_line_tells_of_a_dialect_and_a_skipped_opcode_has_no_meaning() {
 }
 
 #[test]
-fn two_operands_that_fit_and_give_other_stats_are_told_of() {
+fn of_two_operands_that_fit_the_one_that_keeps_the_stats_is_taken() {
     // Opcode 94 always stands before the combat level, which may as well be its operand.
     let scratch = packed(&records(&[(94, Operand::Bytes(0), 1.0)], b'\n', 1), 0);
-    let run =
-        scratch.run("dump own --id 62").exits(0).says("the records fit as well if it has 3 bytes");
+    let run = scratch.run("dump own --id 62").exits(0).says("opcode 94 has no operand");
     assert_eq!(run.rows()[0]["combat_level"], "62");
 }
 

@@ -2,13 +2,16 @@
 
 mod support;
 
+mod audit;
 mod caches;
 mod check;
+mod consent;
 mod damage;
 mod design;
 mod dialects;
 mod diff;
 mod docs;
+mod drafts;
 mod duel;
 mod dump;
 mod estimate;
@@ -16,7 +19,9 @@ mod export;
 mod facts;
 #[cfg(feature = "fetch")]
 mod fetch;
+mod fights;
 mod formulas;
+mod histories;
 mod info;
 mod mappings;
 mod model;
@@ -25,6 +30,10 @@ mod pages;
 mod profiles;
 mod quirks;
 mod real;
+mod recognition;
+mod review;
 mod servers;
+mod show;
 mod sync;
+mod syntaxes;
 mod typed;

@@ -45,6 +45,8 @@ fn one_mapping_serves_writing_and_reading() {
                 .replace("CE\": 0", "CE\": 22")
                 .replace("ts\": 1,", "ts\": 250,")
         );
+        // With its lock, what we wrote would be no evidence.
+        std::fs::remove_file(scratch.path("root/npcstat.lock")).unwrap();
         let row = scratch.row("estimate --facts root --known root --server fork.toml");
         assert_eq!(cells(&row, "hitpoints attack defence style"), "25 21 22 melee");
         scratch.run("check table.csv --against root --server fork.toml").exits(0);
@@ -64,7 +66,7 @@ fn a_mistake_is_named_by_line_and_key() {
             "scael",
             "line 11: fields.hitpoints.scael is not a key here; did you mean scale?",
         ),
-        ("server = 1", "server = 2", "line 1: npcstat_server is version 2"),
+        ("server = 1", "server = 3", "line 1: npcstat_server is version 3"),
         ("\"hitpoints\"", "\"hitpoint\"", "did you mean hitpoints?"),
         ("npc/*", "npcs/*", "looked for data/def/npcs/*.json"),
         ("data/def", "../def", "line 2: files leads out of the server's root"),

@@ -192,12 +192,14 @@ fn filler_is_found_from_the_data_and_honest_repeats_stay() {
     let run = scratch
         .run("estimate cache --facts facts.csv")
         .exits(0)
-        .says("filler in 50 records")
+        .says("filler in 23 records")
         .says("hitpoints 73 with max_hit 7");
     let rows = run.rows();
     assert!(rows[196]["guessed"].contains("hitpoints") && rows[196]["max_hit"].is_empty());
     assert_eq!([191, 193, 7].map(|id| rows[id]["hitpoints"].as_str()), ["255", "255", "25"]);
 
+    // It suits a monster of level 80, whoever shares it.
+    assert_eq!(cells(&rows[60], "hitpoints max_hit"), "73 7");
     let pasted: String = (1..20).map(|at| format!("Warrior,{},18,2\n", 7 * at)).collect();
     let rows = scratch
         .write("one.csv", format!("name,level,hp,max hit\nThug,10,18,2\n{pasted}"))

@@ -4,7 +4,7 @@ use crate::support::{Scratch, cells};
 
 const TABLE: &str = "id,name,combat_level,hitpoints,max_hit,style,attack,strength,defence,ranged,magic,melee_attack,ranged_attack,magic_attack\n\
     7,Bog archer,150,173,14,ranged,1,1,120,130,1,5,70,0\n";
-const RUSE: &str = r#"[{"id": 7, "name": "Bog archer", "combat": 150, "attackable": true, "hitpoints": 0, "maxHit": 0, "attackSpeed": 4, "attackBonus": 50, "defenceMelee": 9}]"#;
+const RUSE: &str = r#"[{"id": 7, "name": "Bog archer", "combat": 150, "attackable": true, "hitpoints": 0, "maxHit": 0, "attackSpeed": 4, "attackBonus": 50, "defenceMelee": 9, "defenceRange": 9, "defenceMage": 9}]"#;
 
 /// The file after an export that was told no server.
 fn exported(files: &[(&str, &str)]) -> String {
@@ -16,10 +16,10 @@ fn exported(files: &[(&str, &str)]) -> String {
 }
 
 #[test]
-fn all_fourteen_are_listed_and_a_printed_mapping_works_as_a_file() {
+fn all_presets_are_listed_and_a_printed_mapping_works_as_a_file() {
     let scratch = Scratch::new();
     let rows = scratch.rows("servers");
-    assert_eq!(rows.len(), 14);
+    assert_eq!(rows.len(), 17);
     rows.iter()
         .for_each(|row| _ = scratch.run(&format!("servers {}", row["name"])).exits(0).prints("# "));
     scratch.run("servers rusee").exits(2).says("did you mean ruse?");
@@ -38,7 +38,11 @@ fn placeholders_are_filled_in_each_servers_units_and_ratings_stay() {
         RUSE.replace("ts\": 0", "ts\": 1730").replace("Hit\": 0", "Hit\": 140")
     );
     let list = "npc = 7\tBog_archer\t150\t0\r\n[ENDOFNPCLIST]\r\n";
-    assert_eq!(exported(&[("Data/cfg/npc.cfg", list)]), list.replace("\t0\r", "\t173\r"));
+    assert_eq!(
+        exported(&[("Data/cfg/npc.cfg", list)]),
+        list,
+        "without health, it cannot be attacked"
+    );
     let ones = r#"{"ids": [7], "deathAnim": 1, "combatLevels": {"ATTACK": 1, "STRENGTH": 1, "DEFENSE": 1, "RANGE": 1, "MAGE": 1}}"#;
     assert!(exported(&[("combatdefs/a.json", ones)]).contains(r#""DEFENSE": 120, "RANGE": 130"#));
 }
@@ -70,7 +74,10 @@ fn void_gets_the_hit_of_its_real_attack_and_the_bonus_of_its_style() {
 
 #[test]
 fn the_accuracy_of_a_ranger_of_2009scape_goes_where_its_combat_reads_it() {
-    let text = exported(&[("npc_configs.json", r#"[{"id": "7", "lifepoints": "10"}]"#)]);
+    let text = exported(&[(
+        "npc_configs.json",
+        r#"[{"id": "7", "lifepoints": "10", "projectile": "9"}]"#,
+    )]);
     assert!(text.contains(r#""bonuses": "70,"#), "{text}");
 }
 
@@ -119,6 +126,7 @@ fn two_exports_at_once_both_take_effect() {
         {
             assert!(run.wait().unwrap().success());
         }
+        std::fs::remove_file(scratch.path("root/npcstat.lock")).unwrap();
         let rows = scratch.rows("estimate --method direct --facts root");
         assert_eq!(
             rows.iter().map(|row| cells(row, "hitpoints")).collect::<Vec<_>>(),

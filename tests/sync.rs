@@ -24,12 +24,6 @@ fn held(scratch: &Scratch, name: &str, pointer: &str) -> Value {
         .unwrap_or_default()
 }
 
-fn edit(scratch: &Scratch, name: &str, from: &str, to: &str) {
-    let text = scratch.read(name);
-    assert!(text.contains(from), "no {from} in {text}");
-    scratch.write(name, text.replacen(from, to, 1));
-}
-
 #[test]
 fn the_plan_fits_a_screen_and_changes_nothing() {
     let scratch = Scratch::new();
@@ -70,9 +64,9 @@ fn gaps_are_filled_ours_refreshed_and_a_persons_kept_until_corrected() {
     assert_eq!(scratch.read(&file("hellhound")), hellhound);
     assert!(held(&scratch, "abyssal_demon", "/hitpoints").as_i64() > Some(500));
 
-    edit(&scratch, &file("paladin"), "\"ATTACK\": 54", "\"ATTACK\": 70");
+    scratch.edit(&file("paladin"), "\"ATTACK\": 54", "\"ATTACK\": 70");
     scratch.write("fix.csv", "name,defence\nHellhound,99\n");
-    scratch.write("known.csv", "name,level,attack,strength,defence,hp\nAbyssal demon,124,97,67,135,150\nPaladin,62,,,,50\n");
+    scratch.write("known.csv", "name,level,attack,strength,defence,hp\nAbyssal demon,124,97,67,135,150\nPaladin,62,,,,58\n");
     let again = format!("{WRITE} --corrections fix.csv --known known.csv");
     scratch.run(&again).exits(0);
     assert_eq!(held(&scratch, "paladin", "/combatLevels/ATTACK"), 70);
@@ -138,9 +132,9 @@ fn a_bad_lock_stops_the_run_before_any_write() {
     let lock = scratch.read(LOCK);
     for (text, message) in [
         (lock[..lock.len() / 2].to_owned(), "restore it from version control"),
-        (lock.replace("lock = 1", "lock = 2"), "update npcstat"),
-        (lock.replace("[darkan]", "<<<<<<< HEAD\n[darkan]"), "merge markers"),
-        (lock.replace(".attack", ".atack"), "damaged"),
+        (lock.replace("lock = 2", "lock = 3"), "update npcstat"),
+        (lock.replace("[darkan.", "<<<<<<< HEAD\n[darkan."), "merge markers"),
+        (lock.replace("\nattack", "\natack"), "damaged"),
     ] {
         let before = scratch.write(LOCK, text).files("sample-server");
         scratch.run(&format!("{WRITE} --grade doubtful")).exits(2).says(message);
@@ -190,9 +184,9 @@ fn init_saves_what_was_found_and_sync_reads_it_from_a_subfolder() {
         .exits(0);
     assert_eq!(held(&scratch, "paladin", "/combatLevels/DEFENSE"), 46);
 
-    edit(&scratch, "sample-server/npcstat.toml", "facts =", "fatcs =");
+    scratch.edit("sample-server/npcstat.toml", "facts =", "fatcs =");
     below("sync").exits(2).says("did you mean facts?");
-    edit(&scratch, "sample-server/npcstat.toml", "project = 1", "project = 2");
+    scratch.edit("sample-server/npcstat.toml", "project = 1", "project = 2");
     below("sync").exits(2).says("update npcstat");
 }
 
@@ -298,7 +292,13 @@ fn a_run_that_is_killed_at_any_moment_is_finished_by_the_next() {
         let (known, expected) =
             if round % 2 == 0 { ("second", "whole") } else { ("first", "start") };
         scratch.run(&sync(&root, known)).exits(0);
-        assert!(scratch.files(&root) == scratch.files(expected), "round {round}");
+        let (files, expected) = (scratch.files(&root), scratch.files(expected));
+        let differing = files.iter().find(|(path, bytes)| expected.get(*path) != Some(bytes));
+        assert!(
+            files == expected,
+            "round {round}: {:?}",
+            differing.map(|(path, bytes)| (path, String::from_utf8_lossy(bytes)))
+        );
     }
     assert!(cut_short > 0);
 }

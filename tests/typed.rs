@@ -74,6 +74,7 @@ fn a_number_with_a_plain_remark_is_read_and_any_other_cell_is_named() {
         "=8.9*10",
         "89 lp",
         "2k",
+        "8O",
         "8 or 9",
         "8 (old), 9 (new)",
     ] {
@@ -132,36 +133,34 @@ fn a_formula_with_no_saved_value_is_named_with_the_cure() {
 }
 
 #[test]
-fn an_ods_file_is_read_unless_it_hides_what_a_cell_means() {
-    let ods = |more: &str, share: f64| {
-        let text = |text| {
-            format!(
-                r#"<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>"#
-            )
-        };
-        let number = |number: f64| {
-            format!(
-                r#"<table:table-cell {more} office:value-type="float" office:value="{number}"/>"#
-            )
-        };
-        let rows = [
-            text("name") + &text("hp") + &text("magic strength"),
-            text("Imp") + &number(8.0) + &number(share),
-        ];
-        let rows = rows.map(|cells| format!("<table:table-row>{cells}</table:table-row>")).concat();
-        let content = format!(
-            r#"<office:document-content><table:table table:name="a">{rows}</table:table></office:document-content>"#
-        );
-        let members = [
-            ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
-            ("META-INF/manifest.xml", "<manifest:manifest/>"),
-            ("content.xml", &content),
-        ];
-        read("a.ods", zipped(&members.map(|(name, text)| (name.into(), text.into()))))
+fn an_ods_file_reads_as_it_is_shown() {
+    let text = |text| {
+        format!(
+            r#"<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>"#
+        )
     };
-    assert_eq!(column(&ods("", 20.0).exits(0), "name hitpoints magic_strength"), ["Imp 8 20"]);
-    ods("", 0.2).exits(1).says("percentage");
-    ods(r#"table:number-rows-spanned="2""#, 20.0).exits(2).says("merged");
+    let number = |more, kind, number| {
+        format!(r#"<table:table-cell {more} office:value-type="{kind}" office:value="{number}"/>"#)
+    };
+    let merged =
+        number(r#"table:number-columns-spanned="2" table:number-rows-spanned="1""#, "float", 8.0)
+            + "<table:covered-table-cell/>";
+    let rows = [
+        ["name", "hp", "combat level", "magic strength"].map(text).concat(),
+        text("Imp") + &merged + &number("", "percentage", 1.5),
+    ];
+    let rows = rows.map(|cells| format!("<table:table-row>{cells}</table:table-row>")).concat();
+    let content = format!(
+        r#"<office:document-content><table:table table:name="a">{rows}</table:table></office:document-content>"#
+    );
+    let members = [
+        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", "<manifest:manifest/>"),
+        ("content.xml", &content),
+    ];
+    let run =
+        read("a.ods", zipped(&members.map(|(name, text)| (name.into(), text.into())))).exits(0);
+    assert_eq!(column(&run, "name hitpoints combat_level magic_strength"), ["Imp 8 8 150"]);
 }
 
 #[test]

@@ -10,6 +10,9 @@ use crate::servers::syntax::{Path, view};
 use crate::servers::{RecordId, Tree};
 use crate::stats::{Grade, Kind, Stat, StatSet, Stats, Tenths, name_key};
 
+/// No values suit two monsters whose combat levels are further apart than this factor.
+const LEVELS_THAT_CAN_SHARE: i64 = 2;
+
 /// The NPCs that the server has, as far as that is known.
 #[derive(Default)]
 pub(crate) struct Roster {
@@ -57,7 +60,13 @@ pub(super) fn crowded_out(survey: &Survey, cases: &[Case<'_>]) -> Vec<Option<Rec
         let doubts = |group: &[usize]| claims(group).filter(|one| one.doubt.is_some()).count();
         let has_gaps = claims(&groups[0]).count()
             < tree.fields_of(record).filter(|(field, _)| tree.is_used(record, *field)).count();
-        if !has_gaps && groups.iter().all(|group| doubts(group) == 0) {
+        let levels = groups.iter().filter_map(|group| cases[group[0]].combat_level());
+        let are_near = levels
+            .clone()
+            .max()
+            .zip(levels.min())
+            .is_none_or(|(most, least)| most + 8 <= LEVELS_THAT_CAN_SHARE * (least + 8));
+        if !has_gaps && are_near && groups.iter().all(|group| doubts(group) == 0) {
             continue;
         }
         // Its values are those of the monster whose combat level they come nearest to.

@@ -245,3 +245,41 @@ impl Rolls {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::ValueEnum;
+
+    use super::*;
+    use crate::jobs::load::Loader;
+
+    #[test]
+    #[ignore = "needs real data"]
+    fn hit_chances_are_within_six_points_of_old_schools() {
+        let data = std::path::PathBuf::from(std::env::var_os("NPCSTAT_DATA").unwrap());
+        let facts = Loader::default().load(&data.join("levels/osrs-monsters.csv")).unwrap().facts;
+        for &rolls in Rolls::value_variants() {
+            let mut errors = Vec::new();
+            for mut monster in facts.iter().map(|fact| fact.stats.clone()) {
+                rolls.rate(&mut monster);
+                for level in Player::LEVELS.step_by(15).chain([99]) {
+                    for player in Style::ALL.map(|style| Player::new(level, style)) {
+                        errors.extend(
+                            rolls
+                                .chance_to_hit(player, &monster)
+                                .map(|chance| chance - player.chance_to_hit(&monster)),
+                        );
+                        errors.extend(
+                            rolls
+                                .chance_to_be_hit(player, &monster)
+                                .map(|chance| chance - player.chance_to_be_hit(&monster)),
+                        );
+                    }
+                }
+            }
+            let mean = errors.iter().map(|error| error.abs()).sum::<f64>() / errors.len() as f64;
+            println!("{}: {:.1} points", rolls.name(), 100.0 * mean);
+            assert!(errors.len() > 50_000 && mean <= 0.06);
+        }
+    }
+}

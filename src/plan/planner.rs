@@ -87,23 +87,27 @@ impl<'a> Planner<'a> {
             sharers.iter().copied().filter(|row| is_open && self.wanted[row.0].is_chosen).collect();
         rows.sort_by_key(|row| (!self.wanted[row.0].is_corrected(), self.wanted[row.0].grade));
 
-        let ledger = &self.survey.ledger;
-        let is_orphan = |source: &str| !self.sources.has(source);
-        let has_orphans = ledger
-            .locked(record)
-            .entries
-            .iter()
-            .any(|entry| entry.written.source.as_deref().is_some_and(is_orphan));
-        let guesses = if self.holds_guesses {
-            Guesses::AreHeld
-        } else if has_orphans {
-            Guesses::OnlyFill
-        } else {
-            Guesses::AreWritten
-        };
-        let mut case = Case { record, sharers, rows, style: None, guesses, earlier };
+        let mut case =
+            Case { record, sharers, rows, style: None, guesses: Guesses::AreWritten, earlier };
+        if self.holds_guesses {
+            case.guesses = Guesses::AreHeld;
+        } else if self.keeps_orphans(&case) {
+            case.guesses = Guesses::OnlyFill;
+        }
         case.style = self.final_style(&case);
         case
+    }
+
+    /// Whether the record has a value whose source is gone, and for which no other is as good.
+    fn keeps_orphans(&self, case: &Case<'_>) -> bool {
+        self.tree.fields_of(case.record).any(|(id, field)| {
+            let Some(entry) = self.survey.ledger.entry(case.record, id) else { return false };
+            let is_orphan =
+                entry.written.source.as_deref().is_some_and(|source| !self.sources.has(source));
+            is_orphan
+                && self.best_offer(case, field).map(|(offer, _)| offer.origin.kind)
+                    < entry.written.kind
+        })
     }
 
     /// The style that the record will have, which says what some of its other fields mean.

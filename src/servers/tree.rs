@@ -85,6 +85,13 @@ impl Tree {
     /// A file that does not parse is reported and left out.
     pub fn read(found: Found, report: &mut Report) -> Result<Self> {
         let paths: Vec<_> = found.files_of_records().cloned().collect();
+        let mut seen = HashSet::new();
+        if let Some((path, _)) = paths.iter().find(|(path, _)| !seen.insert(path)) {
+            refuse!(
+                "{} is in two parts of the mapping, whose edits would overlap; give each part its own files",
+                path.display()
+            );
+        }
         let open = |(path, part): &(PathBuf, usize)| -> Result<_> {
             let bytes = files::read(path)?;
             let text = view(&bytes);

@@ -1,5 +1,7 @@
 //! What an earlier release stored.
 
+use serde_json::Value;
+
 use crate::support::{Scratch, cells, copy, data, number, parse_csv};
 
 const OLD: &str = "$DATA/released-7303279";
@@ -20,9 +22,7 @@ fn its_tables_open_whole() {
         .exits(0)
         .says("13 monsters matched");
     scratch.write("data/a.npcs.toml", "[abyssal_demon]\nid = 1615\n");
-    scratch
-        .run(&format!("export {OLD}/levels.csv data"))
-        .prints("+# npcstat estimate: 30 to 114\n+def = 100");
+    scratch.run(&format!("export {OLD}/levels.csv data")).prints("+def = 100");
 }
 
 #[test]
@@ -51,4 +51,107 @@ fn its_fetched_folder_is_a_cache() {
     let scratch = Scratch::new();
     copy(&data("released-7303279/fetched-cache"), &scratch.path("fetched"));
     assert!(scratch.rows("dump fetched").len() > 384);
+}
+
+const LATER: &str = "$DATA/released-0f68af4";
+
+#[test]
+#[ignore = "needs real data"]
+fn every_value_of_a_released_table_is_read() {
+    for (folder, tables) in [
+        ("7303279", &["levels.csv", "levels.json"][..]),
+        ("0f68af4", &["levels.csv", "levels.json", "levels.xlsx"]),
+    ] {
+        let stored = parse_csv(&super::text(&format!("released-{folder}/levels.csv")));
+        let columns = "id,name,combat_level,hitpoints,max_hit,style,attack,strength,defence,ranged,magic,attack_speed,stab_defence,magic_defence,melee_strength";
+        let line = |row: &crate::support::Row| {
+            columns.split(',').map(|column| row[column].as_str()).collect::<Vec<_>>().join(",")
+                + "\n"
+        };
+        let scratch = Scratch::new();
+        scratch.write(
+            "plain.csv",
+            format!("{columns}\n{}", stored.iter().map(line).collect::<String>()),
+        );
+        let values = stored
+            .iter()
+            .flat_map(|row| columns.split(',').skip(2).filter(|column| !row[*column].is_empty()))
+            .count();
+        for table in tables {
+            scratch
+                .run(&format!("check plain.csv --against $DATA/released-{folder}/{table}"))
+                .exits(0)
+                .says(&format!("{values} values compared"));
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs real data"]
+fn a_released_model_mapping_and_plan_still_hold() {
+    let scratch = Scratch::new();
+    assert_eq!(cells(&scratch.row(&format!("estimate sample-input/cache --facts sample-input/facts.csv --id 20 --model {LATER}/model.toml")), "attack strength defence"), "54 54 54");
+    scratch
+        .write(
+            "own/npc_defs.json",
+            super::text("reports/wrong-values/data/definitions/npc_defs.json"),
+        )
+        .write("table.csv", "id,hp,defence\n2090,61,31\n");
+    scratch
+        .run(&format!("export table.csv own --to {LATER}/mapping.toml --overwrite --write"))
+        .exits(0)
+        .says("2 values");
+    scratch.run("check table.csv --against own").exits(0).says("2 values compared");
+    let (old, new) = (
+        serde_json::from_str::<Value>(&super::text("released-0f68af4/plan.json")).unwrap(),
+        scratch.json("sync sample-server"),
+    );
+    for pointer in ["", "/changes/0", "/grades/good", "/doubtful/0"] {
+        let keys = old.pointer(pointer).unwrap().as_object().unwrap().keys();
+        assert!(
+            keys.into_iter().all(|key| new.pointer(pointer).unwrap().get(key).is_some()),
+            "{pointer}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs real data"]
+fn a_lock_of_version_1_is_migrated_and_can_take_back_all_that_it_wrote() {
+    let scratch = Scratch::new();
+    copy(&data("released-0f68af4/synced-sample"), &scratch.path("synced"));
+    let void = scratch.unpack("void").files("void");
+    let packed = std::fs::File::open(data("released-0f68af4/synced-void.tar.gz")).unwrap();
+    tar::Archive::new(flate2::read::GzDecoder::new(packed)).unpack(scratch.path("void")).unwrap();
+    for (root, flags, original) in [
+        ("synced", "", scratch.files("sample-server")),
+        ("void", "--cache $DATA/rs727/cache", void),
+    ] {
+        let lock = format!("{root}/npcstat.lock");
+        let stored = scratch
+            .read(&lock)
+            .lines()
+            .filter(|line| line.starts_with(|c: char| c.is_ascii_digit() || c == '"'))
+            .count();
+        assert!(stored > 40 && scratch.read(&lock).contains("npcstat_lock = 1"));
+        assert!(
+            scratch.json(&format!("sync {root} --undo"))["changes"].as_array().unwrap().len()
+                >= stored
+        );
+        assert!(
+            !scratch.run(&format!("sync {root} {flags} --write")).exits(0).out.contains("parted")
+        );
+        assert!(scratch.read(&lock).contains("npcstat_lock = 2"));
+        scratch.run(&format!("sync {root} --undo --write")).exits(0);
+        let now = scratch.files(root);
+        let differing: Vec<_> = original
+            .iter()
+            .filter(|(path, bytes)| {
+                path.extension().is_some_and(|own| own == "json" || own == "toml")
+                    && now[*path] != **bytes
+            })
+            .map(|(path, _)| path)
+            .collect();
+        assert!(differing.is_empty(), "{differing:?}");
+    }
 }

@@ -65,7 +65,7 @@ fn each_servers_files_read_back_as_exported() {
         .run("estimate $DATA/legacy/rs225/config --bonuses-from $DATA/rs727/cache -o 225.csv")
         .exits(0);
     for (server, folder, table, id) in [
-        ("matrix", "matrix718/unpackedBonuses.txt", "727.csv", 20),
+        ("matrix", "matrix718/unpackedCombatDefinitionsList.txt", "727.csv", 8800),
         ("void", "void634", "727.csv", 113),
         ("2009scape", "2009scape", "727.csv", 1),
         ("lostcity", "lostcity", "225.csv", 50),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::support::{Row, Scratch, cells, copy, data, number, parse_csv};
+use crate::support::{Row, Scratch, cells, number, parse_csv};
 
 const CACHE: &str = "$DATA/rs727/cache";
 
@@ -52,11 +52,7 @@ fn a_servers_root_as_facts_is_no_worse_than_no_facts() {
 #[ignore = "needs real data"]
 fn each_server_is_recognised_written_and_read_back() {
     let scratch = Scratch::new();
-    for (server, folder) in
-        [("matrix", "matrix718"), ("2009scape", "2009scape"), ("lostcity", "lostcity")]
-    {
-        copy(&data(&format!("servers/{folder}")), &scratch.path(server));
-    }
+    std::fs::rename(scratch.unpack("matrix718").path("matrix718"), scratch.path("matrix")).unwrap();
     for server in scratch.rows("servers").iter().map(|row| row["name"].as_str()) {
         if !scratch.path(server).exists() {
             scratch.unpack(server);
@@ -78,9 +74,14 @@ fn each_server_is_recognised_written_and_read_back() {
 
         let own_units =
             if ["darkan", "void", "matrix", "ruse"].contains(&server) { "1730" } else { "173" };
-        let after = scratch.files(server);
+        let mut after = scratch.files(server);
+        after.remove(std::path::Path::new("npcstat.lock")).unwrap();
         assert!(after.keys().eq(before.keys()) && after != before);
-        for (old, new) in before.values().zip(after.values()).filter(|(old, new)| old != new) {
+        let texts = before
+            .iter()
+            .zip(after.values())
+            .filter(|((path, _), _)| path.extension().is_none_or(|own| own != "ncd"));
+        for (old, new) in texts.map(|((_, old), new)| (old, new)).filter(|(old, new)| old != new) {
             let [old, new] = [old, new]
                 .map(|bytes| bytes.split(|byte| !byte.is_ascii_alphanumeric()).collect::<Vec<_>>());
             assert!(
@@ -146,7 +147,7 @@ fn sync_settles_keeps_a_hand_edit_and_follows_new_input() {
                 filled[at]["new"].as_i64().unwrap() + 1,
             )
         });
-        // To sync, what an export writes is a person's edit.
+        // What a table of the user's own says is a fact, which outranks a known level.
         scratch
             .write("edit.csv", format!("id,name,defence\n{},{}\n", edited.0, edited.1))
             .run(&format!("export edit.csv {server} --overwrite --write"))

@@ -51,6 +51,20 @@ impl Scratch {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// Changes the first `from` in a file, as a person would.
+    #[track_caller]
+    pub fn edit(&self, name: &str, from: &str, to: &str) -> &Self {
+        let text = self.read(name);
+        assert!(text.contains(from), "no {from} in {text}");
+        self.write(name, text.replacen(from, to, 1))
+    }
+
+    /// The output of a run that must succeed.
+    #[track_caller]
+    pub fn json(&self, line: &str) -> serde_json::Value {
+        serde_json::from_str(&self.run(&format!("{line} --format json")).exits(0).out).unwrap()
+    }
+
     /// Arguments are split at spaces outside double quotes. `$DATA` is the folder of real data.
     pub fn command(&self, line: &str) -> assert_cmd::Command {
         let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_npcstat"));
@@ -83,15 +97,20 @@ impl Scratch {
             .collect()
     }
 
-    /// Starts a command that takes no quotes and no real data, and does not wait for it.
-    pub fn spawn(&self, line: &str) -> std::process::Child {
+    /// A command that takes no quotes, and whose output is dropped.
+    pub fn process(&self, line: &str) -> std::process::Command {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_npcstat"));
-        command.args(line.split(' ')).current_dir(self.0.path());
+        command.args(
+            line.split(' ').map(|word| word.strip_prefix("$DATA/").map_or(word.into(), data)),
+        );
+        command.current_dir(self.0.path());
+        command.stdout(std::process::Stdio::null()).stderr(std::process::Stdio::null());
         command
-            .stdout(std::process::Stdio::null())
-            .stderr(std::process::Stdio::null())
-            .spawn()
-            .unwrap()
+    }
+
+    /// Starts one, and does not wait for it.
+    pub fn spawn(&self, line: &str) -> std::process::Child {
+        self.process(line).spawn().unwrap()
     }
 
     /// Unpacks a real server's files into a folder of its name.

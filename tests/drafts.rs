@@ -1,0 +1,131 @@
+//! A mapping that is worked out from a fork's own files.
+
+use crate::support::Scratch;
+
+const FILE: &str = "fork/data/mobs.json";
+
+/// A fork in life points, among drops and items, with a rating and a respawn delay.
+fn fork() -> Scratch {
+    let record = |id: u32| {
+        let level = 20 + 7 * id;
+        format!(
+            r#"{{"npcId": {id}, "name": "Beast {id}", "cb": {level}, "life": {}, "topHit": {}, "respawnDelay": 4, "defenceMelee": {level}}}"#,
+            10 * level,
+            level + 3
+        )
+    };
+    let scratch = Scratch::new();
+    scratch.write(
+        FILE,
+        format!("{{\"npcs\": [\n{}\n]}}", (1..30).map(record).collect::<Vec<_>>().join(",\n")),
+    );
+    scratch
+        .write("fork/data/npc_drops.json", r#"[{"id": 1, "hp": 5}]"#)
+        .write("fork/data/items.json", r#"[{"id": 1, "hitpoints": 5}]"#);
+    scratch.write("fix.csv", "id,hp\n3,77\n");
+    scratch
+}
+
+#[test]
+fn each_field_has_its_evidence_and_an_unsettled_one_is_commented_out() {
+    let scratch = fork();
+    let draft = scratch
+        .run("servers --draft fork")
+        .exits(0)
+        .prints("\nhitpoints = { path = \"life\", scale = 10 }")
+        .prints("\n# defence_rating = \"defenceMelee\"")
+        .out;
+    assert!(
+        !draft.contains("respawnDelay") && !draft.contains("topHit") && !draft.contains("drops"),
+        "{draft}"
+    );
+    let known: String = (1..30)
+        .map(|id| format!("Beast {id},{0},{0},{1}\n", 20 + 7 * id, (23 + 7 * id) / 10))
+        .collect();
+    scratch.write("known.csv", format!("name,level,hp,max hit\n{known}"));
+    scratch
+        .run("servers --draft fork --known known.csv")
+        .prints("# equals the known hitpoints for 29 of 29 monsters")
+        .prints("\nmax_hit = { path = \"topHit\", scale = 10");
+}
+
+#[test]
+fn sync_uses_a_draft_and_writes_once_init_has_saved_it() {
+    let scratch = fork();
+    let before = scratch.read(FILE);
+    scratch
+        .run("sync fork --corrections fix.csv")
+        .exits(0)
+        .prints("drafted from the files")
+        .prints("1 value in 1 file would change");
+    scratch.run("audit fork").says("drafted from the files");
+    scratch.run("sync fork --corrections fix.csv --write").exits(2).says("npcstat init");
+    scratch.run("init fork").exits(0).says("npcstat-server.toml written");
+    scratch.run("sync fork --corrections fix.csv --write").exits(0);
+    assert_eq!(scratch.read(FILE), before.replace("\"life\": 410", "\"life\": 770"));
+}
+
+#[test]
+fn a_draft_takes_over_where_a_preset_has_another_scale() {
+    let scratch = fork();
+    let record = |id| {
+        format!(
+            r#"{{"id": {id}, "name": "N{id}", "combat": {id}, "hitpoints": {id}, "maxHit": 5, "attackBonus": 50}}"#
+        )
+    };
+    scratch.write(
+        "own/npc_definitions.json",
+        format!("[{}]", (30..60).map(record).collect::<Vec<_>>().join(",")),
+    );
+    scratch
+        .write("fix.csv", "id,hp\n30,77\n")
+        .run("sync own --corrections fix.csv --diff")
+        .exits(0)
+        .says("the scale is unclear")
+        .prints("\"hitpoints\": 77,");
+}
+
+#[test]
+fn a_table_with_headings_is_drafted_by_them() {
+    let scratch = fork();
+    let rows: String = (1..30).map(|id| format!("{id};Beast;{0};{0};30\n", 20 + id)).collect();
+    scratch
+        .write("own/npcs.csv", format!("Id;Name;Level;HP;Respawn\n{rows}"))
+        .run("init own")
+        .exits(0);
+    scratch.run("sync own --corrections fix.csv --diff").exits(0).prints("+3;Beast;23;77;30");
+}
+
+#[test]
+fn a_folder_without_data_says_what_was_looked_at() {
+    let scratch = Scratch::new();
+    scratch
+        .write("own/npcs.json", "[{")
+        .write("own/npcs/goblin.plugin.kts", "set_combat_def(1) { hitpoints = 5 }");
+    let run = scratch
+        .run("servers --draft own")
+        .exits(2)
+        .says("of 2 files")
+        .says("goblin.plugin.kts, are out of reach");
+    assert!(!run.err.contains("npcs.json"));
+    scratch.run("servers --draft own -v").says("npcs.json: line 1");
+}
+
+#[test]
+fn keys_stay_text() {
+    let scratch = fork();
+    scratch.write(
+        FILE,
+        scratch
+            .read(FILE)
+            .replace("defenceMelee", r#"defence\nmelee\u001b"#)
+            .replace("\"life\"", r#""life\"\n""#),
+    );
+    let draft = scratch.run("servers --draft fork").exits(0).prints(r#"defence\nmelee"#).out;
+    assert!(!draft.contains('\x1b'));
+    scratch
+        .write("fork.toml", draft)
+        .run("sync fork --server fork.toml --corrections fix.csv --diff")
+        .exits(0)
+        .prints("770");
+}

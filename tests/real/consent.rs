@@ -1,0 +1,142 @@
+//! On real servers, nothing of a person's is lost.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::{KNOWN, inputs};
+use crate::support::{Scratch, cells};
+
+/// Every tree that a preset can write to.
+const TREES: &str = "2006scape 2009scape cspro darkan elvarg kronos kronos184 lostcity luna matrix718 mystic nova pi \
+    runejs ruse tarn tarnish vestige void xeros zarador zenyte";
+
+fn changes(plan: &Value) -> &Vec<Value> {
+    plan["changes"].as_array().unwrap()
+}
+
+#[test]
+#[ignore = "needs real data"]
+fn on_every_tree_only_gaps_are_filled_a_second_run_rests_and_undo_restores() {
+    for tree in TREES.split_whitespace() {
+        let scratch = Scratch::new();
+        let (before, sync) = (scratch.unpack(tree).files(tree), format!("sync {}", inputs(tree)));
+        for change in changes(&scratch.json(&format!("{sync} --write"))) {
+            let is_placeholder = change["old"].is_null()
+                || [0.0, 0.1, 1.0].contains(&change["old"].as_f64().unwrap_or(9.0));
+            assert!(change["action"] == "fill" && is_placeholder, "{tree}: {change}");
+        }
+        scratch.run(&format!("{sync} --check")).exits(0);
+        scratch.run(&format!("{sync} --accept all --write")).exits(0);
+        let again = scratch.run(&format!("{sync} --accept all --diff --check"));
+        assert_eq!((tree, again.code, again.out.as_str()), (tree, 0, ""));
+        scratch.run(&format!("sync {tree} --undo --write")).exits(0);
+        assert!(scratch.files(tree) == before, "{tree}");
+    }
+}
+
+#[test]
+#[ignore = "needs real data"]
+fn hand_edits_that_look_like_filler_stay() {
+    let scratch = Scratch::new();
+    let sync = "sync darkan --cache $DATA/rs727/cache --write";
+    let plan = scratch.unpack("darkan").json(sync);
+    let filled = changes(&plan).iter().filter(|change| change["field"] == "hitpoints");
+    let files: HashSet<&str> = filled
+        .map(|change| change["record"].as_str().unwrap().split(", line").next().unwrap())
+        .take(6)
+        .collect();
+    for file in &files {
+        let mut record: Value = serde_json::from_str(&scratch.read(file)).unwrap();
+        (record["hitpoints"], record["maxHit"]) = (2000.into(), 200.into());
+        scratch.write(file, record.to_string());
+    }
+    scratch.run(sync).exits(0);
+    for file in &files {
+        let record: Value = serde_json::from_str(&scratch.read(file)).unwrap();
+        assert_eq!([&record["hitpoints"], &record["maxHit"]], [2000, 200]);
+    }
+    assert_eq!(files.len(), 6);
+}
+
+#[test]
+#[ignore = "needs real data"]
+fn look_alikes_are_refused_and_a_clients_table_is_no_server() {
+    let scratch = Scratch::new();
+    let before = scratch.unpack("matrix2").files("matrix2");
+    for flags in ["", "--server matrix"] {
+        scratch
+            .run(&format!("sync {} {flags} --encoding windows-1252 --write", inputs("matrix2")))
+            .exits(2)
+            .says("this is not matrix");
+    }
+    assert!(scratch.files("matrix2") == before);
+    scratch
+        .unpack("matrix637")
+        .run(&format!("sync {} --write", inputs("matrix637")))
+        .exits(2)
+        .says("is not what this server reads");
+    scratch.unpack("tainted").run("sync tainted --server tarnish").exits(2);
+    assert_eq!(scratch.json("sync tainted")["server"], "fork");
+    assert_eq!(
+        scratch.unpack("kronos184").json(&format!("sync {}", inputs("kronos184")))["server"],
+        "kronos"
+    );
+    let nova = scratch.unpack("nova").run(&format!("sync {}", inputs("nova"))).exits(0);
+    assert!(!(nova.out + &nova.err).contains("delete"));
+}
+
+#[test]
+#[ignore = "needs real data"]
+fn no_hit_in_life_points_goes_beside_hitpoints() {
+    for tree in ["ruse", "zarador"] {
+        let scratch = Scratch::new();
+        let findings = scratch.unpack(tree).run(&format!("audit {tree} {KNOWN}")).rows();
+        let in_hitpoints: HashSet<String> = findings
+            .iter()
+            .filter(|row| cells(row, "rule field") == "unit hitpoints")
+            .map(|row| row["id"].clone())
+            .collect();
+        let plan = scratch.json(&format!("sync {tree} {KNOWN}"));
+        assert!(in_hitpoints.len() > 800);
+        assert!(changes(&plan).iter().all(|change| change["field"] != "max_hit"
+            || !in_hitpoints.contains(&change["id"].to_string())));
+        scratch.run(&format!("sync {tree} {KNOWN} --accept unit --write")).exits(0);
+        assert!(
+            scratch
+                .run(&format!("audit {tree} {KNOWN}"))
+                .rows()
+                .iter()
+                .all(|row| row["rule"] != "unit")
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs real data"]
+fn only_fighters_get_stats_and_only_what_a_fight_reads() {
+    let scratch = Scratch::new();
+    let plan = |tree: &str| scratch.unpack(tree).json(&format!("sync {}", inputs(tree)));
+    let elvarg = plan("elvarg");
+    let records: Vec<Value> = serde_json::from_str(&scratch.read(super::ELVARG)).unwrap();
+    let fighters: HashSet<&Value> = records
+        .iter()
+        .filter(|record| record["attackable"] == true)
+        .map(|record| &record["id"])
+        .collect();
+    assert!(
+        changes(&elvarg).len() > 500
+            && changes(&elvarg).iter().all(|change| fighters.contains(&change["id"]))
+    );
+    assert!(changes(&plan("lostcity")).iter().all(|change| change["name"] != "Glough"));
+    assert!(
+        changes(&plan("vestige"))
+            .iter()
+            .all(|change| !change["name"].to_string().to_lowercase().contains("shop"))
+    );
+    assert!(changes(&plan("xeros")).len() < 2000);
+    assert!(
+        changes(&plan("tarn")).len() > 100,
+        "one boss of a billion hitpoints costs only itself"
+    );
+}
