@@ -12,6 +12,7 @@ use std::time::Instant;
 
 use npcstat::decoders::Cache;
 use npcstat::decoders::raw::open_store;
+use support::review::Review;
 use support::store::{Compression, PLAIN, Packing, Store};
 use support::{Scratch, copy, data, repository};
 
@@ -140,12 +141,20 @@ fn servers(bench: &Bench, unit: f64) {
         bench.seconds(5, sync),
         writing(bench, "darkan", "sync server --cache $DATA/rs727/cache --write"),
     );
-    for (job, seconds) in [("`sync` of Darkan", plan), ("the same with `--write`", write)] {
-        show(job, seconds, format!("{:.0} units", seconds / unit), "40 units");
+    let audit = bench.seconds(5, "audit darkan --cache $DATA/rs727/cache");
+    for (job, seconds, target) in [
+        ("`sync` of Darkan", plan, "11 units"),
+        ("the same with `--write`", write, "40 units"),
+        ("`audit` of Darkan", audit, "14 units"),
+    ] {
+        show(job, seconds, format!("{:.1} units", seconds / unit), target);
     }
     bench
         .once(NPCSTAT, "estimate $DATA/osrs208/cache --known $DATA/wiki/monsters.json -o osrs.csv");
-    bench.once(NPCSTAT, "estimate $DATA/rs727/cache --facts $DATA/levels/rs727-facts.csv -o 727.csv --html review.html");
+    bench.once(
+        NPCSTAT,
+        "estimate $DATA/rs727/cache --facts $DATA/levels/rs727-facts.csv -o 727.csv",
+    );
     for (tree, table) in [("darkan", "727.csv"), ("zenyte", "osrs.csv")] {
         let seconds = writing(bench, tree, &format!("export {table} server --overwrite --write"));
         show(&format!("`export --overwrite --write` to `{tree}`"), seconds, String::new(), "1 s");
@@ -153,24 +162,76 @@ fn servers(bench: &Bench, unit: f64) {
 }
 
 fn page(bench: &Bench) {
+    copy(&bench.0.path("darkan"), &bench.0.path("reviewed"));
+    let start = Instant::now();
+    let review = Review::start(&bench.0, "reviewed --cache $DATA/rs727/cache");
+    let until_served = start.elapsed().as_secs_f64();
     let timing = Command::new("node")
         .arg(repository().join("tests/browser/timing.js"))
-        .current_dir(bench.0.path(""))
+        .arg(&review.address)
         .output();
     let timing = String::from_utf8(timing.unwrap().stdout).unwrap();
-    let [opening, typing] =
-        timing.split_whitespace().map(|millis| millis.parse::<f64>().unwrap()).collect::<Vec<_>>()
-            [..]
-    else {
-        panic!("the page was not timed");
-    };
-    let megabytes = bench.0.read("review.html").len() as f64 / 1e6;
+    let seconds: Vec<f64> =
+        timing.split_whitespace().map(|millis| millis.parse::<f64>().unwrap() / 1000.0).collect();
     show(
-        "Opening the review page of 727",
-        opening / 1000.0,
-        format!("{megabytes:.1} MB, {typing:.0} ms a keystroke"),
-        "1 s, 6 MB",
+        "`review` of Darkan, until its page is drawn",
+        until_served + seconds[0],
+        String::new(),
+        "1.5 s",
     );
+    show("an edit there, until its values are shown", seconds[1], String::new(), "150 ms");
+}
+
+fn large_servers(bench: &Bench) {
+    for count in [15_000, 150_000] {
+        let record = |id: u32| {
+            let level = 20 + id % 200;
+            format!(
+                r#"{{"id": {id}, "name": "Monster {}", "attackable": true, "combatLevel": {level}, "hitpoints": {}, "maxHit": 0}}"#,
+                id / 3,
+                level + id % 7
+            )
+        };
+        bench.0.write(
+            &format!("{count}/npc_defs.json"),
+            format!("[{}]", (0..count).map(record).collect::<Vec<_>>().join(",\n")).replacen(
+                "\"maxHit\"",
+                "\"walkRadius\": 1, \"maxHit\"",
+                1,
+            ),
+        );
+    }
+    let [few, many] = bench.medians(3, [(NPCSTAT, "audit 15000"), (NPCSTAT, "audit 150000")]);
+    show(
+        "`audit` of 150,000 records",
+        many,
+        format!("{:.1} times 15,000", many / few),
+        "about 10 times",
+    );
+    show(
+        "`sync` of the same",
+        bench.seconds(1, "sync 150000"),
+        format!("{:.0} MiB", bench.mebibytes("sync 150000")),
+        "600 MiB",
+    );
+}
+
+fn drafts(bench: &Bench) {
+    bench.0.unpack("tarnish").unpack("elvarg");
+    for at in 0..100_000 {
+        bench.0.write(&format!("elvarg/other/{}/{at}.json", at % 1000), "{\"tiles\": [1, 2, 3]}");
+    }
+    for (job, root) in [
+        ("`servers --draft` of Tarnish, the largest tree", "tarnish"),
+        ("the same of Elvarg, among 100,000 other files", "elvarg"),
+    ] {
+        show(
+            job,
+            bench.seconds(3, &format!("servers --draft {root} --known $DATA/wiki/monsters.json")),
+            String::new(),
+            "3 s",
+        );
+    }
 }
 
 fn growth(bench: &Bench) {
@@ -222,6 +283,8 @@ fn main() {
     giants(&bench);
     servers(&bench, unit);
     page(&bench);
+    large_servers(&bench);
+    drafts(&bench);
     growth(&bench);
     let wiki = "estimate --method direct --facts $DATA/wiki/osrs-2020-infoboxes.xml";
     show("780 wiki pages, `--method direct`", bench.seconds(5, wiki), String::new(), "0.5 s");

@@ -35,7 +35,7 @@ const SERVERS: [(&str, &str, &str, &str); 6] = [
         "Server/data/configs/npc_configs.json",
         "[{\"id\": \"9001\", \"lifepoints\": \"10\", \"attack_level\": null}]\n",
         "[{\"id\": \"9001\", \"lifepoints\": \"10\", \"attack_level\": \"40\", \"strength_level\": \"42\", \"defence_level\": \"35\", \"range_level\": \"1\", \
-         \"magic_level\": \"1\", \"attack_speed\": \"5\", \"combat_style\": \"0\", \"bonuses\": \"0,0,0,0,0,30,0,0,0,0,0,15,0,0,0\"}]\n",
+         \"magic_level\": \"1\", \"bonuses\": \"0,0,0,0,0,30,0,0,0,0,0,15,0,0,0\"}]\n",
     ),
     (
         "lostcity",
@@ -74,7 +74,12 @@ fn after_overwriting_each_server_reads_back_as_the_table() {
     for at in 0..SERVERS.len() {
         let (scratch, export, path) = server(at, TABLE);
         scratch.run(&format!("{export} --overwrite --write")).exits(0);
-        assert!(scratch.rows(&format!("check table.csv --against {path}")).is_empty());
+        // A guess does not replace a person's level.
+        let differing = scratch
+            .run(&format!("check table.csv --against {path}"))
+            .says("1 monster matched")
+            .rows();
+        assert!(differing.iter().all(|row| row["guessed"] == "true" && row["theirs"] == "1"));
         scratch.run(&format!("{export} --overwrite")).says("nothing to change");
     }
 }

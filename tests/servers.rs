@@ -44,7 +44,10 @@ fn placeholders_are_filled_in_each_servers_units_and_ratings_stay() {
         "without health, it cannot be attacked"
     );
     let ones = r#"{"ids": [7], "deathAnim": 1, "combatLevels": {"ATTACK": 1, "STRENGTH": 1, "DEFENSE": 1, "RANGE": 1, "MAGE": 1}}"#;
-    assert!(exported(&[("combatdefs/a.json", ones)]).contains(r#""DEFENSE": 120, "RANGE": 130"#));
+    assert!(
+        exported(&[("combatdefs/a.json", ones)]).contains(r#""DEFENSE": 1, "RANGE": 1,"#),
+        "filler needs consent"
+    );
 }
 
 #[test]

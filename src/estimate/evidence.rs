@@ -112,7 +112,7 @@ impl Evidence {
     }
 
     /// The hit of `style`, if it settles the level behind it. A magic hit is too often a spell's,
-    /// which is the same at any level, unless a boss has a magic strength. For a boss, a hit from any source does.
+    /// which is the same at any level, unless a boss has a magic strength. No other hit is too odd for a boss.
     pub(super) fn fixing_hit(&self, style: Style, main: Style) -> Option<Hit> {
         let is_boss = self.combat_level() >= Some(BOSS_LEVEL) || self.shrunk_by.is_some();
         let is_sound = matches!(self.doubt, Doubt::Little | Doubt::Secondhand);
@@ -122,22 +122,8 @@ impl Evidence {
             is_boss || is_sound
         };
         let is_open = !self.stats.has(style.power());
-        let is_believed =
-            |hit: &Hit| self.obeys_formula || is_trusted && !self.overshoots(style, hit);
-        self.hit(style, main).filter(|hit| hit.is_solved && is_open && is_believed(hit))
-    }
-
-    /// Whether the level behind a hit leaves no room in the combat level for even half of that in
-    /// attack and defence. Designers raise a combat level and hardly ever lower one, so such a hit
-    /// is often a special attack's.
-    fn overshoots(&self, style: Style, hit: &Hit) -> bool {
-        let (Some(shown), Some(hitpoints)) = (self.combat_level(), self.hitpoints()) else {
-            return false;
-        };
-        let (power, other) = (*hit.levels.start(), hit.levels.start().min(&shown) / 2);
-        let offence =
-            if style == Style::Melee { power + other } else { formulas::distance_offence(power) };
-        power > shown && formulas::combat_level(other, hitpoints, offence) > shown
+        self.hit(style, main)
+            .filter(|hit| hit.is_solved && is_open && (is_trusted || self.obeys_formula))
     }
 
     /// The hit that settles this level, if it is the one behind a style's hit.

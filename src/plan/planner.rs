@@ -328,9 +328,19 @@ impl<'a> Planner<'a> {
             row: case.rows.first().or(case.sharers.first()).copied(),
             ..Decision::default()
         };
-        for (id, field) in
-            self.tree.fields_of(record).filter(|(id, _)| self.tree.is_used(record, *id))
-        {
+        let style = self.tree.fields_of(record).find(|(_, field)| field.stat == Stat::Style);
+        let held_style = style
+            .and_then(|(id, _)| self.tree.held(record, id)?.styles())
+            .map(|styles| styles.main);
+        for (id, field) in self.tree.fields_of(record) {
+            // A field that is idle in one style comes into use with another.
+            let wakes = field.is_written()
+                && !field.serves.is_empty()
+                && held_style.is_some()
+                && case.style != held_style;
+            if !(self.tree.is_used(record, id) || wakes) {
+                continue;
+            }
             let Some(step) = self.step(case, id, field, &mut decision) else {
                 decision.kept += usize::from(
                     self.survey.ledger.standing_in_fight(record, id) == Standing::Persons,

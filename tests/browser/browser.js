@@ -1,5 +1,4 @@
-// Opens a page from file://, and fails on any error in it.
-
+// Opens a page from a file or from `npcstat review`, and fails on any error in it.
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
@@ -7,16 +6,16 @@ import { chromium } from "playwright-core";
 
 export const WIDTHS = { desktop: 1280, phone: 390 };
 
-export async function withPage(file, options, steps) {
+export async function withPage(address, options, steps) {
   const executablePath = execSync("command -v chromium").toString().trim();
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"] });
   try {
-    const page = await browser.newPage({ viewport: { width: options.width ?? 1280, height: 800 }, colorScheme: options.colorScheme });
+    const context = await browser.newContext({ viewport: { width: options.width ?? 1280, height: 800 }, colorScheme: options.colorScheme });
+    context.setDefaultTimeout(60000);
+    const page = await context.newPage();
     const errors = [];
     page.on("pageerror", (error) => errors.push(error));
-    page.setDefaultTimeout(15000);
-    if (options.before) await page.addInitScript(options.before);
-    await page.goto(pathToFileURL(file).href);
+    await page.goto(address.startsWith("http://127.0.0.1:") ? address : pathToFileURL(address).href);
     await steps(page);
     assert.deepEqual(errors, []);
   } finally {
@@ -24,13 +23,32 @@ export async function withPage(file, options, steps) {
   }
 }
 
-export async function download(page, file) {
-  const [started] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
-  await started.saveAs(file);
+export const loaded = (page) => page.waitForSelector("body[data-version]", { state: "attached" });
+
+/** Does something that makes a new plan, and waits until the page shows that. */
+export async function replanned(page, action) {
+  const version = await page.getAttribute("body", "data-version");
+  await action();
+  await page.waitForFunction((version) => document.body.dataset.version !== version, version);
 }
 
+export const edit = (page, field, text) => replanned(page, async () => {
+  await page.fill(`#edit-${field}`, text);
+  await page.keyboard.press("Enter");
+});
+
+export async function openMonster(page, id) {
+  await page.selectOption("#show", "");
+  await page.fill("#search", String(id));
+  await page.click("#monsters tbody button");
+  await page.waitForFunction((id) => detail?.keys.includes(id), String(id));
+}
+
+export const shown = (page, field) => page.textContent(`[data-field=${field}] .after`);
+
 export async function assertFits(page) {
-  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), "the page scrolls sideways");
+  const fits = () => [document.documentElement, ...document.querySelectorAll("#detail")].every((box) => box.scrollWidth <= innerWidth);
+  assert.ok(await page.evaluate(fits), "the page scrolls sideways");
 }
 
 export const isInView = (page, selector) =>

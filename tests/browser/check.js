@@ -8,8 +8,17 @@ for (const width of Object.values(WIDTHS)) {
     assert.equal(await count(), "1-50 of 3002");
     assert.equal(await page.locator(".pager:visible").count(), 2);
     await assertFits(page);
-    await page.click("th >> text=Difference");
-    assert.deepEqual((await names()).slice(0, 3), ["Kree'arra", "Twin", "Monster 1001"]);
+    assert.ok(await isInView(page, "#search"));
+    assert.deepEqual((await names()).slice(0, 2), ["Kree'arra", "Twin"]);
+    assert.match(await page.textContent("#values tbody tr"), /ours.csv, line 4/);
+    await page.click("th >> text=Theirs");
+    await page.locator("text=Next").first().click();
+    const second = await names();
+    await page.reload();
+    assert.deepEqual([await count(), await names()], ["51-100 of 3002", second]);
+    await page.click("th >> text=Monster");
+    await page.fill("#search", "dwarf");
+    assert.match(await page.textContent("#remarks"), /versions disagree on defence/);
 
     await page.fill("#search", "kree\u2019arra");
     await page.reload();
@@ -35,6 +44,9 @@ for (const width of Object.values(WIDTHS)) {
     assert.ok(await isInView(page, "#values tbody tr"));
 
     await page.reload();
+    assert.deepEqual(await names(), ["Kree'arra", "Twin"]);
+    await page.goBack();
+    assert.equal((await names())[0], "Kolodion");
     await plot.focus();
     for (const key of ["ArrowRight", "Enter"]) await page.keyboard.press(key);
     assert.deepEqual(await names(), ["</script><b>", "Kolodion", "Kurask"]);

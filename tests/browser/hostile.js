@@ -1,18 +1,18 @@
+// Names stay text, on the live page and in a report, which cannot be edited.
 import assert from "node:assert/strict";
-import { download, withPage } from "./browser.js";
+import { edit, loaded, withPage } from "./browser.js";
 
-const before = () => Object.defineProperty(window, "localStorage", { get() { throw new Error("denied"); } });
-await withPage("review.html", { before }, async (page) => {
-  const names = await page.locator("#monsters tbody button").allTextContents();
-  assert.deepEqual(names.toSorted(), ["</script><b>", "=1+1", 'Imp, "big"']);
-  for (const name of names) {
-    await page.getByRole("button", { name }).click();
-    await page.fill("#edit-defence", "17");
-  }
-  assert.equal(await page.locator("b").count(), 0);
-  assert.ok(await page.isVisible("#unsaved"));
-  const warns = () => page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
-  assert.equal(await warns(), true);
-  await download(page, "download.csv");
-  assert.equal(await warns(), false);
-});
+for (const address of ["review.html", process.argv[2]]) {
+  await withPage(address, {}, async (page) => {
+    await loaded(page);
+    const names = await page.locator("#monsters tbody button").allTextContents();
+    assert.deepEqual(names.toSorted(), ["</script><b>", "=1+1", 'Imp, "big"']);
+    for (const name of names) {
+      await page.getByRole("button", { name }).click();
+      await page.waitForFunction((name) => find("#detail h2").textContent.startsWith(name), name);
+      if (address === "review.html") assert.equal(await page.locator("#detail input:visible").count(), 0);
+      else await edit(page, "defence", "17");
+    }
+    assert.equal(await page.locator("b").count(), 0);
+  });
+}

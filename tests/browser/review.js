@@ -1,43 +1,73 @@
+// The sample server, with the keyboard on a wide screen, in two tabs, and on a phone.
 import assert from "node:assert/strict";
-import { WIDTHS, assertFits, download, isInView, withPage } from "./browser.js";
+import { appendFileSync, readFileSync } from "node:fs";
+import { WIDTHS, assertFits, edit, isInView, loaded, openMonster, replanned, shown, withPage } from "./browser.js";
 
-for (const [name, width] of Object.entries(WIDTHS)) {
-  await withPage("review.html", { width }, async (page) => {
-    const listed = () => page.locator("#monsters tbody button").allTextContents();
-    assert.deepEqual(await listed(), ["Armoured zombie"]);
-    assert.match(await page.textContent("#apply"), /npcstat sync --write --corrections corrections.csv/);
+const [address, pid] = process.argv.slice(2);
+const FILE = "sample-server/npcstat-corrections.csv";
+const listed = (page) => page.locator("#monsters tbody button").allTextContents();
+const opened = (page, name) => page.waitForSelector(`#detail h2 >> text=${name}`);
+const focused = (page) => page.evaluate(() => document.activeElement.id || document.activeElement.textContent);
 
-    await page.fill("#search", "PALADIN");
-    await page.click("text=Show them");
-    assert.deepEqual(await listed(), ["Paladin"]);
-    await page.fill("#search", "");
-    await page.selectOption("#style", "melee");
-    await page.fill("#from", "80");
-    await page.fill("#to", "85");
-    await page.click("th >> text=Level");
-    assert.deepEqual(await listed(), ["Armoured zombie", "Ice troll male"]);
+await withPage(address, { width: WIDTHS.phone }, async (page) => {
+  await loaded(page);
+  await page.selectOption("#show", "");
+  const row = page.locator("#monsters >> text=Paladin");
+  await row.scrollIntoViewIfNeeded();
+  const place = await page.evaluate(() => scrollY);
+  await row.click();
+  await opened(page, "Paladin");
+  await page.focus("#edit-magic");
+  assert.ok(place > 0 && (await isInView(page, ".fights")) && (await isInView(page, "#edit-magic")));
+  await assertFits(page);
+  const heights = await page.locator("#detail :is(input, select, button):visible").evaluateAll((all) => all.map((one) => one.offsetHeight));
+  assert.ok(Math.min(...heights) >= 44);
+  await page.goBack();
+  await page.waitForSelector("#detail", { state: "hidden" });
+  assert.equal(await page.evaluate(() => scrollY), place);
+});
 
-    await page.click("#monsters >> text=Armoured zombie");
-    assert.ok(await isInView(page, "#edit-attack"));
-    await assertFits(page);
-    assert.ok(await page.evaluate(() => find("#detail").scrollWidth <= find("#detail").clientWidth));
-    assert.match(await page.textContent("#detail"), /Max hit 86 cannot be right.*fact: armoured_zombie.json/s);
-    await page.fill("#edit-max_hit", "8,6");
-    await page.fill("#edit-strength", "100");
-    assert.equal(await page.textContent("#gives-hit"), "These levels give a hit of 11.4. It should be 8.6.");
-    await page.fill("#edit-strength", "72");
-    assert.equal(await page.textContent("#gives-hit"), "These levels give a hit of 8.6, as they should.");
+await withPage(address, {}, async (page) => {
+  await loaded(page);
+  assert.match(await page.textContent("#verdict"), /^1 of 13 monsters are right now/);
+  assert.deepEqual((await listed(page)).slice(0, 3), ["Nex", "Tormented demon", "Armoured zombie"]);
+  await page.focus("#edit-defence");
+  await page.keyboard.press("PageDown");
+  await opened(page, "Tormented demon");
+  assert.equal(await focused(page), "edit-defence");
+  await page.keyboard.press("PageDown");
+  await opened(page, "Armoured zombie");
+  assert.match(await page.textContent("[data-field=max_hit]"), /armoured_zombie.json, line 4, maxHit \(x10 there\)/);
 
-    await page.fill("#edit-attack", "");
-    await page.type("#edit-attack", "700000");
-    assert.match(await page.textContent("#attack-fault"), /from 1 to 65535/);
-    await page.fill("#edit-defence", "5");
-    assert.match(await page.textContent("#gives-level"), /It should be 85/);
-    await page.click("#undo");
-    assert.notEqual(await page.inputValue("#edit-defence"), "5");
+  await page.fill("#edit-attack", "700000");
+  await page.keyboard.press("Enter");
+  await page.waitForSelector("#attack-fault:not(:empty)");
+  await page.keyboard.press("Escape");
+  assert.deepEqual([await focused(page), await page.inputValue("#edit-attack")], ["Armoured zombie", ""]);
+  await edit(page, "max_hit", "8,6");
+  assert.deepEqual([await shown(page, "max_hit"), await shown(page, "strength")], ["8.6", "72"]);
+  await edit(page, "defence", "5");
+  await replanned(page, () => page.click("#undo"));
+  assert.notEqual(await shown(page, "defence"), "5");
 
-    await page.reload();
-    assert.deepEqual([await page.inputValue("#edit-max_hit"), await page.inputValue("#from")], ["8.6", "80"]);
-    await download(page, `${name}.csv`);
-  });
-}
+  const other = await page.context().newPage();
+  await other.goto(address);
+  await loaded(other);
+  await openMonster(other, 49);
+  await replanned(page, () => edit(other, "defence", "99"));
+  await page.bringToFront();
+  await replanned(page, () => appendFileSync(FILE, "20,Paladin,60\n"));
+  await openMonster(page, 20);
+  assert.equal(await shown(page, "hitpoints"), "60");
+  await edit(page, "hitpoints", "");
+  assert.equal(await shown(page, "hitpoints"), "57");
+
+  await page.click("#write");
+  await page.waitForSelector('#diff >> text="maxHit": 86,');
+  await replanned(page, () => page.click("#apply"));
+  await page.reload();
+  await opened(page, "Paladin");
+  process.kill(Number(pid));
+  await page.waitForSelector("#ended >> text=has ended");
+  assert.match(readFileSync(FILE, "utf8"), /8149,Armoured zombie,,8.6/);
+});

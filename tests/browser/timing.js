@@ -1,16 +1,19 @@
-// For the benchmark: the milliseconds that review.html takes to open, and to answer a keystroke.
+// For the benchmark: the milliseconds until the review page is drawn, and until an edit is shown.
+import { loaded, openMonster, withPage } from "./browser.js";
 
-import { withPage } from "./browser.js";
-
-await withPage("review.html", {}, async (page) => {
-  console.log(await page.evaluate(() => {
-    const opened = performance.getEntriesByType("navigation")[0].domComplete;
-    const type = (selector, text) => {
+await withPage(process.argv[2], {}, async (page) => {
+  await loaded(page);
+  const opened = await page.evaluate(() => performance.now());
+  await openMonster(page, 9437);
+  const edits = await page.evaluate(async () => {
+    const times = [];
+    for (let turn = 0; turn < 9; turn++) {
       const start = performance.now();
-      Object.assign(document.querySelector(selector), { value: text }).dispatchEvent(new Event("input"));
-      return document.body.offsetHeight && performance.now() - start;
-    };
-    type("#grade", "");
-    return `${opened} ${Math.max(type("#search", "a"), type("#search", ""), type("#edit-attack", "9"))}`;
-  }));
+      await decide({ verb: "edit", keys: detail.keys, field: "hitpoints", text: String(1000 + turn) });
+      times.push(performance.now() - start);
+      await new Promise((resume) => setTimeout(resume, 600));
+    }
+    return times.sort((a, b) => a - b);
+  });
+  console.log(opened, edits[4]);
 });

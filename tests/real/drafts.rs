@@ -63,7 +63,7 @@ fn compare(tree: &str, draft: &[Fields], preset: &[Fields]) -> (usize, usize, bo
                 Some((right, _)) => assert_eq!(meaning, right, "{tree}: {path}"),
                 None => {
                     assert!(
-                        own.values().all(|((stat, _), _)| *stat != meaning.0),
+                        own.values().all(|((stat, _), is_read)| *stat != meaning.0 || !is_read),
                         "{tree}: {path} is not {meaning:?}"
                     );
                     println!("{tree}: {path} is {}, which the preset leaves out", meaning.0);

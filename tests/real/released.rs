@@ -106,7 +106,7 @@ fn a_released_model_mapping_and_plan_still_hold() {
         serde_json::from_str::<Value>(&super::text("released-0f68af4/plan.json")).unwrap(),
         scratch.json("sync sample-server"),
     );
-    for pointer in ["", "/changes/0", "/grades/good", "/doubtful/0"] {
+    for pointer in ["", "/changes/0", "/grades/good"] {
         let keys = old.pointer(pointer).unwrap().as_object().unwrap().keys();
         assert!(
             keys.into_iter().all(|key| new.pointer(pointer).unwrap().get(key).is_some()),

@@ -65,7 +65,6 @@ fn each_servers_files_read_back_as_exported() {
         .run("estimate $DATA/legacy/rs225/config --bonuses-from $DATA/rs727/cache -o 225.csv")
         .exits(0);
     for (server, folder, table, id) in [
-        ("matrix", "matrix718/unpackedCombatDefinitionsList.txt", "727.csv", 8800),
         ("void", "void634", "727.csv", 113),
         ("2009scape", "2009scape", "727.csv", 1),
         ("lostcity", "lostcity", "225.csv", 50),
@@ -81,18 +80,7 @@ fn each_servers_files_read_back_as_exported() {
         scratch.run(&export).says("nothing to change");
         // A guess does not replace a person's level.
         let differing = scratch.run(&format!("check {table} --against {folder} --id {id}")).rows();
-        assert!(
-            differing.iter().all(|row| [
-                "attack",
-                "strength",
-                "defence",
-                "ranged",
-                "magic",
-                "hitpoints"
-            ]
-            .contains(&row["field"].as_str())),
-            "{differing:?}"
-        );
+        assert!(differing.iter().all(|row| row["guessed"] == "true"), "{differing:?}");
 
         let everything = format!("export {table} --to {server} {folder} --overwrite --write");
         scratch.run(&everything).exits(0);

@@ -59,11 +59,13 @@ fn each_server_is_recognised_written_and_read_back() {
         }
         let read = format!("estimate --method direct --facts {server}");
         let rows = scratch.run(&read).exits(0).says(&format!("recognised {server},")).rows();
+        let has_health = |row: &&Row| {
+            !row["id"].is_empty() && row["hitpoints"].parse::<f64>().is_ok_and(|hp| hp > 4.0)
+        };
         let fighter = rows
             .iter()
-            .find(|row| {
-                !row["id"].is_empty() && row["hitpoints"].parse::<f64>().is_ok_and(|hp| hp > 40.0)
-            })
+            .filter(has_health)
+            .min_by_key(|row| row["combat_level"].is_empty())
             .unwrap();
         let (id, before) = (&fighter["id"], scratch.files(server));
         scratch.write("table.csv", format!("id,hitpoints\n{id},173\n"));
@@ -131,7 +133,14 @@ fn sync_settles_keeps_a_hand_edit_and_follows_new_input() {
             };
             let pairs: Vec<_> =
                 before.iter().map(|(path, old)| (levels(old), levels(&written[path]))).collect();
-            assert!(pairs.iter().all(|(old, new)| old.is_none() || old == new));
+            for (old, new) in &pairs {
+                let mut theirs = old
+                    .iter()
+                    .filter_map(Value::as_object)
+                    .flatten()
+                    .filter(|(_, level)| **level != 0);
+                assert!(theirs.all(|(key, level)| new.as_ref().unwrap()[key] == *level));
+            }
             assert!(pairs.iter().filter(|(old, new)| old != new).count() > 300);
         }
 
@@ -191,7 +200,8 @@ fn bosses_are_believable_and_few_rows_are_doubtful() {
     assert!(10 * rows.iter().filter(|row| row["grade"] == "doubtful").count() <= rows.len());
     assert!(rows.iter().all(|row| !row["formula_max_hit"].is_empty()));
     let golem = scratch.row(&format!("estimate {CACHE} --facts $DATA/reports/golem.csv --id 7345"));
-    assert_eq!(cells(&golem, "formula_max_hit grade"), "17 doubtful");
+    // It is a familiar, whose levels need not give its combat level.
+    assert_eq!(cells(&golem, "formula_max_hit grade"), "17 rough");
 }
 
 #[test]

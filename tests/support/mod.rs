@@ -2,6 +2,7 @@
 
 pub mod layouts;
 pub mod records;
+pub mod review;
 #[cfg(feature = "fetch")]
 pub mod server;
 pub mod store;

@@ -5,8 +5,6 @@
 const WORTH_OF_EXACT: f32 = 22.0;
 const WORTH_OF_NEAR: f32 = 18.0;
 const NEAR: usize = 5;
-/// For hitpoints, being within a tenth is worth this many times their median.
-const WORTH_OF_A_TENTH: f32 = 1.5;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Distribution(pub Vec<f32>);
@@ -106,18 +104,6 @@ impl Distribution {
             below = *up_to;
         }
         best
-    }
-
-    /// As [`Self::risks`], for hitpoints. A kill time follows them in proportion, so what counts
-    /// is to be within a tenth of the truth, however large that is.
-    pub fn risks_of_health(&self) -> Vec<f32> {
-        let (cumulative, mut risks) = (self.cumulative(), self.risks());
-        let up_to = |level: usize| cumulative[level.min(cumulative.len() - 1)];
-        let worth = WORTH_OF_A_TENTH * self.quantile(0.5) as f32;
-        for (level, risk) in risks.iter_mut().enumerate().skip(1) {
-            *risk -= worth * (up_to(level + level / 10) - up_to(level - level / 11 - 1));
-        }
-        risks
     }
 
     /// For each level, the expected loss of printing it, less that of level 0. An impossible

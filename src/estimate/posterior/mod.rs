@@ -11,7 +11,7 @@ use super::model::Model;
 use super::model::features::View;
 use super::{ESTIMATED, Estimate, Level, notes, slot, style};
 use crate::facts::inferred_style_note;
-use crate::stats::{Stat, StatSet, Style};
+use crate::stats::{StatSet, Style};
 use belief::Belief;
 
 /// A less likely style does not widen the intervals.
@@ -120,9 +120,6 @@ fn choose(view: &View<'_>, belief: &Belief, estimate: &mut Estimate) -> [usize; 
     let evidence = view.evidence;
     let combat_level = evidence.combat_level().filter(|_| belief.hand_set < 0.5);
     let mut bound: choice::Risks = belief.levels.each_ref().map(Distribution::risks);
-    if evidence.hitpoints().is_none() {
-        bound[slot(Stat::Hitpoints).unwrap_or(0)] = belief.level(Stat::Hitpoints).risks_of_health();
-    }
     // An unused level that is too high does no harm in a game, and a used one of 1 does.
     for stat in (StatSet::LEVELS - view.style.main_levels())
         .iter()

@@ -306,14 +306,14 @@ impl Judge<'_> {
             let rival = rivals
                 .iter()
                 .find(|other| !sample.prefers(best.stat, other.stat) && best.scale == 1);
-            // A rating is often a copy of a level, so values do not overrule a key that says bonus.
-            let may_be_rating =
-                named.is_some_and(|own| own.stat.unit() == Unit::Bonus) && best.stat.is_level();
+            // A key that names one bonus is what the loader goes by, whatever was put there.
+            let is_overruled =
+                named.is_some_and(|own| own.stat.unit() == Unit::Bonus && own.stat != best.stat);
             return Some(match rival {
                 Some(rival) => {
                     (None, best.stat, format!("{}, and {}", best.describe(), rival.describe()))
                 }
-                None if may_be_rating => {
+                None if is_overruled => {
                     (None, best.stat, format!("{}, but its key says otherwise", best.describe()))
                 }
                 None => (Some(best.scale), best.stat, best.describe()),
