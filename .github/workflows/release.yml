@@ -38,6 +38,7 @@ jobs:
           bin: npcstat
           target: ${{ matrix.target }}
           locked: true
+          profile: dist
           include: LICENSE,README.md,docs,sample-server
           checksum: sha256
           token: ${{ secrets.GITHUB_TOKEN }}

@@ -7,7 +7,7 @@ use crate::stats::Unit;
 /// The consent that `accept` gives, and that of corrections to a monster without a record of its own.
 pub(crate) fn consents(context: &Context<'_>, findings: &[Finding], accept: &[Accept]) -> Consents {
     let (survey, tree) = (context.survey, context.survey.tree());
-    let donors = missing::Donors::of(context);
+    let donors = std::cell::LazyCell::new(|| missing::Donors::of(context));
     let mut consents = Consents::default();
     for finding in findings {
         let (row, wanted) = (finding.row, &context.wanted[finding.row.0]);

@@ -14,6 +14,8 @@ mod unit;
 
 use std::collections::HashMap;
 
+use rayon::prelude::*;
+
 use crate::compare::values::with_value;
 use crate::formulas::{self, Rolls};
 use crate::plan::{RowId, Standing, Survey, Wanted, offer};
@@ -150,30 +152,36 @@ impl Context<'_> {
         }
     }
 
-    /// Those of the chosen monsters, with the worst monster first.
-    pub fn findings(&self) -> Vec<Finding> {
+    fn of_row(&self, row: RowId) -> Vec<Finding> {
         let mut findings = Vec::new();
-        for row in self.survey.all_rows().filter(|row| self.wanted[row.0].is_chosen) {
-            let missing = missing::find(self, row);
-            let is_missing = missing.is_some();
-            findings.extend(missing);
-            let claims = self.examination.claims(row);
-            let style =
-                claims.iter().find_map(|judged| judged.value.styles()).map(|styles| styles.main);
-            let has_wrong_style =
-                claims.iter().any(|one| one.claim.stat == Stat::Style && one.doubt.is_some());
-            for judged in claims {
-                // What such a field means follows the style, so it cannot be judged beside a wrong one.
-                let field = self.survey.tree().field(judged.claim.record, judged.claim.field);
-                if has_wrong_style && !field.serves.is_empty() {
-                    continue;
-                }
-                // A record that it only shares is judged for the monster that it suits.
-                if !is_missing || self.survey.tree().file_of(judged.claim.record).part != 0 {
-                    self.about(row, judged, style, &mut findings);
-                }
+        let missing = missing::find(self, row);
+        let is_missing = missing.is_some();
+        findings.extend(missing);
+        let claims = self.examination.claims(row);
+        let style =
+            claims.iter().find_map(|judged| judged.value.styles()).map(|styles| styles.main);
+        let has_wrong_style =
+            claims.iter().any(|one| one.claim.stat == Stat::Style && one.doubt.is_some());
+        for judged in claims {
+            // What such a field means follows the style, so it cannot be judged beside a wrong one.
+            let field = self.survey.tree().field(judged.claim.record, judged.claim.field);
+            if has_wrong_style && !field.serves.is_empty() {
+                continue;
+            }
+            // A record that it only shares is judged for the monster that it suits.
+            if !is_missing || self.survey.tree().file_of(judged.claim.record).part != 0 {
+                self.about(row, judged, style, &mut findings);
             }
         }
+        findings
+    }
+
+    /// Those of the chosen monsters, with the worst monster first.
+    pub fn findings(&self) -> Vec<Finding> {
+        let chosen =
+            (0..self.wanted.len()).into_par_iter().filter(|row| self.wanted[*row].is_chosen);
+        let mut findings: Vec<Finding> =
+            chosen.flat_map_iter(|row| self.of_row(RowId(row))).collect();
         let mut worst: HashMap<RowId, f64> = HashMap::new();
         for finding in &findings {
             let effect = worst.entry(finding.row).or_insert(1.0);

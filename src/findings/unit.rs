@@ -1,6 +1,8 @@
 //! `unit`: one of many values in another unit. That is health and hits x1 among x10, or the other
 //! way round, and speeds that count down from 10.
 
+use rayon::prelude::*;
+
 use super::examination::{Case, Judged};
 use crate::plan::Survey;
 use crate::stats::{Normal, Stat, Tenths, Value};
@@ -66,38 +68,40 @@ fn convert_health(survey: &Survey, cases: &mut [Case<'_>]) {
     }
     let has_pattern = is_pattern(off, judged);
 
-    for case in cases {
-        let times: Vec<Option<f64>> =
-            case.claims.iter().map(|one| times_off(survey, case, one)).collect();
-        let is_health_off = case.claims.iter().zip(&times).any(|(one, times)| {
-            one.claim.stat == Stat::Hitpoints
-                && (*times >= Some(NEARER_TO_TEN) || was_converted(survey, one))
-        });
-        for (one, times) in case.claims.iter_mut().zip(times) {
-            let (Some(times), Some(held), false) =
-                (times, one.value.number(), was_converted(survey, one))
-            else {
-                continue;
-            };
-            let is_in_life_points =
-                survey.tree().field(one.claim.holder, one.claim.field).scale == 10;
-            let least = if is_health_off && one.claim.stat.is_hit() {
-                NEARER_WITH_HEALTH
+    cases.par_iter_mut().for_each(|case| convert_health_of(survey, case, has_pattern));
+}
+
+/// Without a pattern, a value is only marked as looking off.
+fn convert_health_of(survey: &Survey, case: &mut Case<'_>, has_pattern: bool) {
+    let times: Vec<Option<f64>> =
+        case.claims.iter().map(|one| times_off(survey, case, one)).collect();
+    let is_health_off = case.claims.iter().zip(&times).any(|(one, times)| {
+        one.claim.stat == Stat::Hitpoints
+            && (*times >= Some(NEARER_TO_TEN) || was_converted(survey, one))
+    });
+    for (one, times) in case.claims.iter_mut().zip(times) {
+        let (Some(times), Some(held), false) =
+            (times, one.value.number(), was_converted(survey, one))
+        else {
+            continue;
+        };
+        let is_in_life_points = survey.tree().field(one.claim.holder, one.claim.field).scale == 10;
+        let least = if is_health_off && one.claim.stat.is_hit() {
+            NEARER_WITH_HEALTH
+        } else {
+            NEARER_TO_TEN
+        };
+        if has_pattern && times >= least {
+            let converted = if is_in_life_points {
+                Tenths::from_x1(held.x10())
             } else {
-                NEARER_TO_TEN
+                Tenths::from_x1((held.x1() / 10).max(1))
             };
-            if has_pattern && times >= least {
-                let converted = if is_in_life_points {
-                    Tenths::from_x1(held.x10())
-                } else {
-                    Tenths::from_x1((held.x1() / 10).max(1))
-                };
-                (one.value, one.looks_off_scale) = (Value::Number(converted), true);
-            } else {
-                one.looks_off_scale = is_in_life_points
-                    && one.claim.stat == Stat::Hitpoints
-                    && MAY_BE_TEN.contains(&times);
-            }
+            (one.value, one.looks_off_scale) = (Value::Number(converted), true);
+        } else {
+            one.looks_off_scale = is_in_life_points
+                && one.claim.stat == Stat::Hitpoints
+                && MAY_BE_TEN.contains(&times);
         }
     }
 }

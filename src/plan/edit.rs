@@ -31,6 +31,14 @@ pub(crate) struct FileChange<'a> {
     pub(super) added: Vec<(&'a Addition, Locked)>,
 }
 
+/// A file that changes, with its new records.
+struct Touched<'a> {
+    path: PathBuf,
+    /// `None` is a file that does not exist yet.
+    file: Option<FileId>,
+    additions: Vec<&'a Addition>,
+}
+
 /// Only the bytes that differ, so that a large plan stays small.
 fn narrowed(old: &[u8], at: usize, new: &[u8]) -> Splice {
     let same_start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
@@ -70,6 +78,22 @@ impl Plan {
         !(decision.steps.is_empty() && decision.gives.is_empty() && decision.regains.is_empty())
     }
 
+    /// Whether a record's steps only replace values and add keys to JSON objects, which cannot
+    /// fail. This takes one parse, where trying the edit takes one for each step.
+    fn only_adds_keys(&self, id: RecordId) -> bool {
+        let (tree, record) = (self.tree(), &self.tree()[id]);
+        let text = view(&tree.file_of(id).bytes[record.span.clone()]);
+        if tree.part_of(id).syntax != Syntax::Json || !record.within.is_empty() {
+            return false;
+        }
+        let Ok(node) = Syntax::Json.record(&text) else { return false };
+        self.decision(id).steps.iter().all(|step| {
+            let field = tree.field(id, step.field);
+            let has_text = step.new.as_ref().is_some_and(|new| field.literal(new.value).is_some());
+            has_text && (record.cell(step.field).is_some() || node.lacks_only_keys(&field.path))
+        })
+    }
+
     /// A record that has another shape than the mapping says is named, and stays as it is.
     pub(super) fn drop_what_cannot_be_edited(&mut self, report: &mut Report) {
         let tree = self.tree();
@@ -80,7 +104,7 @@ impl Plan {
                 .steps
                 .iter()
                 .any(|step| tree[record].cell(step.field).is_none() || step.new.is_none());
-            if decision.is_removed || !adds {
+            if decision.is_removed || !adds || self.only_adds_keys(record) {
                 return None;
             }
             let text = tree.file_of(record).bytes[tree[record].span.clone()].to_vec();
@@ -122,28 +146,36 @@ impl Plan {
         }
     }
 
-    /// Each file that changes, with the one that was read if there is any, and its new records.
-    fn touched(&self) -> BTreeMap<PathBuf, (Option<FileId>, Vec<&Addition>)> {
+    fn touched(&self) -> Vec<Touched<'_>> {
         let tree = self.tree();
-        let mut touched: BTreeMap<PathBuf, (Option<FileId>, Vec<&Addition>)> = BTreeMap::new();
+        let mut additions: BTreeMap<PathBuf, Vec<&Addition>> = BTreeMap::new();
         for addition in &self.additions {
             if let Some(path) = self.home_of(addition) {
-                touched.entry(path).or_default().1.push(addition);
+                additions.entry(path).or_default().push(addition);
             }
         }
+        let mut touched = Vec::new();
         for (at, file) in tree.files.iter().enumerate() {
-            if touched.contains_key(&file.path)
-                || file.records.clone().any(|record| self.is_edited(RecordId(record)))
-            {
-                touched.entry(file.path.clone()).or_default().0 = Some(FileId(at));
+            let additions = additions.remove(&file.path).unwrap_or_default();
+            let is_edited = file.records.clone().any(|record| self.is_edited(RecordId(record)));
+            if is_edited || !additions.is_empty() {
+                touched.push(Touched {
+                    path: file.path.clone(),
+                    file: Some(FileId(at)),
+                    additions,
+                });
             }
         }
+        for (path, additions) in additions {
+            touched.push(Touched { path, file: None, additions });
+        }
+        touched.sort_by(|a, b| a.path.cmp(&b.path));
         touched
     }
 
     /// The files that change, without the packed twins that follow them.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.touched().into_keys().collect()
+        self.touched().into_iter().map(|touched| touched.path).collect()
     }
 
     /// The edits of the records that share one span: a record and its variations.
@@ -327,7 +359,7 @@ impl Plan {
     /// Every file that changes, with the twins after their texts.
     pub fn changes(&self) -> Result<Vec<FileChange<'_>>> {
         let tree = self.tree();
-        let change = |(path, (file, additions)): (PathBuf, (Option<FileId>, Vec<_>))| match file {
+        let change = |Touched { path, file, additions }| match file {
             Some(file) => self.change_file(&tree[file], &additions),
             None => self.create_file(path, &additions),
         };

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use rayon::prelude::*;
+
 use super::ledger::Standing;
 use super::lock::Written;
 use super::offer::{Offer, offer};
@@ -68,11 +70,20 @@ impl<'a> Planner<'a> {
 
     /// Parents are settled first, so that a record sees what it will inherit.
     pub fn decisions(&self, report: &mut Report) -> Vec<Decision> {
+        let depth = |record: &RecordId| self.tree.layers(*record).count();
         let mut order: Vec<RecordId> = self.tree.ids().collect();
-        order.sort_by_cached_key(|record| self.tree.layers(*record).count());
+        order.sort_by_cached_key(depth);
         let mut decisions = vec![Decision::default(); order.len()];
-        for record in order {
-            decisions[record.0] = self.decide(&self.case(record, &decisions), report);
+        for generation in order.chunk_by(|a, b| depth(a) == depth(b)) {
+            let decide = |record: &RecordId| {
+                let mut own = Report::default();
+                (self.decide(&self.case(*record, &decisions), &mut own), own)
+            };
+            let decided: Vec<_> = generation.par_iter().map(decide).collect();
+            for (record, (decision, own)) in generation.iter().zip(decided) {
+                decisions[record.0] = decision;
+                report.append(own);
+            }
         }
         decisions
     }

@@ -73,22 +73,19 @@ impl<'a> Listing<'a> {
             return Vec::new();
         };
         // Most files lie in no folder of the pattern's, which is far quicker to see than a match.
-        let folder = own.rsplit('/').skip(1).find(|folder| !folder.contains(['*', '?', '[']));
-        let is_root_in_folder = folder
-            .is_none_or(|folder| self.root.iter().any(|own| own.eq_ignore_ascii_case(folder)));
+        let has =
+            |path: &Path, folder: &str| path.iter().any(|own| own.eq_ignore_ascii_case(folder));
+        let mut folders: Vec<&str> = own.rsplit('/').skip(1).collect();
+        folders.retain(|folder| {
+            self.is_folder && !folder.contains(['*', '?', '[']) && !has(&self.root, folder)
+        });
         let mut found = Vec::new();
         for path in &self.walk.files {
             let is_named =
                 path.file_name().is_some_and(|own| name.matches_path_with(own.as_ref(), OPTIONS));
-            let may_match = || {
-                is_root_in_folder
-                    || !self.is_folder
-                    || path
-                        .iter()
-                        .any(|own| folder.is_some_and(|folder| own.eq_ignore_ascii_case(folder)))
-            };
+
             if is_named
-                && may_match()
+                && folders.iter().all(|folder| has(path, folder))
                 && let Some(home) = self.home(self.below(path), &pattern, floating.is_some())
             {
                 found.push((path.as_path(), home));

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use rayon::prelude::*;
+
 use super::filler::Vetted;
 use super::flags::Flags;
 use super::index::Index;
@@ -307,16 +309,14 @@ pub(crate) fn choose(
     report: &mut Report,
 ) -> Result<Vec<Monster>> {
     let corrected = corrected(all, corrections, report)?;
-    let mut chosen = Vec::with_capacity(all.iter().filter(|monster| has_row(monster)).count());
-    for (at, monster) in all
-        .iter()
-        .enumerate()
-        .filter(|(at, monster)| has_row(monster) || corrected.contains_key(at))
-    {
-        let mut monster = monster.clone();
+    let is_wanted = |at: &usize| has_row(&all[*at]) || corrected.contains_key(at);
+    let wanted: Vec<usize> = (0..all.len()).filter(is_wanted).collect();
+    let with_corrections = |at: usize| {
+        let mut monster = all[at].clone();
         add_corrections(&mut monster, corrected.get(&at).map_or(&[], Vec::as_slice));
-        chosen.push(monster);
-    }
+        monster
+    };
+    let mut chosen: Vec<Monster> = wanted.into_par_iter().map(with_corrections).collect();
     chosen.retain(has_row);
     chosen.sort_by_cached_key(order);
     Ok(chosen)

@@ -95,7 +95,8 @@ impl Evidence {
     /// The weakest evidence comes first: downloads, and then the user's own files.
     pub fn read(site: &Site, tree: &Tree, loader: &mut Loader) -> Result<Self> {
         let (project, downloads) = (&site.project, Downloads::of(&site.root));
-        let mut cache = Self::open_cache(site, loader)?;
+        let (cache, spawned) = rayon::join(|| Self::open_cache(site, loader), || tree.spawned());
+        let mut cache = cache?;
         let mut facts: Vec<Facts> = downloads.wiki(loader).into_iter().collect();
         facts.extend(loader.load_all(&project.facts, Loader::load)?);
         let mut known: Vec<Facts> = downloads.levels(loader).into_iter().collect();
@@ -159,9 +160,7 @@ impl Evidence {
 
         let own_cache = cache.as_ref().filter(|_| agreement == roster::Agreement::Same);
         let mut roster = own_cache.map(|cache| roster_of(site, tree, cache)).unwrap_or_default();
-        if !roster.unrecorded.is_empty() {
-            roster.spawned = tree.spawned().unwrap_or_default();
-        }
+        roster.spawned = spawned.unwrap_or_default();
         let estimator = project
             .model
             .as_ref()

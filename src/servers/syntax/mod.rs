@@ -126,6 +126,15 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// Whether a path leads to a table, and from there on only names keys that are absent.
+    pub fn lacks_only_keys(&self, path: &[Step]) -> bool {
+        let Some((first, rest)) = path.split_first() else { return false };
+        match self.child(first) {
+            Some(child) => child.lacks_only_keys(rest),
+            None => self.is_table() && path.iter().all(|step| matches!(step, Step::Key(_))),
+        }
+    }
+
     pub fn is_table(&self) -> bool {
         matches!(self.content, Content::Table(_))
     }
