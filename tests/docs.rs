@@ -62,9 +62,10 @@ fn follow(page: &str) -> Scratch {
             line.strip_prefix("npcstat ").or(line.strip_prefix("cargo run --release -- "))
         }) {
             let run = scratch.run(command);
+            let finds_faults = command.starts_with("check") || command.starts_with("audit");
             assert_eq!(
                 run.code,
-                i32::from(command.starts_with("check") && !run.rows().is_empty()),
+                i32::from(finds_faults && !run.rows().is_empty()),
                 "{page}: {command}: {}",
                 run.err
             );
@@ -99,6 +100,8 @@ fn follow(page: &str) -> Scratch {
 fn the_manuals_commands_work() {
     for page in [
         "README.md",
+        "docs/audit.md",
+        "docs/show.md",
         "docs/estimate.md",
         "docs/check.md",
         "docs/duel.md",

@@ -129,3 +129,45 @@ fn keys_stay_text() {
         .exits(0)
         .prints("770");
 }
+
+/// Each layout holds the same monsters. `{hp}` is where a correction must land.
+#[test]
+fn a_correction_reaches_the_hitpoints_in_layouts_that_no_preset_has() {
+    let xml = "<id>{id}</id><level>{level}</level><hitpoints>{hp}</hitpoints>";
+    let in_json = r#"{"npcId": {id}, "level": {level}, "maxHealth": {hp}}"#;
+    let by_skill = r#"{"id": {id}, "level": {level}, "skills": [{"skill": "ATTACK", "level": 9}, {"skill": "HITPOINTS", "level": {hp}}]}"#;
+    for (file, start, record, between, end) in [
+        ("npcs/{id}.xml", "<?xml version=\"1.0\"?>\n<npc>", xml, "", "</npc>"),
+        ("npcs.xml", "<data><npcs><npc>", xml, "</npc>\n<npc>", "</npc></npcs></data>"),
+        ("npcs.json", r#"{"version": 3, "data": {"npcs": ["#, in_json, ",\n", "]}}"),
+        ("npcs.json", "[", by_skill, ",\n", "]"),
+        ("npcs.ini", "; NPCs\n", "[{id}]\nlevel={level}\nhp={hp}", "\n\n", "\n"),
+        ("npcs.csv", "id,name,level,hp\n", "{id},\"Beast, no. {id}\",{level},{hp}", "\n", "\n"),
+    ] {
+        let files = |third: u32| -> Vec<(String, String)> {
+            let fill = |text: &str, id: u32| {
+                let hp = if id == 3 { third } else { 21 + 7 * id };
+                let text = text.replace("{id}", &id.to_string()).replace("{hp}", &hp.to_string());
+                text.replace("{level}", &(20 + 7 * id).to_string())
+            };
+            let ids: Vec<u32> = (1..30).collect();
+            let of_file = |ids: &[u32]| {
+                let records: Vec<String> = ids.iter().map(|id| fill(record, *id)).collect();
+                (
+                    format!("fork/data/{}", fill(file, ids[0])),
+                    format!("{start}{}{end}", records.join(between)),
+                )
+            };
+            ids.chunks(if file.contains('{') { 1 } else { ids.len() }).map(of_file).collect()
+        };
+        let scratch = Scratch::new();
+        for (name, text) in files(42) {
+            scratch.write(&name, text);
+        }
+        scratch.write("fix.csv", "id,hp\n3,77\n").run("init fork").exits(0);
+        scratch.run("sync fork --corrections fix.csv --id 3 --write").exits(0);
+        for (name, text) in files(77) {
+            assert_eq!(scratch.read(&name), text);
+        }
+    }
+}

@@ -209,9 +209,11 @@ impl Summary<'_> {
         let counts =
             listed(counts.map(|(rule, tally)| format!("{} {rule}", tally.found - tally.fixed)));
         let safe = open.iter().filter(|finding| finding.is_safe).count();
+        let safe =
+            if safe > 0 { format!("--accept safe fixes {safe}, and ") } else { String::new() };
         writeln!(
             text,
-            "findings that wait for --accept RULE: {counts}; --accept safe fixes {safe}, and `npcstat audit` lists all"
+            "findings that wait for --accept RULE: {counts}; {safe}`npcstat audit` lists all"
         )?;
         let mut names = HashSet::new();
         for finding in open

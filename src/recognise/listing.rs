@@ -69,10 +69,11 @@ impl<'a> Listing<'a> {
         let floating = text.strip_prefix("**/");
         let own = floating.unwrap_or(text);
         let name = own.rsplit('/').next().unwrap_or(own);
+        let ending = name.rsplit(['*', '?', ']']).next().unwrap_or_default().as_bytes();
         let (Ok(pattern), Ok(name)) = (Pattern::new(own), Pattern::new(name)) else {
             return Vec::new();
         };
-        // Most files lie in no folder of the pattern's, which is far quicker to see than a match.
+        // Most files lack the pattern's ending or its folders, which is far quicker to see than a match.
         let has =
             |path: &Path, folder: &str| path.iter().any(|own| own.eq_ignore_ascii_case(folder));
         let mut folders: Vec<&str> = own.rsplit('/').skip(1).collect();
@@ -81,8 +82,12 @@ impl<'a> Listing<'a> {
         });
         let mut found = Vec::new();
         for path in &self.walk.files {
-            let is_named =
-                path.file_name().is_some_and(|own| name.matches_path_with(own.as_ref(), OPTIONS));
+            let bytes = path.as_os_str().as_encoded_bytes();
+            let is_named = bytes[bytes.len().saturating_sub(ending.len())..]
+                .eq_ignore_ascii_case(ending)
+                && path
+                    .file_name()
+                    .is_some_and(|own| name.matches_path_with(own.as_ref(), OPTIONS));
 
             if is_named
                 && folders.iter().all(|folder| has(path, folder))

@@ -1,7 +1,7 @@
 //! One file's records, as a part of a mapping describes them.
 
 use super::record::{FieldSet, Mark};
-use super::syntax::{Content, Fault, Member, Node, Path, Step};
+use super::syntax::{Content, Fault, Member, Node, Path, Step, Syntax};
 use super::{Cell, Field, FieldId, Part, Record};
 use crate::facts::Fact;
 use crate::files::{self, Lines};
@@ -16,10 +16,7 @@ const ATTACKS: &str = "combat_def";
 fn members<'a>(node: Node<'a>) -> Vec<Member<'a>> {
     match node.content {
         Content::Table(members) => members,
-        Content::List(items) => items
-            .into_iter()
-            .map(|value| Member { key: "".into(), span: value.span.clone(), value })
-            .collect(),
+        Content::List(items) => items.into_iter().map(Member::unlabelled).collect(),
         _ => Vec::new(),
     }
 }
@@ -46,8 +43,25 @@ pub(crate) fn each_record<'a>(
     text: &'a str,
     visit: &mut dyn FnMut(Member<'a>),
 ) -> Result<(), Fault> {
-    let is_object =
-        part.syntax == super::syntax::Syntax::Json && !text.trim_start().starts_with('[');
+    if let (Syntax::Xml, Some(path)) = (&part.syntax, &part.records) {
+        let root = Syntax::Xml.record(text)?;
+        let records = if part.has_record_at_root() {
+            vec![root]
+        } else {
+            take(root, path)
+                .map(members)
+                .unwrap_or_default()
+                .into_iter()
+                .map(|member| member.value)
+                .collect()
+        };
+        for record in records.into_iter().filter(Node::is_table) {
+            visit(Member::unlabelled(record));
+        }
+        return Ok(());
+    }
+    let is_object = part.syntax == Syntax::Json
+        && !text.trim_start_matches('\u{FEFF}').trim_start().starts_with('[');
     part.syntax.read(text, &mut |item| {
         let records = match &part.records {
             Some(path) => take(item.value, path).map(members).unwrap_or_default(),

@@ -92,6 +92,15 @@ pub(super) fn is_id(key: &str) -> bool {
     is_spelled(key, "id ids npcid npcids npc gameid npctype mobid monsterid identifier")
 }
 
+/// The skill that a number or a word stands for.
+pub(super) fn skill(text: &str) -> Option<Stat> {
+    let word = plain_words(text).concat();
+    if is_among(&word, HEALTH) {
+        return Some(Stat::Hitpoints);
+    }
+    SKILLS.iter().find(|(id, stat)| *id == word || stat.column() == word).map(|(_, stat)| *stat)
+}
+
 pub(super) fn is_loot(key: &str) -> bool {
     is_spelled(key, "drops droptable loot")
 }
@@ -135,9 +144,9 @@ impl Column {
         if own.iter().chain(&outer).any(is_other) || is_reach || is_id(self.key()) {
             return Hint::Other;
         }
-        if let [.., Step::Where(_, skill), _] = &self.path[..] {
-            let stat = SKILLS.iter().find(|(id, _)| id == skill && own == ["level"]);
-            return stat.map_or(Hint::Other, |(_, stat)| Hint::Surely(*stat));
+        if let [.., Step::Where(_, which), _] = &self.path[..] {
+            let is_level = own == ["level"] || own == ["value"];
+            return skill(which).filter(|_| is_level).map_or(Hint::Other, Hint::Surely);
         }
         if self.path.list().is_some() {
             return Hint::Nothing;

@@ -76,8 +76,8 @@ impl Drafted<'_> {
 
     fn write_identity(&self, text: &mut String) -> Result {
         let columns = &self.sheet.columns;
-        if let Some(key) = &self.sheet.records {
-            writeln!(text, "records = {}", quoted(Path(vec![Step::Key(key.clone())])))?;
+        if !self.sheet.records.is_empty() {
+            writeln!(text, "records = {}", quoted(Path(self.sheet.records.clone())))?;
         }
         match self.identity.id {
             Id::Column(at) => writeln!(text, "id = {}", whole_list(&columns[at]))?,

@@ -10,8 +10,8 @@ use super::sheet::Sheet;
 use crate::files::{self, BUILD_FOLDERS, Walk};
 use crate::report::{Concern, Report, counted, listed};
 
-const EXTENSIONS: [&str; 11] =
-    ["json", "jsonc", "json5", "toml", "xml", "txt", "cfg", "csv", "tsv", "npc", "def"];
+const EXTENSIONS: [&str; 12] =
+    ["ini", "json", "jsonc", "json5", "toml", "xml", "txt", "cfg", "csv", "tsv", "npc", "def"];
 /// Code, and formats that a mapping has no syntax for.
 const OUT_OF_REACH: [&str; 11] =
     ["kts", "kt", "java", "groovy", "py", "rb", "js", "ts", "yml", "yaml", "sql"];

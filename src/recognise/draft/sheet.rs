@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::{keys, scan};
 use crate::files;
+use crate::servers::ROOT;
 use crate::servers::syntax::{Columns, Content, Member, Node, Path, Step, Syntax, view};
 
 /// Stats lie near the top of a record, and in short lists. The rest is drops and dialogue.
@@ -28,8 +29,8 @@ pub(super) struct Sheet {
     /// From the server's root.
     pub files: Vec<PathBuf>,
     pub syntax: Syntax,
-    /// The key below which a file keeps its records.
-    pub records: Option<String>,
+    /// The keys below which a file keeps its records.
+    pub records: Vec<Step>,
     /// The key of a table of records that only serve as parents.
     pub parents_in: Option<String>,
     pub has_pack: bool,
@@ -63,16 +64,18 @@ fn columns_of(line: &str) -> Columns {
         }
         _ => (None, line),
     };
-    let split = ['\t', ';', ',', '|', ':']
+    // A name may hold one such mark, so one alone parts values only where no space does.
+    let fewest = if values.trim().contains(' ') { 2 } else { 1 };
+    let split = ['\t', ';', ',', '|', ':', '=']
         .into_iter()
-        .find(|mark| values.trim().matches(*mark).count() >= 2);
+        .find(|mark| values.trim().matches(*mark).count() >= fewest);
     Columns { word, split }
 }
 
 fn syntax_of(extension: &str, text: &str) -> Syntax {
     let lines = text.trim_start_matches('\u{FEFF}').lines().map(str::trim);
     let lines: Vec<&str> = lines
-        .filter(|line| !(line.is_empty() || line.starts_with(['/', '#', '*'])))
+        .filter(|line| !(line.is_empty() || line.starts_with(['/', '#', '*', ';'])))
         .take(LINES_TO_TELL)
         .collect();
     let first = lines.first().copied().unwrap_or_default();
@@ -88,7 +91,12 @@ fn syntax_of(extension: &str, text: &str) -> Syntax {
 }
 
 fn has_id(node: &Node<'_>) -> bool {
-    node.members().iter().any(|member| keys::is_id(&member.key))
+    // `npc` names an id in one file, and a whole record in another.
+    let is_plain = |value: &Node<'_>| !value.is_table() && !value.children().any(Node::is_table);
+    let is_xml_list = |value: &Node<'_>| value.members().iter().all(|item| item.key == "int");
+    node.members().iter().any(|member| {
+        keys::is_id(&member.key) && (is_plain(&member.value) || is_xml_list(&member.value))
+    })
 }
 
 /// Whether most of what a node holds is records.
@@ -97,26 +105,33 @@ fn holds_records(node: &Node<'_>) -> bool {
     !has_id(node) && tables > 0 && 10 * tables >= 8 * node.children().count()
 }
 
+/// An item that says which skill it is may stand anywhere in its list.
+fn step_to_item(item: &Node<'_>, at: usize) -> Step {
+    for key in ["id", "skill", "stat", "name", "type"] {
+        let text = item.member(key).and_then(Node::text).unwrap_or_default();
+        if keys::skill(text).is_some() || key == "id" && (1..=2).contains(&text.len()) {
+            return Step::Where(key.into(), text.into());
+        }
+    }
+    Step::Index(at)
+}
+
 impl Sheet {
     pub fn read(path: &std::path::Path, bytes: &[u8]) -> Result<Self, String> {
         let (text, name) = (view(bytes), files::name(path));
         let syntax = syntax_of(&files::extension(path), &text);
-        if matches!(&syntax, Syntax::Columns(Columns { split: Some(',' | ';'), .. }))
-            && text.contains('"')
-        {
-            return Err("its values are in quotes, which columns do not take".into());
-        }
+
         let mut sheet =
             Self { files: vec![path.to_owned()], syntax: syntax.clone(), ..Self::default() };
         let is_object = syntax == Syntax::Json
             && !text.trim_start_matches('\u{FEFF}').trim_start().starts_with('[');
-        let outcome = syntax.read(&text, &mut |item| {
-            if is_object {
-                sheet.add_object(&item.value)
-            } else {
-                sheet.add_record(&item.key, &item.value)
-            }
-        });
+        let outcome = if syntax == Syntax::Xml {
+            syntax.record(&text).map(|root| sheet.add_object(&root))
+        } else if is_object {
+            syntax.read(&text, &mut |item| sheet.add_object(&item.value))
+        } else {
+            syntax.read(&text, &mut |item| sheet.add_record(&item.key, &item.value))
+        };
         if let Err(fault) = outcome {
             return Err(format!("line {}: {}", files::Lines::of(&text).at(fault.at), fault.why));
         }
@@ -139,22 +154,14 @@ impl Sheet {
         self.syntax == Syntax::Blocks
     }
 
-    /// A whole JSON object is one record, a table of them, or a wrapper around those.
+    /// A whole JSON object, or XML's root, is one record, a table of them, or a wrapper around those.
     fn add_object(&mut self, object: &Node<'_>) {
-        let is_wrapped = |member: &&Member<'_>| {
-            10 * member.span.len() >= 8 * object.span.len()
-                && holds_records(&member.value)
-                && !has_id(object)
-        };
-        let wrapped = object.members().iter().find(is_wrapped);
-        if let Some(member) = wrapped {
-            self.records = Some(member.key.to_string());
-        }
-        let holder = wrapped.map_or(object, |member| &member.value);
+        let (holder, is_xml) = (self.unwrapped(object), self.syntax == Syntax::Xml);
         if !holds_records(holder) {
-            return self.add_record("", holder);
+            self.records = if is_xml { vec![Step::Key(ROOT.into())] } else { Vec::new() };
+            return self.add_record("", object);
         }
-        if !holder.is_table() {
+        if is_xml || !holder.is_table() {
             return holder.children().for_each(|record| self.add_record("", record));
         }
         for member in holder.members() {
@@ -169,6 +176,21 @@ impl Sheet {
                 self.add_record(&member.key, &member.value);
             }
         }
+    }
+
+    /// What lies inside the keys that hold nearly all of a file, and lead to its records.
+    fn unwrapped<'n, 'a>(&mut self, object: &'n Node<'a>) -> &'n Node<'a> {
+        let (mut node, mut holder, mut path) = (object, object, Vec::new());
+        while !has_id(node) && path.len() < DEEPEST {
+            let is_most = |member: &&Member<'_>| 10 * member.span.len() >= 8 * node.span.len();
+            let Some(member) = node.members().iter().find(is_most) else { break };
+            path.push(Step::Key(member.key.to_string()));
+            node = &member.value;
+            if holds_records(node) {
+                (holder, self.records) = (node, path.clone());
+            }
+        }
+        holder
     }
 
     fn add_record(&mut self, label: &str, record: &Node<'_>) {
@@ -227,10 +249,10 @@ impl Sheet {
         for (at, child) in
             node.children().enumerate().take(if is_list { LONGEST_LIST } else { MOST_COLUMNS })
         {
-            path.push(match child.member("id").and_then(Node::text) {
-                _ if !is_list => Step::Key(members[at].key.to_string()),
-                Some(id) if id.len() <= 2 => Step::Where("id".into(), id.into()),
-                _ => Step::Index(at),
+            path.push(if is_list {
+                step_to_item(child, at)
+            } else {
+                Step::Key(members[at].key.to_string())
             });
             self.add_values(child, path);
             path.pop();

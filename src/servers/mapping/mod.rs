@@ -15,7 +15,7 @@ use crate::files::settings::{List, Settings};
 use crate::formulas::Rolls;
 use crate::report::{listed, suggestion};
 pub(crate) use field::{Field, Write};
-pub(crate) use part::{Part, Repeats};
+pub(crate) use part::{Part, ROOT, Repeats};
 
 const FORMAT: i64 = 2;
 const VERSION_KEY: &str = "npcstat_server";

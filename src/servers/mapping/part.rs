@@ -14,6 +14,8 @@ use crate::stats::Stat;
 
 /// A record keeps a bit for each.
 const MAX_FIELDS: usize = 64;
+/// What `records` is where each XML file is one record.
+pub(crate) const ROOT: &str = "$root";
 
 /// What the loader makes of several records of one NPC.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -107,7 +109,7 @@ pub(crate) struct Part {
     /// The same for a file of another name, where that takes more to be sure.
     pub shape_elsewhere: Option<List<String>>,
     unique_name: Option<bool>,
-    /// The records, where they are not the file's own items.
+    /// The records, where they are not the file's own items. In XML, `$root` is the root itself.
     pub records: Option<Path>,
     /// A path, `$key` for the record's key or label, or `$file` for the number in its file's name.
     pub id: Path,
@@ -208,6 +210,10 @@ impl Part {
     /// It is read only to learn which NPCs are spawned.
     pub fn is_only_spawns(&self) -> bool {
         self.spawns && self.fields.is_empty()
+    }
+
+    pub fn has_record_at_root(&self) -> bool {
+        matches!(self.records.as_deref(), Some([Step::Key(key)]) if key == ROOT)
     }
 
     /// Whether `id` is this special word.

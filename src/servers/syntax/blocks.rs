@@ -36,7 +36,7 @@ pub(super) fn read<'a>(text: &'a str, visit: &mut dyn FnMut(Member<'a>)) -> Resu
     for whole in text.trim_start_matches(BYTE_ORDER_MARK).lines() {
         let span = span_in(text, whole);
         let line = whole.split("//").next().unwrap_or_default().trim();
-        if line.is_empty() {
+        if line.is_empty() || line.starts_with([';', '#']) {
             continue;
         }
         if let Some(label) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {

@@ -22,6 +22,27 @@ fn is_heading(values: &[&str]) -> bool {
     !values.iter().any(|value| value.starts_with(|c: char| c.is_ascii_digit()))
 }
 
+/// As in a CSV, a value in quotes may hold the mark. Its quotes are no part of it.
+fn split_outside_quotes(body: &str, mark: char) -> Vec<&str> {
+    let (mut values, mut rest) = (Vec::new(), Some(body));
+    while let Some(text) = rest {
+        let quoted = text.trim_start_matches(' ').strip_prefix('"').and_then(|inner| {
+            let closes = |(at, _): &(usize, &str)| {
+                let after = inner[at + 1..].trim_start_matches(' ');
+                after.is_empty() || after.starts_with(mark)
+            };
+            let (end, _) = inner.match_indices('"').take(MAX_COLUMNS).find(closes)?;
+            Some((&inner[..end], inner[end + 1..].split_once(mark).map(|(_, after)| after)))
+        });
+        let (value, after) = quoted.unwrap_or(
+            text.split_once(mark).map_or((text, None), |(value, after)| (value, Some(after))),
+        );
+        values.push(value.trim());
+        rest = after.filter(|_| values.len() < 4 * MAX_COLUMNS);
+    }
+    values
+}
+
 impl Columns {
     /// The part of a line that holds its values, if it is a record.
     fn body<'a>(&self, line: &'a str) -> Option<&'a str> {
@@ -35,7 +56,7 @@ impl Columns {
 
     fn values<'a>(&self, body: &'a str) -> Vec<&'a str> {
         let mut values: Vec<&str> = match self.split {
-            Some(mark) => body.split(mark).map(str::trim).collect(),
+            Some(mark) => split_outside_quotes(body, mark),
             None => body.split_whitespace().collect(),
         };
         // A run of tabs lines the columns up, while two commas have an empty value between them.

@@ -186,7 +186,7 @@ impl<'a> Node<'a> {
 }
 
 impl<'a> Member<'a> {
-    fn unlabelled(value: Node<'a>) -> Self {
+    pub fn unlabelled(value: Node<'a>) -> Self {
         Self { key: "".into(), span: value.span.clone(), value }
     }
 }

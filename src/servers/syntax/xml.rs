@@ -119,11 +119,14 @@ pub(super) fn read<'a>(text: &'a str, visit: &mut dyn FnMut(Member<'a>)) -> Resu
     parser.children(0, &mut |child| visit(Member { key: "".into(), ..child })).map(drop)
 }
 
+/// The first element of a text, which for a whole file is its root.
 pub(super) fn element(text: &str) -> Result<Node<'_>, Fault> {
     let mut parser = Parser::new(text);
-    match parser.next()? {
-        (start, Event::Start(tag)) => Ok(parser.element(start, &tag, 0)?.value),
-        (start, Event::Empty(tag)) => Ok(parser.empty_element(start, &tag).value),
-        _ => Err(parser.fault("expected an element")),
+    loop {
+        match parser.next()? {
+            (start, Event::Start(tag)) => return Ok(parser.element(start, &tag, 0)?.value),
+            (start, Event::Empty(tag)) => return Ok(parser.empty_element(start, &tag).value),
+            _ => {}
+        }
     }
 }
