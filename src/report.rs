@@ -58,7 +58,8 @@ concerns! {
     Levels          Warning "levels that are not used";
     Contradiction   Warning "levels that contradict their own source";
     ServerHazard    Warning "a line that trips the server";
-    HeldBack        Warning "a record that is not written in full";
+        SharedRecord    Warning "a record shared by different NPCs";
+    HeldBack         Warning "a record that is not written in full";
     PassedOver      Warning "a value or a folder that is passed over";
     Undrafted       Note    "a file that a draft passes over";
     Unwritten       Error   "a value that cannot be written";
@@ -232,4 +233,15 @@ pub(crate) fn suggestion<'a>(word: &str, choices: impl IntoIterator<Item = &'a s
     let nearest = choices.into_iter().map(|choice| (distance(choice), choice)).min();
     let near = nearest.filter(|(distance, _)| *distance <= (word.len() / 3).max(2));
     near.map(|(_, choice)| format!("; did you mean {choice}?")).unwrap_or_default()
+}
+
+/// Text with its control characters spelled out, so that none can act on a terminal.
+pub(crate) fn printable(text: &str) -> std::borrow::Cow<'_, str> {
+    let is_unsafe =
+        |c: char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    let spell = |c: char| if is_unsafe(c) { c.escape_default().collect() } else { c.to_string() };
+    text.chars().map(spell).collect::<String>().into()
 }

@@ -38,7 +38,11 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let selects = args.filter.selector();
     let planned = workspace.plan(args.filter.choice(&selects), &mut session.loader.report)?;
     // Nothing is written here, so what could not be written is beside the point.
-    session.loader.report.forget_concerns(&[Concern::HeldBack, Concern::Unwritten]);
+    session.loader.report.forget_concerns(&[
+        Concern::HeldBack,
+        Concern::SharedRecord,
+        Concern::Unwritten,
+    ]);
     let (plan, found) = (&planned.plan, &planned.findings);
     if !for_people {
         args.output.write(&findings::table(plan, found), session)?;

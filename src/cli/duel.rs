@@ -14,8 +14,9 @@ use crate::estimate::EstimatedRow;
 use crate::facts::Fact;
 use crate::files;
 use crate::formulas::Player;
-use crate::output::{Format, Table, printable};
+use crate::output::{Format, Table};
 use crate::reconcile::lookup;
+use crate::report::printable;
 use crate::report::{counted, listed};
 use crate::stats::{Row, Style};
 

@@ -10,7 +10,7 @@ use npcstat_decoders::Profile;
 use crate::bestiary::Bestiary;
 use crate::error::Result;
 use crate::jobs::load::Loader;
-use crate::output::printable;
+use crate::report::printable;
 use crate::report::{Concern, Severity, counted};
 
 /// Up to this many diagnostics of one cause are all shown. More are counted, with examples.

@@ -34,6 +34,7 @@ pub(super) fn study(inputs: &Inputs, session: &mut Session) -> Result<(Study, Ve
     // These are about a plan, or about the inputs as a whole.
     session.loader.report.forget_concerns(&[
         Concern::HeldBack,
+        Concern::SharedRecord,
         Concern::Unwritten,
         Concern::Levels,
         Concern::ServerHazard,

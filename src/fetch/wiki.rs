@@ -11,7 +11,7 @@ use super::folder::Folder;
 use super::http::{Client, Failure};
 use crate::error::Result;
 use crate::facts::{ASKED_NAME, has_monster_infobox};
-use crate::output::printable;
+use crate::report::printable;
 use crate::report::{Concern, Report};
 use crate::stats::{name_key, without_colour};
 

@@ -8,7 +8,7 @@ use crate::formulas;
 use crate::plan::{Borrowed, RowId, Survey, can_split};
 use crate::servers::syntax::{Path, view};
 use crate::servers::{RecordId, Tree};
-use crate::stats::{Grade, Kind, Stat, StatSet, Stats, Tenths, name_key};
+use crate::stats::{Grade, Kind, Stat, StatSet, Stats, Tenths, Value, name_key};
 
 /// No values suit two monsters whose combat levels are further apart than this factor.
 const LEVELS_THAT_CAN_SHARE: i64 = 2;
@@ -24,11 +24,12 @@ pub(crate) struct Roster {
     pub spawned: Option<HashSet<u32>>,
 }
 
-/// Whether two rows are one monster, as far as a record goes.
-fn are_alike(a: &Case<'_>, b: &Case<'_>) -> bool {
-    let both_known = a.known() & b.known() & (StatSet::LEVELS | Stat::Hitpoints);
+/// Whether two rows are one monster, as far as the stats that a record holds go.
+fn are_alike(a: &Case<'_>, b: &Case<'_>, held: StatSet) -> bool {
+    let both_known = a.known() & b.known() & (held | StatSet::LEVELS | Stat::Hitpoints);
+    let known = |case: &Case<'_>, stat| case.trusted.row.stats.value(stat).map(Value::plain);
     a.combat_level() == b.combat_level()
-        && a.trusted.row.stats.only(both_known) == b.trusted.row.stats.only(both_known)
+        && both_known.iter().all(|stat| known(a, stat) == known(b, stat))
 }
 
 /// For each row, its record if that suits another of its monsters better.
@@ -42,8 +43,10 @@ pub(super) fn crowded_out(survey: &Survey, cases: &[Case<'_>]) -> Vec<Option<Rec
         }) else {
             continue;
         };
+        let used = tree.fields_of(record).filter(|(field, _)| tree.is_used(record, *field));
+        let held: StatSet = used.map(|(_, field)| field.stat).collect();
         let groups = sharers.entry(record).or_default();
-        match groups.iter_mut().find(|group| are_alike(&cases[group[0]], case)) {
+        match groups.iter_mut().find(|group| are_alike(&cases[group[0]], case, held)) {
             Some(group) => group.push(row),
             None => groups.push(vec![row]),
         }

@@ -1,6 +1,8 @@
 //! `unit`: one of many values in another unit. That is health and hits x1 among x10, or the other
 //! way round, and speeds that count down from 10.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 
 use super::examination::{Case, Judged};
@@ -135,10 +137,22 @@ fn convert_speeds(survey: &Survey, cases: &mut [Case<'_>]) {
     if !is_pattern(slow + fast, judged) || slow.min(fast) == 0 && !is_nearly_all {
         return;
     }
+    // A record may serve several monsters, and its speed stays if it is right for any of them.
+    let mut right = HashSet::new();
+    for case in cases.iter() {
+        for one in &case.claims {
+            let is_right = case.known().contains(Stat::AttackSpeed)
+                && case.trusted.row.stats.value(Stat::AttackSpeed) == Some(one.value);
+            if one.claim.stat == Stat::AttackSpeed && is_right {
+                right.insert(one.claim.record);
+            }
+        }
+    }
     for case in cases {
         for at in 0..case.claims.len() {
             if let Some((held, ticks)) = speeds(case, &case.claims[at])
                 && held == FULL_BAR - ticks
+                && !right.contains(&case.claims[at].claim.record)
             {
                 case.claims[at].value = Value::Number(Tenths::from_x1(ticks));
             }

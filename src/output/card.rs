@@ -7,11 +7,12 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::findings::describe;
-use super::{Cell, Table, printable, value_json};
+use super::{Cell, Table, value_json};
 use crate::estimate::EstimatedRow;
 use crate::formulas::Player;
 use crate::plan::RowId;
 use crate::report::listed;
+use crate::report::printable;
 use crate::stats::{Kind, Stat, Stats, Style};
 use crate::workspace::Planned;
 

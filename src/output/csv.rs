@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::{Cell, Table, printable};
+use super::{Cell, Table};
+use crate::report::printable;
 use crate::stats::needs_guard;
 
 pub(super) fn write(

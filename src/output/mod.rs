@@ -17,8 +17,6 @@ use rayon::prelude::*;
 
 use crate::stats::{Tenths, Value};
 
-pub(crate) use terminal::printable;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
     Csv,

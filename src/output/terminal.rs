@@ -1,25 +1,14 @@
 //! An aligned table, for people.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, presets};
 
 use super::{Cell, Table};
+use crate::report::printable;
 
 /// A wider cell is cut, so that one long value does not pad every row.
 const WIDEST_CELL: usize = 400;
-
-/// Text with its control characters spelled out, so that none can act on a terminal.
-pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe =
-        |c: char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(is_unsafe) {
-        return text.into();
-    }
-    let spell = |c: char| if is_unsafe(c) { c.escape_default().collect() } else { c.to_string() };
-    text.chars().map(spell).collect::<String>().into()
-}
 
 fn shown(cell: &Cell<'_>) -> io::Result<String> {
     let mut bytes = Vec::new();

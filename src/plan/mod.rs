@@ -178,8 +178,13 @@ impl Plan {
                     listed(stats),
                     obstacle.reason()
                 );
+                let concern = if obstacle == Obstacle::SharedRecord {
+                    Concern::SharedRecord
+                } else {
+                    Concern::HeldBack
+                };
                 report.add_about(
-                    Concern::HeldBack,
+                    concern,
                     format!("a record is not written in full, as {}", obstacle.reason()),
                     message,
                 );

@@ -290,6 +290,11 @@ pub(crate) fn vet<'r>(
                     stats |= StatSet::HITS;
                 }
                 vetted[fact].filler |= facts[fact].stats.keys() & stats;
+                // The other half of a pasted pair came with it, so it is no evidence, however well it suits.
+                if pattern.stats.len() == 2 && !source.is_server {
+                    vetted[fact].companions |=
+                        facts[fact].stats.keys() & (StatSet::HITS | Stat::Hitpoints);
+                }
             }
             if pattern.stats.len() == 2 {
                 mark_companions(facts, group, &mut vetted);

@@ -62,7 +62,7 @@ fn each_servers_files_read_back_as_exported() {
         .run("estimate $DATA/rs727/cache --facts $DATA/levels/rs727-facts.csv -o 727.csv")
         .exits(0);
     scratch
-        .run("estimate $DATA/legacy/rs225/config --bonuses-from $DATA/rs727/cache -o 225.csv")
+        .write("facts.csv", "id,hp\n50,250\n").run("estimate $DATA/legacy/rs225/config --bonuses-from $DATA/rs727/cache --facts facts.csv -o 225.csv")
         .exits(0);
     for (server, folder, table, id) in [
         ("void", "void634", "727.csv", 113),

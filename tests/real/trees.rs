@@ -65,7 +65,8 @@ fn each_server_is_recognised_written_and_read_back() {
         let fighter = rows
             .iter()
             .filter(has_health)
-            .min_by_key(|row| row["combat_level"].is_empty())
+            // RuneJS's fighters inherit their health, and this test is of a value that is there.
+            .min_by_key(|row| row["combat_level"].is_empty() && server != "runejs")
             .unwrap();
         let (id, before) = (&fighter["id"], scratch.files(server));
         scratch.write("table.csv", format!("id,hitpoints\n{id},173\n"));

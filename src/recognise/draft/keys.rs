@@ -19,7 +19,7 @@ pub(super) enum Hint {
 }
 
 const NO_STATS: &str = "anim anims animation animations emote sound sounds audio gfx graphic graphics \
-    projectile respawn death spawn distance radius xp exp experience slayer poison venom size block \
+    projectile respawn death spawn distance radius xp exp experience slayer poison venom toxin size block \
     defend regen chance min height model models walk follow aggression aggressive aggro weakness \
     task price cost value hunt wander drop drops loot";
 const HEALTH: &str = "hitpoints hitpoint hp health lifepoints lifepoint lp life constitution";
@@ -122,6 +122,12 @@ impl Column {
     /// Whether it lies at the top of a record, or is the first of a list that does.
     pub fn is_at_top(&self) -> bool {
         matches!(self.path[..], [_] | [_, Step::Index(0)])
+    }
+
+    /// Whether it is a slot of a list such as `stats` or `skills`.
+    pub fn is_in_list_of_stats(&self) -> bool {
+        self.path.list().is_some()
+            && plain_words(self.key()).iter().any(|word| is_among(word, "stats level"))
     }
 
     pub fn is_called(&self, list: &str) -> bool {

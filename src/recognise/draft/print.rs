@@ -9,8 +9,8 @@ use super::scan::Scan;
 use super::sheet::Column;
 use super::weigh::Field;
 use crate::Stat;
-use crate::output::printable;
 use crate::report::counted;
+use crate::report::printable;
 use crate::servers::syntax::{Path, Step, Syntax};
 use crate::stats::{StatSet, game_name};
 

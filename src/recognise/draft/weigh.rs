@@ -7,6 +7,7 @@ use super::identity::{Identity, Monster};
 use super::keys::Hint;
 use super::sheet::{Column, Sheet};
 use super::styles::{self, Words};
+use crate::report::printable;
 use crate::servers::syntax::Step;
 use crate::stats::{MeleeType, Normal, StatSet, Unit};
 use crate::{Stat, Stats};
@@ -381,6 +382,28 @@ fn doubt_first_of_three(sheet: &Sheet, verdicts: &mut [Verdict]) {
     }
 }
 
+/// Where nearly every record has a list of stats, a level or a bonus under a key that few have is a
+/// leftover, which the loader may well ignore.
+fn doubt_leftovers(sheet: &Sheet, verdicts: &mut [Verdict]) {
+    let is_common = |column: &Column| 4 * column.cells.len() > sheet.len();
+    let Some(list) =
+        sheet.columns.iter().find(|column| is_common(column) && column.is_in_list_of_stats())
+    else {
+        return;
+    };
+    for verdict in verdicts.iter_mut().filter(|verdict| verdict.field.is_some()) {
+        let column = &sheet.columns[verdict.column];
+        if matches!(verdict.candidate.unit(), Unit::Level | Unit::Bonus)
+            && !is_common(column)
+            && column.path.len() == 1
+        {
+            verdict.field = None;
+            verdict.evidence +=
+                &format!(", but few records have it, and {} has stats", printable(list.key()));
+        }
+    }
+}
+
 /// A verdict on each column that may hold a stat. No stat is settled for two.
 pub(super) fn verdicts(sheet: &Sheet, identity: &Identity, monsters: &[Monster]) -> Vec<Verdict> {
     let open = sheet.columns.iter().enumerate().filter(|(at, _)| !identity.uses(*at));
@@ -420,6 +443,7 @@ pub(super) fn verdicts(sheet: &Sheet, identity: &Identity, monsters: &[Monster])
     };
     verdicts.sort_by_cached_key(|verdict| (verdict.candidate, std::cmp::Reverse(rank(verdict))));
     doubt_first_of_three(sheet, &mut verdicts);
+    doubt_leftovers(sheet, &mut verdicts);
     let mut taken = StatSet::default();
     for verdict in verdicts.iter_mut().filter(|verdict| verdict.field.is_some()) {
         if taken.contains(verdict.candidate) {
