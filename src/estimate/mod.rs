@@ -32,6 +32,8 @@ const BATCH: usize = 8192;
 /// More distinct monsters than any real server has.
 const REMEMBERED: usize = 20_000;
 
+type Memory = Mutex<HashMap<Evidence, Arc<Estimate>>>;
+
 /// What an estimate gives a value for.
 const ESTIMATED: [Stat; 6] =
     [Stat::Attack, Stat::Strength, Stat::Defence, Stat::Ranged, Stat::Magic, Stat::Hitpoints];
@@ -145,7 +147,7 @@ pub struct Estimator {
     /// Direct inversion has none.
     model: Option<Model>,
     /// Earlier estimates, for a caller that asks again after a small change.
-    memory: Option<Arc<Mutex<HashMap<Evidence, Arc<Estimate>>>>>,
+    memory: Option<Arc<Memory>>,
 }
 
 impl Default for Estimator {

@@ -2,6 +2,7 @@
 
 mod replace;
 pub(crate) mod settings;
+mod view;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -13,6 +14,7 @@ use walkdir::WalkDir;
 
 use crate::error::{Error, Result};
 pub(crate) use replace::{Replacement, Turn, create, is_read_only, replace, replace_all};
+pub(crate) use view::{newline, view};
 
 /// Folders into which builds copy the data, or in which tests keep their own.
 pub(crate) const BUILD_FOLDERS: [&str; 5] =

@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::examination::Case;
 use super::{Context, Finding, Rule, Subject};
+use crate::files::view;
 use crate::formulas;
 use crate::plan::{Borrowed, RowId, Survey, can_split};
-use crate::servers::syntax::{Path, view};
+use crate::servers::syntax::Path;
 use crate::servers::{RecordId, Tree};
 use crate::stats::{Grade, Kind, Stat, StatSet, Stats, Tenths, Value, name_key};
 

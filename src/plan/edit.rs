@@ -11,13 +11,14 @@ use super::edit_record::label;
 use super::lock::Locked;
 use super::{Addition, Plan};
 use crate::error::{Result, refuse};
-use crate::files;
+use crate::files::{self, newline, view};
 use crate::report::{Concern, Report};
 use crate::servers::quirks::twins::Twin;
-use crate::servers::syntax::{Syntax, newline, view};
+use crate::servers::syntax::Syntax;
 use crate::servers::{FileId, RecordId, ServerFile};
 
 type Splice = (Range<usize>, Vec<u8>);
+type Locks = Vec<(RecordId, Locked)>;
 
 /// One file as it was read, and as it should be. `None` is no file.
 pub(crate) struct FileChange<'a> {
@@ -27,7 +28,7 @@ pub(crate) struct FileChange<'a> {
     /// For a packed twin, the text that it follows.
     pub follows: Option<PathBuf>,
     /// What the lock says of its records once it is written. A removed record has an empty one.
-    pub(super) records: Vec<(RecordId, Locked)>,
+    pub(super) records: Locks,
     pub(super) added: Vec<(&'a Addition, Locked)>,
 }
 
@@ -184,7 +185,7 @@ impl Plan {
         file: &ServerFile,
         records: &[RecordId],
         newline: &'static str,
-    ) -> Result<(Vec<Splice>, Vec<(RecordId, Locked)>)> {
+    ) -> Result<(Vec<Splice>, Locks)> {
         let (tree, span) = (self.tree(), self.tree()[records[0]].span.clone());
         let (mut bytes, mut splices, mut locks) =
             (file.bytes[span.clone()].to_vec(), Vec::new(), Vec::new());

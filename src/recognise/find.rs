@@ -7,8 +7,9 @@ use rayon::prelude::*;
 
 use super::listing::Listing;
 use crate::error::{Error, Result, refuse};
+use crate::files::view;
 use crate::files::{self, BUILD_FOLDERS};
-use crate::servers::syntax::{Syntax, view};
+use crate::servers::syntax::Syntax;
 use crate::servers::{BUILT_IN, Found, Part, Server};
 
 const SHAPED_EXTENSIONS: [&str; 6] = ["json", "jsonc", "txt", "toml", "cfg", "xml"];

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 
 use super::find::has_keys;
 use crate::error::{Error, Result};
+use crate::files::view;
 use crate::report::suggestion;
-use crate::servers::syntax::{Node, Path, view};
+use crate::servers::syntax::{Node, Path};
 use crate::servers::{Field, FieldId, Part, Record, Tree, each_record};
 use crate::stats::{Stat, Unit, Value};
 

@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::mapping::Repeats;
-use super::syntax::view;
 use super::{FieldId, RecordId, Tree};
 use crate::error::{Result, refuse};
 use crate::files;
+use crate::files::view;
 use crate::stats::{Stat, StatSet, Value};
 
 /// A longer line of parents is taken for a loop.

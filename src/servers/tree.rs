@@ -8,10 +8,10 @@ use rayon::prelude::*;
 
 use super::read::Reader;
 use super::record::FieldSet;
-use super::syntax::view;
 use super::{Field, FieldId, FileId, Part, Record, RecordId, Server, each_record, quirks};
 use crate::error::{Error, Result, refuse};
 use crate::files;
+use crate::files::view;
 use crate::report::{Concern, Report};
 use crate::stats::Place;
 

@@ -65,8 +65,7 @@ fn each_server_is_recognised_written_and_read_back() {
         let fighter = rows
             .iter()
             .filter(has_health)
-            // RuneJS's fighters inherit their health, and this test is of a value that is there.
-            .min_by_key(|row| row["combat_level"].is_empty() && server != "runejs")
+            .min_by_key(|row| row["combat_level"].is_empty())
             .unwrap();
         let (id, before) = (&fighter["id"], scratch.files(server));
         scratch.write("table.csv", format!("id,hitpoints\n{id},173\n"));
@@ -85,8 +84,16 @@ fn each_server_is_recognised_written_and_read_back() {
             .zip(after.values())
             .filter(|((path, _), _)| path.extension().is_none_or(|own| own != "ncd"));
         for (old, new) in texts.map(|((_, old), new)| (old, new)).filter(|(old, new)| old != new) {
-            let [old, new] = [old, new]
+            let [mut old, mut new] = [old, new]
                 .map(|bytes| bytes.split(|byte| !byte.is_ascii_alphanumeric()).collect::<Vec<_>>());
+            // RuneJS's fighters inherit their health, so one that differs gets a key of its own.
+            if server == "runejs" {
+                old.retain(|word| !word.is_empty());
+                new.retain(|word| !word.is_empty());
+                let added = [&b"skills"[..], b"hitpoints", b"173"];
+                let at = new.windows(3).position(|words| words == added).unwrap();
+                new.drain(at..at + 3);
+            }
             assert!(
                 old.len() == new.len()
                     && old

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::columns::Column;
 use super::{HEADER_SEARCH_ROWS, Header, Line, find_header};
 use crate::files::Lines;
-use crate::servers::syntax::{newline, view};
+use crate::files::{newline, view};
 use crate::stats::{Place, Row, Scale, Stat, Unit, Value, needs_guard};
 
 /// What a cell is to say.
@@ -26,6 +26,9 @@ struct Record {
     is_changed: bool,
 }
 
+/// A monster by its id, its name and its combat level.
+type Identity = (Option<u32>, Option<String>, Option<i64>);
+
 pub(crate) struct Revision {
     records: Vec<Record>,
     /// The place of the header among the records.
@@ -34,7 +37,7 @@ pub(crate) struct Revision {
     newline: &'static str,
     is_utf8: bool,
     /// The records that were added, by the monsters that they are for.
-    added: BTreeMap<(Option<u32>, Option<String>, Option<i64>), usize>,
+    added: BTreeMap<Identity, usize>,
 }
 
 fn records(bytes: &[u8], delimiter: u8) -> Vec<Record> {

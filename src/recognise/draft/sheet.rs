@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use super::{keys, scan};
-use crate::files;
+use crate::files::{self, view};
 use crate::servers::ROOT;
-use crate::servers::syntax::{Columns, Content, Member, Node, Path, Step, Syntax, view};
+use crate::servers::syntax::{Columns, Content, Member, Node, Path, Step, Syntax};
 
 /// Stats lie near the top of a record, and in short lists. The rest is drops and dialogue.
 const DEEPEST: usize = 4;

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use crate::error::{Result, refuse};
+use crate::files::view;
 use crate::files::{self, Lines};
 use crate::report::{Concern, Report, counted};
 use crate::servers::mapping::Quirks;
-use crate::servers::syntax::{Member, view};
+use crate::servers::syntax::Member;
 use crate::servers::{ServerFile, Tree, each_record};
 
 /// For each part of the mapping: its twin's name, and the bytes of each of a line's values.

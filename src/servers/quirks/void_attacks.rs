@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::error::Result;
-use crate::files;
-use crate::servers::syntax::{Member, Syntax, view};
+use crate::files::{self, view};
+use crate::servers::syntax::{Member, Syntax};
 use crate::stats::{MeleeType, Style};
 
 /// A longer line of clones is a cycle.

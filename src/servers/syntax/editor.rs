@@ -6,9 +6,8 @@ use std::ops::Range;
 use serde::Deserialize;
 
 use super::blocks::PARAM;
-use super::{
-    Content, Node, Path, Splice, Step, Syntax, end_of_line, gap_before, start_of_line, view,
-};
+use super::{Content, Node, Path, Splice, Step, Syntax, end_of_line, gap_before, start_of_line};
+use crate::files::view;
 
 const OTHER_SHAPE: &str = "it has another shape than the mapping's paths say";
 

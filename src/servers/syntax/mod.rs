@@ -15,6 +15,8 @@ pub(crate) use columns::Columns;
 pub(crate) use editor::{Editor, Literal, Made, Slots};
 pub(crate) use path::{Path, Step};
 
+use crate::files::newline;
+
 const BYTE_ORDER_MARK: char = '\u{FEFF}';
 /// No server nests its records so deeply, and a limit keeps the readers off the end of the stack.
 const MAX_NESTING: usize = 64;
@@ -63,28 +65,6 @@ pub(crate) struct Fault {
 
 /// Text that takes the place of a range of bytes.
 pub(crate) type Splice = (Range<usize>, String);
-
-/// A file's bytes as text of the very same length, with `?` for each byte that is not UTF-8.
-/// Edits are made to the bytes, so whatever their encoding, they stay.
-pub(crate) fn view(bytes: &[u8]) -> Cow<'_, str> {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return text.into();
-    }
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.push_str(&"?".repeat(chunk.invalid().len()));
-    }
-    text.into()
-}
-
-/// The line end that a text uses, going by its first.
-pub(crate) fn newline(bytes: &[u8]) -> &'static str {
-    match bytes.iter().position(|byte| *byte == b'\n') {
-        Some(end) if bytes[..end].ends_with(b"\r") => "\r\n",
-        _ => "\n",
-    }
-}
 
 /// Where `part`, which is a slice of `text`, lies in it.
 fn span_in(text: &str, part: &str) -> Range<usize> {
