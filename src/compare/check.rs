@@ -135,8 +135,8 @@ impl Check {
             let links = index.link(file, report);
             index.report_foreign(file, &links, report);
             index.report_missed(&file.facts, &links, report);
-            for (theirs, matched) in theirs.iter_mut().zip(index.merge(&file.facts, &links, report))
-            {
+            let matches = index.merge(&file.facts, &links, report);
+            for (theirs, matched) in theirs.iter_mut().zip(&matches) {
                 let Some(matched) = matched else { continue };
                 theirs.stats.get_or_insert_default().overlay(&matched.stats);
                 theirs.conflicts = (theirs.conflicts - matched.stats.keys()) | matched.conflicts;
@@ -152,8 +152,15 @@ impl Check {
                     .or_default()
                     .extend(link.rows.iter().filter(|at| selects(&rows[**at])));
             }
-            for (fact, rows) in subjects.into_iter().filter(|(_, rows)| !rows.is_empty()) {
+            for (fact, mut rows) in subjects.into_iter().filter(|(_, rows)| !rows.is_empty()) {
                 let fact = &file.facts[fact];
+                // A row that was compared with another page is not this monster's.
+                rows.retain(|at| {
+                    matches[*at]
+                        .iter()
+                        .flat_map(|matched| &matched.facts)
+                        .any(|(_, own)| std::ptr::eq(*own, fact))
+                });
 
                 contradictions.extend(Contradiction::of(fact, rows));
             }

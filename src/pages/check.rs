@@ -38,7 +38,8 @@ pub(crate) fn write(check: &Check, title: &str, out: &mut dyn io::Write) -> io::
         let conflicts: Vec<_> =
             (check.theirs[at].conflicts & row.stats.keys()).iter().map(Stat::column).collect();
         // Where both sides have the same ids, each id would be an entry of its own.
-        let their_ids: Vec<_> = their_ids.into_iter().filter(|id| Some(**id) != row.id).collect();
+        let is_own = row.id.is_some_and(|id| their_ids.contains(&id));
+        let their_ids: Vec<_> = their_ids.into_iter().filter(|_| !is_own).collect();
         let entry = json!({ "name": row.name, "level": row.combat_level(), "theirName": check.theirs[at].name, "theirIds": their_ids, "values": values, "conflicts": conflicts });
         entry_of
             .insert(at, monsters.add(row.id, entry, |entry| entry["places"] = json!(places[at])));

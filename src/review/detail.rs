@@ -128,7 +128,12 @@ impl View<'_> {
             Some(planned) => ours.has(stat).then(|| planned.plan.wanted[id.0].origin(stat)),
             None => row.origin(stat),
         };
-        let is_written = !ours.has(stat) || shown(ours, stat) == shown(after, stat);
+        // A server that counts in hitpoints gets the whole part of a value.
+        let is_rounded = after
+            .get(stat)
+            .is_some_and(|after| after.is_whole() && Some(after.x1()) == ours.whole(stat))
+            && after.get(stat) != before.get(stat);
+        let is_written = !ours.has(stat) || is_rounded || shown(ours, stat) == shown(after, stat);
         json!({
             "field": stat.column(),
             "before": shown(before, stat),

@@ -105,6 +105,10 @@ impl<'a> View<'a> {
         let mut rules: Vec<&str> = open().map(|finding| finding.rule.name()).collect();
         rules.sort_unstable();
         rules.dedup();
+        let is_guess = |stat| match self.planned {
+            Some(planned) => planned.plan.wanted[id.0].kind(stat) == Kind::Guess,
+            None => row.guessed().contains(stat),
+        };
         let effect = open().map(|finding| finding.effect).max_by(f64::total_cmp);
         json!({
             "name": monster.row.name,
@@ -116,7 +120,7 @@ impl<'a> View<'a> {
             "isDecided": monster.claims.iter().any(|claim| claim.origin.kind == Kind::Correction && !(claim.stats.is_empty() && claim.kept.is_empty() && claim.removed.is_empty())),
             "before": FIELDS.map(|stat| shown(&before, stat)),
             "after": FIELDS.map(|stat| shown(&after, stat)),
-            "guessed": FIELDS.map(|stat| row.guessed().contains(stat) && before.value(stat) != after.value(stat)),
+            "guessed": FIELDS.map(|stat| is_guess(stat) && before.value(stat) != after.value(stat)),
         })
     }
 

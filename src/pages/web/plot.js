@@ -65,7 +65,7 @@ class Plot {
   drawAxes() {
     let [grid, last] = ["M34 10V186H210M34 186L210 10", 0];
     for (const tick of [1, 10, 50, 100, 200, 400, 700, 1000, 2000, 4000, 10000, 40000]) {
-      if (tick > this.top || this.left(tick) - this.left(last) < 20) continue;
+      if (tick > this.top || this.left(tick) - this.left(last) < 26) continue;
       last = tick;
       grid += `M${this.left(tick)} 10V186M34 ${this.down(tick)}H210`;
       draw(this.svg, "text", { x: this.left(tick), y: 197 }).textContent = String(tick);
