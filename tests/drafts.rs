@@ -171,3 +171,11 @@ fn a_correction_reaches_the_hitpoints_in_layouts_that_no_preset_has() {
         }
     }
 }
+
+#[test]
+fn a_fork_with_the_keys_of_two_bases_is_drafted() {
+    let scratch = Scratch::new();
+    scratch.write(FILE, r#"[{"id": 3, "name": "Beast", "combat": 40, "health": 35, "maxHit": 4, "attackBonus": 70}]"#);
+    scratch.write("fix.csv", "id,hp\n3,77\n");
+    scratch.run("sync fork --corrections fix.csv --diff").exits(0).prints("\"health\": 77");
+}

@@ -193,14 +193,21 @@ impl Listing<'_> {
         if let [first, _, ..] = &found[..] {
             let list: String = found.iter().map(|one| format!("\n  {}", one.describe())).collect();
             let (path, count) = (files::shown(self.given), found.len());
-            if found.iter().all(|other| other.files == first.files) {
-                refuse!(
+            let message = if found.iter().all(|other| other.files == first.files) {
+                format!(
                     "{path} fits {count} servers, and its shape does not settle which; choose with {flag} NAME:{list}"
-                );
-            }
-            refuse!(
-                "{path} holds {count} servers; give the folder of one, or choose with {flag} NAME:{list}"
-            );
+                )
+            } else {
+                format!(
+                    "{path} holds {count} servers; give the folder of one, or choose with {flag} NAME:{list}"
+                )
+            };
+            // Files that only have the keys of several bases are likely a fork's, which a draft can read.
+            return Err(if first.is_named {
+                Error::Invalid(message)
+            } else {
+                Error::Unrecognised(message)
+            });
         }
         let Some(mut found) = found.pop() else { return Ok(None) };
         self.refuse_links_out(&found)?;

@@ -70,12 +70,13 @@ impl Columns {
         values
     }
 
-    /// The names in a line above the records, if there is one.
+    /// The names in the fullest line above the records, as a title may stand there too.
     pub fn headings<'a>(&self, text: &'a str) -> Vec<&'a str> {
-        let first =
-            text.trim_start_matches(BYTE_ORDER_MARK).lines().find_map(|line| self.body(line));
-        Some(self.values(first.unwrap_or_default()))
-            .filter(|values| is_heading(values))
+        let lines =
+            text.trim_start_matches(BYTE_ORDER_MARK).lines().filter_map(|line| self.body(line));
+        let above = lines.map(|body| self.values(body)).take_while(|values| is_heading(values));
+        above
+            .max_by_key(|values| values.iter().filter(|value| !value.is_empty()).count())
             .unwrap_or_default()
     }
 
