@@ -62,9 +62,9 @@ fn change<'a>(
 pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()> {
     let (planned, plan) = (summary.planned, &summary.planned.plan);
     let doubtful = summary
-        .doubtful()
+        .reviews()
         .into_iter()
-        .map(|(row, review)| json!({ "id": row.id, "name": row.name, "review": review }));
+        .map(|(row, review)| json!({ "id": row.id, "name": row.name, "review": review.text() }));
     let rest = json!({
         "npcstat_plan": FORMAT,
         "server": plan.tree().server().name,

@@ -7,6 +7,7 @@ use std::io::{self, IsTerminal};
 use serde::Serialize;
 
 use crate::error::Result;
+use crate::estimate::Review;
 use crate::findings::Rule;
 use crate::jobs::estimate::Help;
 use crate::output::findings::describe;
@@ -108,7 +109,7 @@ impl Summary<'_> {
     }
 
     /// The most doubtful first, each with its reason.
-    pub fn doubtful(&self) -> Vec<(&Row, String)> {
+    pub fn reviews(&self) -> Vec<(&Row, Review)> {
         let chosen = self
             .planned
             .rows
@@ -118,7 +119,7 @@ impl Summary<'_> {
         let mut rows: Vec<_> =
             chosen.filter_map(|(row, _)| Some((&row.monster.row, row.doubt()?))).collect();
         rows.sort_by(|a, b| b.1.factor.total_cmp(&a.1.factor));
-        rows.into_iter().map(|(row, review)| (row, review.text())).collect()
+        rows
     }
 
     pub fn notes(&self) -> Vec<String> {
@@ -249,15 +250,7 @@ impl Summary<'_> {
             ["grade", "monsters", "left out", "values to fill", "refresh", "correct", "keep"];
         write!(text, "\n{}", Table::new(columns, &tallies, cells).aligned())?;
         let mut names = HashSet::new();
-        let chosen = self
-            .planned
-            .rows
-            .iter()
-            .zip(&self.planned.plan.wanted)
-            .filter(|(_, wanted)| wanted.is_chosen);
-        let mut doubtful: Vec<_> =
-            chosen.filter_map(|(row, _)| Some((&row.monster.row, row.doubt()?))).collect();
-        doubtful.sort_by(|a, b| b.1.factor.total_cmp(&a.1.factor));
+        let doubtful = self.reviews();
         for (row, review) in
             doubtful.iter().filter(|(row, _)| names.insert(&row.name)).take(DOUBTFUL_SHOWN)
         {

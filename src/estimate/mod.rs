@@ -24,6 +24,7 @@ use crate::formulas;
 use crate::reconcile::{Monster, gather};
 use crate::stats::{Row, Stat, Stats, Style};
 use evidence::Evidence;
+pub(crate) use grading::Review;
 use model::Model;
 pub use row::EstimatedRow;
 

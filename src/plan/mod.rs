@@ -7,6 +7,7 @@ mod edit;
 mod edit_record;
 mod ledger;
 pub(crate) mod lock;
+mod obstacles;
 mod offer;
 mod planner;
 mod rules;

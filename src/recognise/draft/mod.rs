@@ -3,6 +3,7 @@
 mod identity;
 mod keys;
 mod print;
+mod sample;
 mod scan;
 mod sheet;
 mod styles;
