@@ -179,3 +179,22 @@ fn a_fork_with_the_keys_of_two_bases_is_drafted() {
     scratch.write("fix.csv", "id,hp\n3,77\n");
     scratch.run("sync fork --corrections fix.csv --diff").exits(0).prints("\"health\": 77");
 }
+
+#[test]
+fn a_draft_beats_a_preset_that_would_add_keys_which_the_fork_has_renamed() {
+    let table = |id: u32, attack: u32| {
+        let level = 20 + 7 * id;
+        format!(
+            "[beast_{id}]\nid = {id}\nlevel = {level}\nhitpoints = {}\nattack_level = {attack}\n\n",
+            10 * level
+        )
+    };
+    let file = |third: u32| -> String {
+        (1..30).map(|id| table(id, if id == 3 { third } else { 15 + 6 * id })).collect()
+    };
+    let scratch = Scratch::new();
+    scratch.write("fork/data/npcs.toml", file(33)).write("fix.csv", "id,attack\n3,40\n");
+    scratch.run("init fork").exits(0).says("like void, but it keeps attack under other keys");
+    scratch.run("sync fork --corrections fix.csv --id 3 --write").exits(0);
+    assert_eq!(scratch.read("fork/data/npcs.toml"), file(40));
+}

@@ -9,7 +9,7 @@ use crate::files::view;
 use crate::report::suggestion;
 use crate::servers::syntax::{Node, Path};
 use crate::servers::{Field, FieldId, Part, Record, Tree, each_record};
-use crate::stats::{Stat, Unit, Value};
+use crate::stats::{Stat, StatSet, Unit, Value};
 
 /// In fewer records, a preset's key may be absent from all by chance.
 const RECORDS_TO_MISS_A_KEY: usize = 50;
@@ -210,4 +210,28 @@ pub(crate) fn confirm(tree: &Tree) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The stats for which some record has a key.
+pub(crate) fn stats_with_keys(tree: &Tree) -> StatSet {
+    let mut stats = StatSet::default();
+    for (at, part) in tree.server().parts.iter().enumerate() {
+        for (id, field) in (0..).map(FieldId).zip(&part.fields) {
+            if tree.has_key(at, id) {
+                stats |= field.stat;
+            }
+        }
+    }
+    stats
+}
+
+/// The main stats that a preset did not find, and that a fork may keep under keys of its own.
+pub(crate) fn missed_stats(tree: &Tree) -> StatSet {
+    let mut main = StatSet::of(&[Stat::Hitpoints, Stat::Attack, Stat::Strength, Stat::Defence]);
+    // A file with the base's own name may well lack what the base has no field for.
+    if tree.found.is_named {
+        let written = tree.server().fields().filter(|field| field.is_written());
+        main = main & written.map(|field| field.stat).collect::<StatSet>();
+    }
+    main - stats_with_keys(tree)
 }

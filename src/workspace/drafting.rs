@@ -9,10 +9,11 @@ use super::site::open_cache;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::jobs::load::Loader;
+use crate::plan::lock;
 use crate::recognise::draft::{self, Witnesses};
-use crate::recognise::find;
-use crate::report::Concern;
-use crate::servers::{Found, Server};
+use crate::recognise::{find, fit};
+use crate::report::{Concern, listed};
+use crate::servers::{Found, Server, Tree};
 
 /// The file in which `init` saves a draft.
 const MAPPING: &str = "npcstat-server.toml";
@@ -68,6 +69,38 @@ impl Site {
         self.may_draft = false;
         loader.report.add(Concern::Server, why.to_owned());
         Ok(())
+    }
+
+    /// The server as a draft reads it, if the draft finds stats that the preset missed. The preset
+    /// would add keys of its own beside them, which such a fork never reads.
+    pub(super) fn better_draft(&mut self, tree: &Tree, loader: &mut Loader) -> Option<Tree> {
+        // A server that was written to before keeps the mapping that its lock describes.
+        if !self.may_draft || self.root.join(lock::NAME).exists() {
+            return None;
+        }
+        let missed = fit::missed_stats(tree);
+        if missed.is_empty() {
+            return None;
+        }
+        let mut trial = Loader::reading(loader.reading.clone());
+        let files = found(&self.root, &self.project, "", &mut trial).ok()?;
+        let drafted = trial.read_server(files).ok()?;
+        let renamed = missed & fit::stats_with_keys(&drafted);
+        let has_same_files = drafted.inputs.first().is_some_and(|path| tree.inputs.contains(path));
+        if renamed.is_empty() || !has_same_files {
+            return None;
+        }
+        let message = format!(
+            "this is like {}, but it keeps {} under other keys",
+            tree.server().name,
+            listed(renamed.iter())
+        );
+        loader.report.add(Concern::Server, message);
+        loader.report.append(trial.report);
+        loader.inputs.append(&mut trial.inputs);
+        self.found = drafted.found.clone();
+        self.may_draft = false;
+        Some(drafted)
     }
 
     /// Saves a draft as the project's mapping, unless there is one. Says whether it was written.

@@ -141,6 +141,7 @@ impl Site {
             }
             tree => tree?,
         };
+        let tree = self.better_draft(&tree, loader).unwrap_or(tree);
         let lock = self.lock(&mut loader.report)?;
         loader.inputs.push(lock.path.clone());
         twins::confirm(&tree, lock.header.pending, &mut loader.report)?;
