@@ -122,8 +122,8 @@ impl Plan {
         }
     }
 
-    /// The file that a new record goes into.
-    fn home_of(&self, addition: &Addition) -> Option<PathBuf> {
+    /// The file that a new record goes into. `folder_of_part` holds the other files of its kind.
+    fn home_of(&self, addition: &Addition, folder_of_part: Option<&Path>) -> Option<PathBuf> {
         let tree = self.tree();
         match (&tree.server().parts[addition.part].template.as_ref()?.file, addition.split_from) {
             (Some(name), shared) => {
@@ -133,7 +133,7 @@ impl Plan {
                     .replace("{id}", &addition.id.to_string())
                     .replace("{label}", &label(&self.wanted[addition.row.0].row));
                 let beside = shared.map(|shared| files::folder_of(&tree.file_of(shared).path));
-                let folder = beside.or(tree.folder_of_part(addition.part))?;
+                let folder = beside.or(folder_of_part)?;
                 // A file that is named for this NPC may hold another's record.
                 let is_taken = is_for_one && files::join(folder, &name).exists();
                 Some(files::join(folder, if is_taken { format!("npcstat_{name}") } else { name }))
@@ -150,9 +150,12 @@ impl Plan {
     fn touched(&self) -> Vec<Touched<'_>> {
         let tree = self.tree();
         let mut additions: BTreeMap<PathBuf, Vec<&Addition>> = BTreeMap::new();
-        for addition in &self.additions {
-            if let Some(path) = self.home_of(addition) {
-                additions.entry(path).or_default().push(addition);
+        for of_part in self.additions.chunk_by(|a, b| a.part == b.part) {
+            let folder = tree.folder_of_part(of_part[0].part);
+            for addition in of_part {
+                if let Some(path) = self.home_of(addition, folder) {
+                    additions.entry(path).or_default().push(addition);
+                }
             }
         }
         let mut touched = Vec::new();
