@@ -1,5 +1,7 @@
 //! `audit`, and accepting, keeping and ignoring its findings.
 
+use crate::support::records::record;
+use crate::support::store::{PLAIN, Store};
 use crate::support::{Scratch, cells};
 
 const AUDIT: &str =
@@ -138,4 +140,49 @@ fn filler_and_another_unit_wait_for_consent() {
     );
     scratch.run("sync ruse --accept unit,filler --write").exits(0);
     assert!(values(16)[0] == 1000 && values(16)[1] > 50 && values(5)[0] < 900);
+}
+
+#[test]
+fn a_value_is_mended_though_its_record_serves_a_lookalike_or_a_bystander() {
+    let npcs = [("Ram", 20), ("Ewe", 20), ("Ram", 20), ("Shepherd", 0)];
+    let npcs = (1..).zip(npcs).map(|(id, (name, level))| (id, record(name, level, &[]))).collect();
+    let scratch = Scratch::new();
+    Store::new(&npcs, PLAIN).write_disk(&scratch.path("own/cache"));
+    scratch.write("known.csv", "name,level,hp\nRam,20,24\n");
+    for (file, ids) in [("flock", "1, 2"), ("field", "3, 4")] {
+        scratch.write(
+            &format!("own/data/npcs/combatdefs/{file}.json"),
+            format!(r#"{{"ids": [{ids}], "hitpoints": 180, "attackStyle": "MELEE"}}"#),
+        );
+    }
+    scratch.run("sync own --known known.csv --accept all --write").exits(0);
+    scratch.run("audit own --known known.csv").exits(0);
+    let health = |file: &str| {
+        let text = scratch.read(&format!("own/data/npcs/combatdefs/{file}.json"));
+        serde_json::from_str::<serde_json::Value>(&text).unwrap()["hitpoints"].as_i64().unwrap()
+    };
+    assert_eq!(["flock", "ram_npc1", "field"].map(health), [180, 240, 240]);
+}
+
+#[test]
+fn low_health_that_the_levels_bear_out_is_in_no_other_unit() {
+    let scratch = sample();
+    let path = "sample-server/data/npcs/combatdefs/hellhound.json";
+    scratch.write(path, r#"{"ids": [49], "hitpoints": 120, "attackStyle": "MELEE", "combatLevels": {"ATTACK": 130, "STRENGTH": 130, "DEFENSE": 138, "RANGE": 1, "MAGE": 1}}"#);
+    scratch.run("sync sample-server --id 49 --write").exits(0);
+    assert!(scratch.read(path).contains("maxHit"));
+
+    scratch.run("sync sample-server --undo --write").exits(0);
+    scratch.edit(path, "138", "102").edit(path, "130", "105").edit(path, "130", "104");
+    scratch.run("sync sample-server --id 49 --write").exits(0).says("looks ten times off");
+    assert!(!scratch.read(path).contains("maxHit"));
+}
+
+#[test]
+fn an_accepted_finding_that_stays_is_not_said_to_wait_for_consent() {
+    let scratch = sample();
+    let run = scratch
+        .run("sync sample-server --id 13447 --accept all --grade exact")
+        .prints("accepted findings that stay");
+    assert!(!run.out.contains("wait for --accept"));
 }

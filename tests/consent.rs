@@ -233,3 +233,18 @@ fn a_file_that_cannot_be_written_is_named_and_the_others_keep_their_owner() {
             && fs::read_to_string(&paladin).unwrap().contains("STRENGTH")
     );
 }
+
+#[test]
+fn a_cache_of_the_other_game_is_refused_as_a_cache() {
+    let scratch = Scratch::new();
+    crate::support::store::Store::old_school(&vec![(
+        20,
+        crate::support::records::record("Paladin", 62, &[]),
+    )])
+    .write_disk(&scratch.path("osrs"));
+    scratch
+        .run("sync sample-server --cache osrs")
+        .exits(2)
+        .says("the cache has oldschool ids")
+        .says("own cache with --cache");
+}

@@ -168,3 +168,25 @@ fn a_monster_gets_a_record_of_its_own_with_consent() {
     scratch.run("sync sample-server --undo --write").exits(0);
     assert!(scratch.files("sample-server") == before);
 }
+
+#[test]
+fn a_new_record_that_stays_in_melee_is_named_and_not_counted_as_right() {
+    let scratch = matrix();
+    scratch.write("fix.csv", "id,style\n1,magic\n");
+    let line = "sync matrix --cache sample-input/cache --rolls matrix-718 --facts fix.csv --id 1";
+    scratch
+        .run(&format!("{line} --accept missing --write"))
+        .says("its new record is for melee")
+        .prints("0 of 1 now, and 0 after");
+    scratch.run(line).prints("0 of 1 now, and 0 after");
+}
+
+#[test]
+fn a_corrected_style_is_in_a_new_record_at_once() {
+    let scratch = matrix();
+    scratch.write("fix.csv", "id,style\n1,magic\n");
+    let line = format!("{MATRIX} --corrections fix.csv --id 1");
+    scratch.run(&line).exits(0);
+    assert!(scratch.read(TEXT).contains("MAGE"));
+    scratch.run(&line).prints("nothing to change");
+}

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::estimate::Review;
-use crate::findings::Rule;
+use crate::findings::{Finding, Rule};
 use crate::jobs::estimate::Help;
 use crate::output::findings::describe;
 use crate::output::{Cell, Table};
@@ -62,6 +62,15 @@ pub(super) fn outcome(extent: &str, applied: Applied) -> String {
         return format!("{extent} were due, and {} changed", counted(applied.written, "file"));
     }
     format!("{extent} changed; keep npcstat.lock with them in version control")
+}
+
+/// Such as `3 differs and 1 missing`.
+fn counted_by_rule(findings: &[&Finding]) -> String {
+    let mut counts: BTreeMap<Rule, usize> = BTreeMap::new();
+    for finding in findings {
+        *counts.entry(finding.rule).or_default() += 1;
+    }
+    listed(counts.iter().map(|(rule, count)| format!("{count} {rule}")))
 }
 
 impl Summary<'_> {
@@ -206,17 +215,26 @@ impl Summary<'_> {
         if open.is_empty() {
             return Ok(());
         }
-        let counts =
-            self.findings_by_rule().into_iter().filter(|(_, tally)| tally.fixed < tally.found);
-        let counts =
-            listed(counts.map(|(rule, tally)| format!("{} {rule}", tally.found - tally.fixed)));
-        let safe = open.iter().filter(|finding| finding.is_safe).count();
-        let safe =
-            if safe > 0 { format!("--accept safe fixes {safe}, and ") } else { String::new() };
-        writeln!(
-            text,
-            "findings that wait for --accept RULE: {counts}; {safe}`npcstat audit` lists all"
-        )?;
+        let accept = &self.workspace.site.project.accept;
+        let (stuck, waiting): (Vec<&Finding>, Vec<&Finding>) =
+            open.iter().partition(|finding| accept.iter().any(|word| word.covers(finding)));
+        if !stuck.is_empty() {
+            writeln!(
+                text,
+                "accepted findings that stay, as the monster is doubtful or its record cannot take the fix: {}",
+                counted_by_rule(&stuck)
+            )?;
+        }
+        if !waiting.is_empty() {
+            let safe = waiting.iter().filter(|finding| finding.is_safe).count();
+            let safe =
+                if safe > 0 { format!("--accept safe fixes {safe}, and ") } else { String::new() };
+            writeln!(
+                text,
+                "findings that wait for --accept RULE: {}; {safe}`npcstat audit` lists all",
+                counted_by_rule(&waiting)
+            )?;
+        }
         let mut names = HashSet::new();
         for finding in open
             .iter()

@@ -25,11 +25,20 @@ pub(crate) struct Roster {
     pub spawned: Option<HashSet<u32>>,
 }
 
-/// Whether two rows are one monster, as far as the stats that a record holds go.
-fn are_alike(a: &Case<'_>, b: &Case<'_>, held: StatSet) -> bool {
+/// The stats in which a record does not suit a monster.
+fn doubted(case: &Case<'_>, record: RecordId) -> StatSet {
+    let of_record =
+        case.claims.iter().filter(|one| one.claim.record == record && one.claim.is_used);
+    of_record.filter(|one| one.doubt.is_some()).map(|one| one.claim.stat).collect()
+}
+
+/// Whether two rows are one monster, as far as the stats that their record holds go. A value that
+/// is right for one of them and wrong for the other cannot be mended while they share it.
+fn are_alike(a: &Case<'_>, b: &Case<'_>, record: RecordId, held: StatSet) -> bool {
     let both_known = a.known() & b.known() & (held | StatSet::LEVELS | Stat::Hitpoints);
     let known = |case: &Case<'_>, stat| case.trusted.row.stats.value(stat).map(Value::plain);
     a.combat_level() == b.combat_level()
+        && doubted(a, record) == doubted(b, record)
         && both_known.iter().all(|stat| known(a, stat) == known(b, stat))
 }
 
@@ -47,7 +56,7 @@ pub(super) fn crowded_out(survey: &Survey, cases: &[Case<'_>]) -> Vec<Option<Rec
         let used = tree.fields_of(record).filter(|(field, _)| tree.is_used(record, *field));
         let held: StatSet = used.map(|(_, field)| field.stat).collect();
         let groups = sharers.entry(record).or_default();
-        match groups.iter_mut().find(|group| are_alike(&cases[group[0]], case, held)) {
+        match groups.iter_mut().find(|group| are_alike(&cases[group[0]], case, record, held)) {
             Some(group) => group.push(row),
             None => groups.push(vec![row]),
         }
@@ -61,7 +70,7 @@ pub(super) fn crowded_out(survey: &Survey, cases: &[Case<'_>]) -> Vec<Option<Rec
                 .iter()
                 .filter(move |one| one.claim.record == record && one.claim.is_used)
         };
-        let doubts = |group: &[usize]| claims(group).filter(|one| one.doubt.is_some()).count();
+        let doubts = |group: &[usize]| doubted(&cases[group[0]], record).len();
         let has_gaps = claims(&groups[0]).count()
             < tree.fields_of(record).filter(|(field, _)| tree.is_used(record, *field)).count();
         let levels = groups.iter().filter_map(|group| cases[group[0]].combat_level());

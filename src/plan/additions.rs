@@ -33,6 +33,8 @@ pub(crate) struct Addition {
     pub split_from: Option<RecordId>,
     pub(super) borrowed: Borrowed,
     pub steps: Vec<Step>,
+    /// It should attack from afar, and is left in melee.
+    pub lacks_projectile: bool,
 }
 
 /// Whether a record of this part can be added.
@@ -93,6 +95,7 @@ impl Planner<'_> {
                     split_from: asked.and_then(|new| new.split_from),
                     borrowed: asked.map(|new| new.borrowed.clone()).unwrap_or_default(),
                     steps: Vec::new(),
+                    lacks_projectile: false,
                 };
                 let like = asked.and_then(|new| new.attacks_like.or(new.split_from));
                 match self.fill(&mut addition, like) {
@@ -112,8 +115,9 @@ impl Planner<'_> {
         let model = addition.split_from.map(|record| &self.tree[record]);
         let fields = &server.parts[addition.part].fields;
         let has_projectile = model.is_some_and(|model| model.has_projectile);
-        let stays_in_melee =
-            fields.iter().any(|field| field.projectile.is_some()) && !has_projectile;
+        let stays_in_melee = fields.iter().any(|field| field.projectile.is_some())
+            && !has_projectile
+            && wanted.kind(Stat::Style) != Kind::Correction;
         let attacker =
             like.map(|like| &self.tree[like]).filter(|like| like.attack_styles.is_some());
         let mut written = StatSet::default();
@@ -136,12 +140,11 @@ impl Planner<'_> {
                     Some(attacker) => attacker.unused.contains(id),
                     None => written.contains(field.stat),
                 };
-            if is_from_afar && stays_in_melee
-                || is_default
-                || is_cached
-                || is_idle_hit
-                || wanted.kept.contains(field.stat)
-            {
+            if is_from_afar && stays_in_melee {
+                addition.lacks_projectile = true;
+                continue;
+            }
+            if is_default || is_cached || is_idle_hit || wanted.kept.contains(field.stat) {
                 continue;
             }
             if offer.origin.kind == Kind::Guess && self.holds_guesses {

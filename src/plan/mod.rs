@@ -31,7 +31,7 @@ pub(crate) use offer::offer;
 use planner::Planner;
 pub(crate) use rules::Action;
 pub(crate) use sources::Sources;
-pub(crate) use survey::{RowId, Survey};
+pub(crate) use survey::{IdsFrom, RowId, Survey};
 pub(crate) use wanted::{Wanted, with_derived};
 
 /// What the user has allowed, besides their corrections, and what must wait for that.
@@ -100,7 +100,7 @@ impl Obstacle {
                 "it serves several NPCs that differ; --accept missing gives each its own"
             }
             Self::OtherUnit => {
-                "its health or its hit is in another unit; --accept unit converts that"
+                "its health or its hit looks ten times off; accept its finding, or correct or keep the value"
             }
             Self::NoProjectile => "it has no projectile, so an attack from afar would be invisible",
             Self::LevelSet => "the server needs all five levels",
@@ -190,6 +190,17 @@ impl Plan {
                     message,
                 );
             }
+        }
+        for addition in self.additions.iter().filter(|addition| addition.lacks_projectile) {
+            let reason = Obstacle::NoProjectile.reason();
+            report.add_about(
+                Concern::HeldBack,
+                format!("a record is not written in full, as {reason}"),
+                format!(
+                    "{}: its new record is for melee, as {reason}",
+                    self.wanted[addition.row.0].row
+                ),
+            );
         }
     }
 

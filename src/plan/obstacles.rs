@@ -17,9 +17,13 @@ impl Planner<'_> {
         let level = self.wanted[row.0].row.combat_level();
         case.sharers.iter().any(|other| {
             let Some(offer) = self.offer(case, field, *other) else { return false };
+            let other_level = self.wanted[other.0].row.combat_level();
+            // An NPC that never fights has no use for the value.
+            if other_level == Some(0) && level > Some(0) {
+                return false;
+            }
             let yields = Some(offer.origin.kind) < new.kind || offer.origin.kind == Kind::Guess;
-            let is_same_monster = self.wanted[other.0].row.combat_level() == level;
-            offer.value.plain() != new.value.plain() && !(yields && is_same_monster)
+            offer.value.plain() != new.value.plain() && !(yields && other_level == level)
         })
     }
 

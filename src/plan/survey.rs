@@ -32,28 +32,41 @@ pub(crate) struct Survey {
     withdrawn: HashSet<(RecordId, FieldId)>,
 }
 
+/// Where the ids of a survey's rows come from.
+#[derive(Clone, Copy)]
+pub(crate) enum IdsFrom {
+    Cache,
+    Table,
+}
+
 /// Ids never cross games. Without them, only a server that names its records can be written to.
-fn judge_ids(tree: &Tree, index: &Index<'_>, report: &mut Report) -> Result<bool> {
+fn judge_ids(tree: &Tree, index: &Index<'_>, from: IdsFrom, report: &mut Report) -> Result<bool> {
     let (server, identities) =
         (tree.server(), || tree.records.iter().map(|record| &record.identity));
     if index.shares_ids(identities(), server.game()) {
         return Ok(true);
     }
+    let (source, cure) = match from {
+        IdsFrom::Cache => ("cache", "give the server's own cache with --cache"),
+        IdsFrom::Table => (
+            "table",
+            "run estimate on the server's own cache with this table as --known, which is matched by name, and export that",
+        ),
+    };
     let cause = match index.game.zip(server.game()) {
         Some((ours, theirs)) if ours != theirs => {
             format!(
-                "the table has {} ids, and {} has {} ids",
+                "the {source} has {} ids, and {} has {} ids",
                 game_name(ours),
                 server.name,
                 game_name(theirs)
             )
         }
         _ => format!(
-            "the table's ids belong to other NPCs than those of {}, going by their names",
+            "the {source}'s ids belong to other NPCs than those of {}, going by their names",
             server.name
         ),
     };
-    let cure = "run estimate on the server's own cache with this table as --known, which is matched by name, and export that";
     let named =
         identities().filter(|identity| !identity.names.is_empty() && !identity.covers_namesakes);
     if 2 * named.count() <= tree.records.len() {
@@ -107,9 +120,14 @@ fn served_by(
 }
 
 impl Survey {
-    pub fn new(ledger: Arc<Ledger>, index: &Index<'_>, report: &mut Report) -> Result<Self> {
+    pub fn new(
+        ledger: Arc<Ledger>,
+        index: &Index<'_>,
+        from: IdsFrom,
+        report: &mut Report,
+    ) -> Result<Self> {
         let tree = &ledger.tree;
-        let shares_ids = judge_ids(tree, index, report)?;
+        let shares_ids = judge_ids(tree, index, from, report)?;
         let claimed: HashSet<u32> =
             tree.records.iter().flat_map(|record| record.identity.ids.iter().copied()).collect();
         let mut rows_by_record = Vec::with_capacity(tree.records.len());

@@ -26,7 +26,7 @@ use crate::files::Turn;
 use crate::findings::{self, Accept, Context, Examination, Finding, Rule};
 use crate::formulas::Rolls;
 use crate::jobs::load::Loader;
-use crate::plan::{Applied, Ledger, Plan, RowId, Survey, Wanted};
+use crate::plan::{Applied, IdsFrom, Ledger, Plan, RowId, Survey, Wanted};
 use crate::reconcile::index::Index;
 use crate::reconcile::{Monster, corrections, gather};
 use crate::report::{Concern, Report, counted};
@@ -130,6 +130,7 @@ impl Workspace {
         let mut survey = Survey::new(
             self.ledger.clone(),
             &Index::new(monsters.iter().map(|monster| &monster.row), game),
+            IdsFrom::Cache,
             report,
         )?;
         let spoken_of: Vec<StatSet> = monsters.iter().map(corrections::spoken_of).collect();
@@ -294,6 +295,7 @@ impl Workspace {
         let survey = Survey::new(
             self.ledger.clone(),
             &Index::new(&rows, tree.server().game()),
+            IdsFrom::Cache,
             &mut Report::default(),
         )?;
         let is_whole = choice.selects.is_none() && !choice.only_spawned;

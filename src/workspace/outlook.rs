@@ -106,9 +106,12 @@ impl Planned {
             Subject::Value(wrong) => {
                 let will_have =
                     self.plan.will_have(wrong.record, wrong.field).map(|value| value.plain());
-                // A value that is replaced outright needs no converting.
+                // A value that is replaced outright needs no converting, and the guess for another
+                // monster of the same record is as good as this one's.
+                let takes_any =
+                    wrong.origin.as_ref().is_none_or(|origin| origin.kind == Kind::Guess);
                 will_have == Some(wrong.expected.plain())
-                    || wrong.origin.is_none() && will_have != Some(wrong.held.plain())
+                    || takes_any && will_have != Some(wrong.held.plain())
             }
             _ => added.contains(&finding.row),
         };
@@ -183,8 +186,10 @@ impl Planned {
                     .iter()
                     .any(|record| tree.fields_of(*record).any(|(id, _)| is_gap(*record, id)))
             };
-            let is_stuck = !is_added
-                && records.iter().any(|record| !plan.decision(*record).held_back.is_empty());
+            let is_stuck = match additions.get(&row) {
+                Some(own) => own.iter().any(|addition| addition.lacks_projectile),
+                None => records.iter().any(|record| !plan.decision(*record).held_back.is_empty()),
+            };
             // Where the ratings wait for the user, every fight is still off.
             let lacks_ratings = tree.server().about.forks_differ.is_some()
                 && !plan.wanted[row.0].row.stats.keys().iter().any(Stat::is_rating);

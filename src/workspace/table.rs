@@ -8,7 +8,7 @@ use super::{Choice, Planned, Workspace};
 use crate::error::{Result, refuse};
 use crate::facts::Facts;
 use crate::findings::{self, Accept, Context, Examination, Roster, Rule};
-use crate::plan::{Plan, RowId, Sources, Survey, Wanted};
+use crate::plan::{IdsFrom, Plan, RowId, Sources, Survey, Wanted};
 use crate::reconcile::Monster;
 use crate::reconcile::index::Index;
 use crate::report::{Report, counted};
@@ -42,7 +42,7 @@ impl Workspace {
         }
         let index =
             Index::new(wanted.iter().map(|row| &row.row), facts.iter().find_map(|fact| fact.game));
-        let survey = Survey::new(self.ledger.clone(), &index, report)?;
+        let survey = Survey::new(self.ledger.clone(), &index, IdsFrom::Table, report)?;
 
         let (is_chosen, mut idle) = (self.chooser(choice)?, 0);
         for (at, row) in wanted.iter_mut().enumerate().filter(|(_, row)| row.is_chosen) {
