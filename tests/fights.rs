@@ -190,3 +190,23 @@ fn a_corrected_style_is_in_a_new_record_at_once() {
     assert!(scratch.read(TEXT).contains("MAGE"));
     scratch.run(&line).prints("nothing to change");
 }
+
+#[test]
+fn a_split_record_gets_corrected_levels_beside_a_kept_one() {
+    let scratch = Scratch::new();
+    let folder = "sample-server/data/npcs/combatdefs";
+    scratch.edit(&format!("{folder}/hellhound.json"), "49", "49, 8349");
+    scratch.write("fix.csv", "id,attack,defence\n8349,255,keep\n");
+    scratch.run("sync sample-server --corrections fix.csv --id 8349 --write").exits(0);
+    let text = scratch.read(&format!("{folder}/tormented_demon_npc8349.json"));
+    assert!(text.contains("\"ATTACK\": 255") && text.contains("\"DEFENSE\": 102"), "{text}");
+}
+
+#[test]
+fn ratings_that_follow_a_correction_stay_without_its_file() {
+    let scratch = matrix();
+    scratch.write("fix.csv", "id,hitpoints\n20,20\n");
+    let sync = "sync matrix --cache sample-input/cache --rolls matrix-718 --id 20";
+    scratch.run(&format!("{sync} --corrections fix.csv --write")).exits(0);
+    scratch.run(&format!("{sync} --check")).exits(0);
+}

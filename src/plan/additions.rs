@@ -164,10 +164,14 @@ impl Planner<'_> {
                 new: Some(self.written(offer)),
             });
         }
-        if server.about.level_sets
-            && written.meets(StatSet::LEVELS)
-            && !written.covers(StatSet::LEVELS)
-        {
+        // A copy of a shared record has that record's levels, wherever it gets no others.
+        let mut will_have = written;
+        for (id, field) in (0..).map(FieldId).zip(fields) {
+            if model.is_some_and(|model| model.cell(id).is_some()) {
+                will_have |= field.stat;
+            }
+        }
+        if server.about.level_sets && !will_have.covers(StatSet::LEVELS) {
             addition
                 .steps
                 .retain(|step| !Stat::LEVELS.contains(&fields[usize::from(step.field.0)].stat));

@@ -98,17 +98,24 @@ impl<'a> Planner<'a> {
             Case { record, sharers, rows, style: None, guesses: Guesses::AreWritten, earlier };
         if self.holds_guesses {
             case.guesses = Guesses::AreHeld;
-        } else if self.keeps_orphans(&case) {
+        } else if self.follows_orphans(&case) {
             case.guesses = Guesses::OnlyFill;
         }
         case.style = self.final_style(&case);
         case
     }
 
-    /// Whether the record has a value whose source is gone, and for which no other is as good.
-    fn keeps_orphans(&self, case: &Case<'_>) -> bool {
-        self.tree.fields_of(case.record).any(|(id, field)| {
-            let Some(entry) = self.survey.ledger.entry(case.record, id) else { return false };
+    /// Whether the record's guesses rest on a lost source's value, in it or in its monster's first record.
+    fn follows_orphans(&self, case: &Case<'_>) -> bool {
+        let first = case.rows.first().and_then(|row| self.survey.records(*row).first());
+        self.keeps_orphans(case, case.record)
+            || first.is_some_and(|first| *first != case.record && self.keeps_orphans(case, *first))
+    }
+
+    /// Whether a record has a value whose source is gone, and for which no other is as good.
+    fn keeps_orphans(&self, case: &Case<'_>, record: RecordId) -> bool {
+        self.tree.fields_of(record).any(|(id, field)| {
+            let Some(entry) = self.survey.ledger.entry(record, id) else { return false };
             let is_orphan =
                 entry.written.source.as_deref().is_some_and(|source| !self.sources.has(source));
             is_orphan
@@ -276,6 +283,10 @@ impl<'a> Planner<'a> {
                 && (is_withdrawn || !self.is_noise(case, id, field, offer, row))
             {
                 return Some(step(action, Some(row), Some(written)));
+            }
+            // A correction that confirms the value outranks a conversion for another of its NPCs.
+            if kind == Kind::Correction {
+                return None;
             }
         }
         let row = case.rows.first().copied()?;
