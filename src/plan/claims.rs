@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::ledger::{Ledger, Standing};
 use crate::facts::{Fact, Facts};
 use crate::servers::mapping::Repeats;
-use crate::servers::{FieldId, RecordId};
+use crate::servers::{Field, FieldId, RecordId};
 use crate::stats::{Stat, StatSet, Stats, Style, Styles, Value};
 
 /// One value of a person's.
@@ -86,9 +86,13 @@ impl Ledger {
     fn styles(&self, record: RecordId, claims: &[Claim]) -> Option<Styles> {
         let named = claims.iter().find_map(|claim| claim.value.styles());
         let has_hit = |style: &Style| {
-            claims
-                .iter()
-                .any(|claim| self.tree.field(claim.record, claim.field).stat == style.max_hit())
+            let is_its_hit = |field: &Field| field.stat == style.max_hit();
+            // A hit that was doubted or replaced still shows that the monster has that attack.
+            let was_written = |(id, field): (FieldId, &Field)| {
+                is_its_hit(field) && self.without_us(record, id).is_some()
+            };
+            claims.iter().any(|claim| is_its_hit(self.tree.field(claim.record, claim.field)))
+                || self.tree.fields_of(record).any(was_written)
         };
         let by_hits = || Styles::of(Style::ALL.into_iter().filter(has_hit));
         self.tree[record].attack_styles.or(named).or_else(by_hits)

@@ -1,7 +1,7 @@
 //! Each record's monsters, and each monster's claims. It is made once, and serves the estimator,
 //! the findings and the planner alike.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -14,7 +14,7 @@ use crate::facts::Fact;
 use crate::reconcile::index::Index;
 use crate::report::{Concern, Report};
 use crate::servers::{FieldId, RecordId, Tree};
-use crate::stats::{Kind, StatSet, game_name};
+use crate::stats::{Kind, StatSet, Value, game_name};
 
 /// A place in the rows that a plan is made from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,8 +28,8 @@ pub(crate) struct Survey {
     records_by_row: Vec<SmallVec<[RecordId; 2]>>,
     /// For each row, the record that served it until we gave it one of its own.
     left: Vec<Option<RecordId>>,
-    /// Corrections that we wrote, and that their file no longer has.
-    withdrawn: HashSet<(RecordId, FieldId)>,
+    /// Corrections that we wrote from a file which this run has, and whether it still has each.
+    corrections: HashMap<(RecordId, FieldId), bool>,
 }
 
 /// Where the ids of a survey's rows come from.
@@ -150,7 +150,7 @@ impl Survey {
             rows_by_record,
             records_by_row,
             left,
-            withdrawn: HashSet::new(),
+            corrections: HashMap::new(),
         })
     }
 
@@ -196,25 +196,34 @@ impl Survey {
                 let is_in_force = self.rows_by_record[record.0]
                     .iter()
                     .any(|row| with_derived(corrected[row.0]).contains(field.stat));
-                if source.is_some_and(|source| files.contains(source)) && !is_in_force {
-                    self.withdrawn.insert((record, id));
+                if source.is_some_and(|source| files.contains(source)) {
+                    self.corrections.insert((record, id), is_in_force);
                 }
             }
         }
     }
 
     pub fn is_withdrawn(&self, record: RecordId, field: FieldId) -> bool {
-        self.withdrawn.contains(&(record, field))
+        self.corrections.get(&(record, field)) == Some(&false)
     }
 
     /// What people wrote of a row's monster, in all its records.
     pub fn claims(&self, row: RowId) -> Vec<Claim> {
         let mut claims = Vec::new();
-        for &record in self.records(row).iter().chain(&self.left[row.0]) {
+        for &record in self.records(row) {
             claims.extend(self.ledger.claims(record));
         }
+        if let (Some(left), Some(&own)) = (self.left[row.0], self.records(row).first()) {
+            for mut claim in self.ledger.claims(left) {
+                // A value that it took along is still its own, whatever the others got since.
+                let taken = self.tree().held(own, claim.field).map(Value::plain);
+                claim.is_replaced &= taken != Some(claim.value.plain());
+                claims.push(claim);
+            }
+        }
+        // With the corrections at hand, a run sees what the one that wrote them saw, and so agrees with it.
         for claim in &mut claims {
-            claim.is_replaced &= !self.is_withdrawn(claim.record, claim.field);
+            claim.is_replaced &= !self.corrections.contains_key(&(claim.record, claim.field));
         }
         claims.shrink_to_fit();
         claims

@@ -134,6 +134,10 @@ impl Monster {
         } else {
             stronger
         });
+        // A value that the user corrects is wrong, so nothing may follow from it.
+        for claim in self.claims.iter().filter(|claim| claim.origin.kind == Kind::Correction) {
+            stats.remove(claim.stats.keys() - claim.may_echo);
+        }
         let known = self
             .claims
             .iter()

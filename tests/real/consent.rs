@@ -1,7 +1,9 @@
 //! On real servers, nothing of a person's is lost.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
+use rand::rngs::Xoshiro256PlusPlus as Random;
+use rand::{RngExt, SeedableRng};
 use serde_json::Value;
 
 use super::{KNOWN, inputs};
@@ -32,6 +34,49 @@ fn on_every_tree_only_gaps_are_filled_a_second_run_rests_and_undo_restores() {
         assert_eq!((tree, again.code, again.out.as_str()), (tree, 0, ""));
         scratch.run(&format!("sync {tree} --undo --write")).exits(0);
         assert!(scratch.files(tree) == before, "{tree}");
+    }
+}
+
+/// Corrections for a tenth of these NPCs, in which a third of the cells have a value or `keep`.
+fn random_corrections(ids: &BTreeSet<String>, random: &mut Random) -> String {
+    let mut text = "id,hitpoints,max_hit,style,attack,strength,defence,attack_speed\n".to_owned();
+    for id in ids {
+        let mut number = |most| random.random_range(2..most).to_string();
+        let style = ["melee", "ranged", "magic"][id.parse::<usize>().unwrap() % 3].to_owned();
+        let values =
+            [number(200), number(20), style, number(150), number(150), number(150), number(8)];
+        let cells = values.map(|value| match random.random_range(0..15) {
+            0 => "keep".into(),
+            1..5 => value,
+            _ => String::new(),
+        });
+        if random.random_bool(0.1) {
+            text += &format!("{id},{}\n", cells.join(","));
+        }
+    }
+    text
+}
+
+#[test]
+#[ignore = "needs real data"]
+fn with_corrections_too_a_second_run_rests_and_undo_restores() {
+    let mut random = Random::seed_from_u64(1);
+    for tree in ["darkan", "void", "kronos184", "mystic", "zenyte", "matrix718"] {
+        for accept in ["", "--accept all"] {
+            let scratch = Scratch::new();
+            let before = scratch.unpack(tree).files(tree);
+            let findings = scratch.run(&format!("audit {}", inputs(tree))).rows();
+            // The health that suits a joke's combat level is refused, as no field can hold it.
+            let ordinary = findings.iter().filter(|row| cells(row, "combat_level").len() < 4);
+            let ids = ordinary.map(|row| cells(row, "id")).collect();
+            scratch.write("fix.csv", random_corrections(&ids, &mut random));
+            let sync = format!("sync {} --corrections fix.csv {accept}", inputs(tree));
+            scratch.run(&format!("{sync} --write")).exits(0);
+            let again = scratch.run(&format!("{sync} --diff --check"));
+            assert_eq!((tree, accept, again.code, again.out.as_str()), (tree, accept, 0, ""));
+            scratch.run(&format!("sync {tree} --undo --write")).exits(0);
+            assert!(scratch.files(tree) == before, "{tree}");
+        }
     }
 }
 
