@@ -248,3 +248,17 @@ fn a_cache_of_the_other_game_is_refused_as_a_cache() {
         .says("the cache has oldschool ids")
         .says("own cache with --cache");
 }
+
+#[test]
+fn a_true_value_does_not_yield_to_a_shared_record_once_its_source_is_gone() {
+    let scratch = Scratch::new();
+    scratch.edit("sample-server/data/npcs/combatdefs/paladin.json", "[20]", "[20, 5474]");
+    scratch.write("known.csv", "name,level,hp\nIce troll male,82,80\n");
+    scratch.run(&format!("{WRITE} --known known.csv --accept all")).exits(0);
+    scratch.run("sync sample-server --check").exits(0).prints("a source is gone");
+
+    scratch.write("other.csv", "name,level,hp\nMan,2,7\n");
+    let plan = scratch.json("sync sample-server --known other.csv --id 5474");
+    let changes = plan["changes"].as_array().unwrap();
+    assert!(changes.iter().all(|change| change["field"] != "hitpoints"), "{changes:?}");
+}

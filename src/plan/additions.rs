@@ -147,7 +147,7 @@ impl Planner<'_> {
             if is_default || is_cached || is_idle_hit || wanted.kept.contains(field.stat) {
                 continue;
             }
-            if offer.origin.kind == Kind::Guess && self.holds_guesses {
+            if self.waits_for_source(offer) {
                 addition.steps.clear();
                 return Ok(());
             }

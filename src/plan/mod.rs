@@ -143,7 +143,7 @@ impl Plan {
         let mut notes = Vec::new();
         if !gone.is_empty() {
             notes.push(format!(
-                "a source is gone: {}. Its values stay, and no guess is written without it; give it again \
+                "a source is gone: {}. Its values stay, and only what your other files say is written; give it again \
                  (--fetch restores downloads), or start afresh with --undo",
                 listed(gone)
             ));

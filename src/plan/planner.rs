@@ -21,7 +21,7 @@ pub(super) struct Planner<'a> {
     pub wanted: &'a [Wanted],
     pub consents: &'a Consents,
     sources: &'a Sources,
-    pub holds_guesses: bool,
+    holds_guesses: bool,
     /// Rows that get records of their own, and so no longer speak for the one that they share.
     leaving: HashSet<RowId>,
 }
@@ -62,6 +62,16 @@ impl<'a> Planner<'a> {
             source: self.sources.name_of(offer.origin),
             is_converted: false,
         }
+    }
+
+    /// Without a source, the server's own wrong values are no longer doubted, and would come back.
+    pub fn waits_for_source(&self, offer: Offer<'_>) -> bool {
+        self.holds_guesses && !self.sources.is_given(offer.origin)
+    }
+
+    /// Whether a true value of ours would yield to an old copy in the server, as in a shared record.
+    fn would_bring_back(&self, standing: Standing, offer: Offer<'_>) -> bool {
+        standing == Standing::Ours(Some(Kind::Known)) && !self.sources.is_given(offer.origin)
     }
 
     /// Parents are settled first, so that a record sees what it will inherit.
@@ -266,7 +276,10 @@ impl<'a> Planner<'a> {
             Consent::None
         };
 
-        if let Some((offer, row)) = self.best_offer(case, field) {
+        if let Some((offer, row)) = self.best_offer(case, field)
+            && !self.waits_for_source(offer)
+            && !self.would_bring_back(standing, offer)
+        {
             let (kind, written) = (offer.origin.kind, self.written(offer));
             let is_due = self.wanted[row.0].is_selected()
                 || kind == Kind::Correction

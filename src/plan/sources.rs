@@ -78,6 +78,11 @@ impl Sources {
         })
     }
 
+    /// Whether a value comes from a file that the user gave, and not from the server, its cache or a guess.
+    pub(super) fn is_given(&self, origin: &Origin) -> bool {
+        self.name_of(origin).is_some_and(|name| ![SERVER, CACHE].contains(&&*name))
+    }
+
     /// Whether this run has the input that gave an earlier value.
     pub(super) fn has(&self, name: &str) -> bool {
         name == SERVER
