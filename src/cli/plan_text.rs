@@ -217,7 +217,7 @@ impl Summary<'_> {
         }
         let accept = &self.workspace.site.project.accept;
         let (stuck, waiting): (Vec<&Finding>, Vec<&Finding>) =
-            open.iter().partition(|finding| accept.iter().any(|word| word.covers(finding)));
+            open.iter().partition(|finding| finding.is_accepted(accept));
         if !stuck.is_empty() {
             writeln!(
                 text,

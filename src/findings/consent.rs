@@ -11,7 +11,7 @@ pub(crate) fn consents(context: &Context<'_>, findings: &[Finding], accept: &[Ac
     let mut consents = Consents::default();
     for finding in findings {
         let (row, wanted) = (finding.row, &context.wanted[finding.row.0]);
-        let is_accepted = accept.iter().any(|word| word.covers(finding));
+        let is_accepted = finding.is_accepted(accept);
         let is_due = is_accepted && wanted.is_selected() || wanted.is_corrected();
         match &finding.subject {
             Subject::Value(wrong) if is_accepted && finding.rule == Rule::Unit => {

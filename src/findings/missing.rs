@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::examination::Case;
+use super::examination::{Case, Judged};
 use super::{Context, Finding, Rule, Subject};
 use crate::files::view;
 use crate::formulas;
@@ -25,11 +25,14 @@ pub(crate) struct Roster {
     pub spawned: Option<HashSet<u32>>,
 }
 
+/// A monster's values that a fight takes from this record.
+fn used_from<'a>(case: &'a Case<'_>, record: RecordId) -> impl Iterator<Item = &'a Judged> {
+    case.claims.iter().filter(move |one| one.claim.record == record && one.claim.is_used)
+}
+
 /// The stats in which a record does not suit a monster.
 fn doubted(case: &Case<'_>, record: RecordId) -> StatSet {
-    let of_record =
-        case.claims.iter().filter(|one| one.claim.record == record && one.claim.is_used);
-    of_record.filter(|one| one.doubt.is_some()).map(|one| one.claim.stat).collect()
+    used_from(case, record).filter(|one| one.doubt.is_some()).map(|one| one.claim.stat).collect()
 }
 
 /// Whether two rows are one monster, as far as the stats that their record holds go. A value that
@@ -64,14 +67,8 @@ pub(super) fn crowded_out(survey: &Survey, cases: &[Case<'_>]) -> Vec<Option<Rec
 
     let mut crowded_out = vec![None; cases.len()];
     for (record, groups) in sharers.into_iter().filter(|(_, groups)| groups.len() > 1) {
-        let claims = |group: &[usize]| {
-            cases[group[0]]
-                .claims
-                .iter()
-                .filter(move |one| one.claim.record == record && one.claim.is_used)
-        };
         let doubts = |group: &[usize]| doubted(&cases[group[0]], record).len();
-        let has_gaps = claims(&groups[0]).count()
+        let has_gaps = used_from(&cases[groups[0][0]], record).count()
             < tree.fields_of(record).filter(|(field, _)| tree.is_used(record, *field)).count();
         let levels = groups.iter().filter_map(|group| cases[group[0]].combat_level());
         let are_near = levels

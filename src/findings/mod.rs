@@ -64,6 +64,10 @@ pub(crate) struct Finding {
 }
 
 impl Finding {
+    pub fn is_accepted(&self, accept: &[Accept]) -> bool {
+        accept.iter().any(|word| word.covers(self))
+    }
+
     pub fn wrong(&self) -> Option<&Wrong> {
         match &self.subject {
             Subject::Value(wrong) => Some(wrong),

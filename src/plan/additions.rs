@@ -7,7 +7,7 @@ use super::planner::{Planner, too_large};
 use super::{Action, RowId, Step};
 use crate::report::{Concern, Report};
 use crate::servers::mapping::Write;
-use crate::servers::{FieldId, RecordId, Tree};
+use crate::servers::{RecordId, Tree};
 use crate::stats::{Kind, Stat, StatSet, Style};
 
 /// Most loaders keep an id in two bytes.
@@ -113,17 +113,15 @@ impl Planner<'_> {
         let (server, wanted) = (self.tree.server(), &self.wanted[addition.row.0]);
         let max_id = server.about.max_id.unwrap_or(USUAL_MAX_ID);
         let model = addition.split_from.map(|record| &self.tree[record]);
-        let fields = &server.parts[addition.part].fields;
+        let part = &server.parts[addition.part];
         let has_projectile = model.is_some_and(|model| model.has_projectile);
-        let stays_in_melee = fields.iter().any(|field| field.projectile.is_some())
+        let stays_in_melee = part.fields.iter().any(|field| field.projectile.is_some())
             && !has_projectile
             && wanted.kind(Stat::Style) != Kind::Correction;
         let attacker =
             like.map(|like| &self.tree[like]).filter(|like| like.attack_styles.is_some());
         let mut written = StatSet::default();
-        for (id, field) in
-            (0..).map(FieldId).zip(fields).filter(|(_, field)| field.write != Write::Never)
-        {
+        for (id, field) in part.fields_with_ids().filter(|(_, field)| field.write != Write::Never) {
             let Some(offer) =
                 offer(server, attacker, field, stays_in_melee.then_some(Style::Melee), wanted)
             else {
@@ -166,15 +164,15 @@ impl Planner<'_> {
         }
         // A copy of a shared record has that record's levels, wherever it gets no others.
         let mut will_have = written;
-        for (id, field) in (0..).map(FieldId).zip(fields) {
+        for (id, field) in part.fields_with_ids() {
             if model.is_some_and(|model| model.cell(id).is_some()) {
                 will_have |= field.stat;
             }
         }
         if server.about.level_sets && !will_have.covers(StatSet::LEVELS) {
-            addition
-                .steps
-                .retain(|step| !Stat::LEVELS.contains(&fields[usize::from(step.field.0)].stat));
+            addition.steps.retain(|step| {
+                !Stat::LEVELS.contains(&part.fields[usize::from(step.field.0)].stat)
+            });
         }
         if !addition.steps.is_empty() && addition.id > max_id {
             return Err(format!("{}: refused, as the server's ids end at {max_id}", wanted.row));

@@ -94,6 +94,11 @@ pub(crate) enum Obstacle {
 }
 
 impl Obstacle {
+    /// The line under which a plan counts all the records that it holds back.
+    fn summary(self) -> String {
+        format!("a record is not written in full, as {}", self.reason())
+    }
+
     pub fn reason(self) -> &'static str {
         match self {
             Self::SharedRecord => {
@@ -184,18 +189,14 @@ impl Plan {
                 } else {
                     Concern::HeldBack
                 };
-                report.add_about(
-                    concern,
-                    format!("a record is not written in full, as {}", obstacle.reason()),
-                    message,
-                );
+                report.add_about(concern, obstacle.summary(), message);
             }
         }
         for addition in self.additions.iter().filter(|addition| addition.lacks_projectile) {
             let reason = Obstacle::NoProjectile.reason();
             report.add_about(
                 Concern::HeldBack,
-                format!("a record is not written in full, as {reason}"),
+                Obstacle::NoProjectile.summary(),
                 format!(
                     "{}: its new record is for melee, as {reason}",
                     self.wanted[addition.row.0].row

@@ -39,7 +39,7 @@ fn keys_in(node: &Node<'_>, prefix: &str, keys: &mut HashSet<String>) {
 
 impl Sample<'_> {
     fn fields(&self) -> impl Iterator<Item = (FieldId, &Field)> {
-        (0..).map(FieldId).zip(&self.part.fields)
+        self.part.fields_with_ids()
     }
 
     fn field_of(&self, stat: Stat) -> Option<(FieldId, &Field)> {
@@ -216,7 +216,7 @@ pub(crate) fn confirm(tree: &Tree) -> Result<()> {
 pub(crate) fn stats_with_keys(tree: &Tree) -> StatSet {
     let mut stats = StatSet::default();
     for (at, part) in tree.server().parts.iter().enumerate() {
-        for (id, field) in (0..).map(FieldId).zip(&part.fields) {
+        for (id, field) in part.fields_with_ids() {
             if tree.has_key(at, id) {
                 stats |= field.stat;
             }

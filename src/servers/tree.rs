@@ -165,7 +165,7 @@ impl Tree {
     }
 
     pub fn fields_of(&self, record: RecordId) -> impl Iterator<Item = (FieldId, &Field)> + Clone {
-        (0..).map(FieldId).zip(&self.part_of(record).fields)
+        self.part_of(record).fields_with_ids()
     }
 
     pub fn field(&self, record: RecordId, field: FieldId) -> &Field {

@@ -9,6 +9,7 @@ use toml::Spanned;
 use super::Field;
 use crate::files::settings::List;
 use crate::report::suggestion;
+use crate::servers::FieldId;
 use crate::servers::syntax::{Columns, Path, Slots, Step, Syntax};
 use crate::stats::Stat;
 
@@ -210,6 +211,10 @@ impl Part {
     /// It is read only to learn which NPCs are spawned.
     pub fn is_only_spawns(&self) -> bool {
         self.spawns && self.fields.is_empty()
+    }
+
+    pub fn fields_with_ids(&self) -> impl Iterator<Item = (FieldId, &Field)> + Clone {
+        (0..).map(FieldId).zip(&self.fields)
     }
 
     pub fn has_record_at_root(&self) -> bool {

@@ -6,10 +6,9 @@ use crate::stats::{MeleeType, Stat, Style, Value};
 /// For a ranger, the largest positive slot is in use, or else that of stab. Once that one is
 /// lowered another takes over, so every positive slot counts.
 pub(super) fn settle(tree: &mut Tree) {
-    let fields = &tree.found.server.clone().parts[0].fields;
-    let field_of = |stat: Stat| {
-        (0..).map(FieldId).zip(fields).find(|(_, field)| field.stat == stat).map(|(id, _)| id)
-    };
+    let part = &tree.found.server.clone().parts[0];
+    let field_of =
+        |stat: Stat| part.fields_with_ids().find(|(_, field)| field.stat == stat).map(|(id, _)| id);
     let slots: Vec<FieldId> =
         MeleeType::ALL.iter().filter_map(|own| field_of(own.attack_bonus())).collect();
     let Some(style) = field_of(Stat::Style) else { return };

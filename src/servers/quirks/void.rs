@@ -54,7 +54,7 @@ fn settle_by_keys(tree: &mut Tree, record: RecordId, fields: &[(FieldId, &Field)
 
 pub(super) fn settle(tree: &mut Tree) -> Result<()> {
     let (attacks, server) = (Attacks::read(&tree.found.home)?, tree.server().clone());
-    let fields: Vec<(FieldId, &Field)> = (0..).map(FieldId).zip(&server.parts[0].fields).collect();
+    let fields: Vec<(FieldId, &Field)> = server.parts[0].fields_with_ids().collect();
     for at in tree.ids() {
         if attacks.files.is_empty() {
             settle_by_keys(tree, at, &fields);
