@@ -31,6 +31,7 @@ fn one_monster_is_one_card_of_a_screen() {
         .prints("450")
         .prints("2 monsters");
     scratch.run(&format!("show Palladin {CACHE}")).exits(2).says("did you mean Paladin?");
+    scratch.run(&format!("show gaardor {CACHE}")).exits(2).says("did you mean Graardor?");
 }
 
 #[test]

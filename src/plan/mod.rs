@@ -105,7 +105,7 @@ impl Obstacle {
                 "it serves several NPCs that differ; --accept missing gives each its own"
             }
             Self::OtherUnit => {
-                "its health or its hit looks ten times off; accept its finding, or correct or keep the value"
+                "its health or its hit looks ten times off; accept its finding (--accept unit, if many do), or correct or keep the value"
             }
             Self::NoProjectile => "it has no projectile, so an attack from afar would be invisible",
             Self::LevelSet => "the server needs all five levels",

@@ -4,7 +4,11 @@ use std::collections::HashMap;
 
 use super::index::Index;
 use crate::error::{Result, refuse};
+use crate::report::suggestion;
 use crate::stats::{Row, name_key};
+
+/// A shorter word is near to almost anything that is typed.
+const SHORTEST_WORD: usize = 4;
 
 /// The places of the rows that are meant, with identical NPCs together, the weakest first. A whole
 /// name hides the names that only contain it.
@@ -23,7 +27,14 @@ pub(crate) fn find(rows: &[Row], wanted: &str) -> Result<Vec<Vec<usize>>> {
     if found.is_empty() {
         let index = Index::new(rows, None);
         let near = index.near_name(wanted).map(|name| format!("; did you mean {name}?"));
-        refuse!("no monster has the id or the name \"{wanted}\"{}", near.unwrap_or_default());
+        // A part of a name finds a monster too, so the typo may be in one word.
+        let words = rows.iter().flat_map(|row| row.name.as_deref().unwrap_or_default().split(' '));
+        let near = match near {
+            Some(near) => near,
+            None if wanted.trim().parse::<u32>().is_ok() => String::new(),
+            None => suggestion(wanted, words.filter(|word| word.len() >= SHORTEST_WORD)),
+        };
+        refuse!("no monster has the id or the name \"{wanted}\"{near}");
     }
     let (mut groups, mut by_likeness): (Vec<Vec<usize>>, _) = (Vec::new(), HashMap::new());
     for at in found {
