@@ -184,6 +184,15 @@ impl Report {
         of_cause.for_each(|one| one.severity = one.severity.min(Severity::Warning));
     }
 
+    /// Makes errors of the warnings, but for the first `from` diagnostics. Says whether there are any.
+    pub fn make_errors(&mut self, from: usize) -> bool {
+        let mut has_errors = false;
+        for one in self.0.iter_mut().skip(from).filter(|one| one.severity > Severity::Note) {
+            (one.severity, has_errors) = (Severity::Error, true);
+        }
+        has_errors
+    }
+
     pub fn has_errors(&self) -> bool {
         self.0.iter().any(|one| one.severity == Severity::Error)
     }

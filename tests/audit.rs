@@ -23,7 +23,7 @@ fn a_finding_has_its_place_and_what_the_file_should_say() {
     let scratch = sample();
     let before = scratch.edit(PALADIN, "570", "5700").files("sample-server");
     let run = scratch.run(&format!("{AUDIT} --id 20")).exits(1);
-    assert!(run.out.starts_with("id,name,combat_level,rule,field,held,expected,source,safe,effect,file,line,key,should_read\n"));
+    assert!(run.out.starts_with("id,name,combat_level,rule,field,held,expected,source,safe,effect,file,line,key,should_read,reason\n"));
     assert_eq!(
         cells(&run.rows()[0], "rule field held expected safe line key should_read"),
         "differs hitpoints 570 57 true 3 hitpoints 570"

@@ -84,7 +84,7 @@ fn a_record_is_found_by_any_of_its_ids() {
 }
 
 #[test]
-fn where_the_lock_and_the_data_have_parted_the_plan_says_so() {
+fn where_values_were_changed_after_we_wrote_them_the_plan_says_so() {
     let scratch = Scratch::new();
     let original = scratch.read(DEMON);
     scratch.run(WRITE).exits(0);
@@ -92,12 +92,12 @@ fn where_the_lock_and_the_data_have_parted_the_plan_says_so() {
     scratch
         .write(DEMON, original)
         .run("sync sample-server")
-        .prints("the lock and the files have parted");
+        .prints("changed after npcstat wrote them");
     scratch.write(DEMON, guessed).run(&format!("{WRITE} {KNOWN}")).exits(0);
     scratch
         .write(LOCK, old_lock)
         .run("sync sample-server")
-        .prints("the lock and the files have parted");
+        .prints("changed after npcstat wrote them");
 }
 
 #[test]

@@ -176,7 +176,7 @@ fn a_new_record_that_stays_in_melee_is_named_and_not_counted_as_right() {
     let line = "sync matrix --cache sample-input/cache --rolls matrix-718 --facts fix.csv --id 1";
     scratch
         .run(&format!("{line} --accept missing --write"))
-        .says("its new record is for melee")
+        .says("the new record of Man (NPC 1): style not written, as it has no projectile")
         .prints("0 of 1 now, and 0 after");
     scratch.run(line).prints("0 of 1 now, and 0 after");
 }

@@ -23,6 +23,7 @@ mod fights;
 mod formulas;
 mod histories;
 mod info;
+mod last_word;
 mod mappings;
 mod model;
 mod origins;

@@ -132,7 +132,7 @@ fn a_bad_lock_stops_the_run_before_any_write() {
     let lock = scratch.read(LOCK);
     for (text, message) in [
         (lock[..lock.len() / 2].to_owned(), "restore it from version control"),
-        (lock.replace("lock = 2", "lock = 3"), "update npcstat"),
+        (lock.replace("lock = 3", "lock = 4"), "update npcstat"),
         (lock.replace("[darkan.", "<<<<<<< HEAD\n[darkan."), "merge markers"),
         (lock.replace("\nattack", "\natack"), "damaged"),
     ] {
@@ -245,7 +245,7 @@ fn known_takes_a_cache_that_stores_levels() {
 }
 
 #[test]
-fn a_run_that_is_killed_at_any_moment_is_finished_by_the_next() {
+fn a_run_that_is_killed_at_any_moment_is_taken_back_by_the_next() {
     const COUNT: u32 = 150;
     let scratch = Scratch::new();
     let npcs = (0..COUNT)
@@ -272,7 +272,7 @@ fn a_run_that_is_killed_at_any_moment_is_finished_by_the_next() {
     copy(&scratch.path("start"), &scratch.path("whole"));
     scratch.run(&sync("whole", "second")).exits(0);
 
-    // The lock is the first file to change, so each kill is timed from that.
+    // The intent is recorded before any file changes, so each kill is timed from that.
     let (mut cut_short, lock) = (0, scratch.read("start/npcstat.lock"));
     for (round, micros) in
         [0, 0, 200, 500, 1000, 2000, 4000, 8000, 16_000, 32_000].into_iter().enumerate()
@@ -280,13 +280,14 @@ fn a_run_that_is_killed_at_any_moment_is_finished_by_the_next() {
         let root = format!("killed{round}");
         copy(&scratch.path("start"), &scratch.path(&root));
         let (mut run, start) = (scratch.spawn(&sync(&root, "second")), Instant::now());
-        while round > 0 && scratch.read(&format!("{root}/npcstat.lock")) == lock {
+        let intent = scratch.path(&format!("{root}/.npcstat-drafts/intent"));
+        while round > 0 && !intent.exists() && scratch.read(&format!("{root}/npcstat.lock")) == lock
+        {
             assert!(start.elapsed().as_secs() < 60);
         }
         std::thread::sleep(Duration::from_micros(micros));
         run.kill().and_then(|()| run.wait()).unwrap();
-        cut_short +=
-            usize::from(scratch.read(&format!("{root}/npcstat.lock")).contains("replacing"));
+        cut_short += usize::from(intent.exists());
         assert_eq!(scratch.files(&format!("{root}/combatdefs")).len(), COUNT as usize);
         // Going back to the first input shows that none of ours has become a person's.
         let (known, expected) =

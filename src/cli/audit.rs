@@ -45,7 +45,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     ]);
     let (plan, found) = (&planned.plan, &planned.findings);
     if !for_people {
-        args.output.write(&findings::table(plan, found), session)?;
+        args.output.write(&findings::table(&planned), session)?;
     } else if !found.is_empty() {
         args.output
             .write(&findings::table_for_people(plan, &findings::grouped(plan, found)), session)?;

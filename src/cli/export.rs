@@ -7,11 +7,11 @@ use super::plan_text;
 use super::session::Session;
 use crate::error::Result;
 use crate::formulas::Rolls;
-use crate::plan::{Applied, Plan};
+use crate::plan::{Plan, Reason};
 use crate::report::counted;
 use crate::stats::{Grade, Row};
 use crate::workspace::project::Project;
-use crate::workspace::{Choice, Export, Site, Workspace};
+use crate::workspace::{Choice, Export, Site, Watch, Workspace};
 
 /// Put a table's values into a server's own files
 #[derive(clap::Args)]
@@ -47,19 +47,19 @@ pub(super) struct Args {
     filter: Filter,
 }
 
-fn last_line(plan: &Plan, applied: Option<Applied>) -> String {
+fn last_line(plan: &Plan, applied: Option<usize>) -> String {
     let records = plan.decisions.iter().filter(|decision| !decision.steps.is_empty()).count()
         + plan.additions.len();
     let extent = format!(
         "{} in {} of {}",
-        counted(plan.steps().count(), "value"),
+        counted(plan.value_count(), "value"),
         counted(records, "record"),
         counted(plan.paths().len(), "file")
     );
     match applied {
         _ if records == 0 => "nothing to change".into(),
         None => format!("{extent} would change; add --write to apply"),
-        Some(applied) => plan_text::outcome(&extent, applied),
+        Some(_) => plan_text::outcome(&extent),
     }
 }
 
@@ -71,8 +71,10 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         &Project { server: args.to.clone(), rolls: args.rolls, ..Project::default() },
         "--to",
     )?;
-    let turn = args.write.then(|| Workspace::turn(&site)).transpose()?;
-    let workspace = Workspace::open(site, loader)?;
+    let (site, turn) = site.with_turn_if(args.write)?;
+    let mut workspace = Workspace::open(site, loader)?;
+    workspace.read_corrections(loader)?;
+    let inputs = Watch::of(&loader.inputs);
 
     let export = Export {
         table: &table,
@@ -89,7 +91,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
             &mut loader.report,
         )?
         .plan;
-    let applied = turn.map(|turn| workspace.apply(&plan, &turn, &mut loader.report)).transpose()?;
+    let applied = turn.map(|turn| workspace.apply(&plan, &turn, &inputs)).transpose()?;
     if !args.write {
         let diff = plan_text::diff(&plan)?;
         print(|out| out.write_all(&diff))?;
@@ -99,6 +101,19 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     }
     for note in &plan.notes {
         session.summarise(format!("note: {note}"));
+    }
+    let waiting =
+        plan.skipped().iter().filter(|skipped| skipped.reason == Reason::NeedsConsent).count();
+    if waiting > 0 {
+        let cure = if args.overwrite {
+            "a guess never replaces one"
+        } else {
+            "--overwrite replaces those for which the table has no guess"
+        };
+        session.summarise(format!(
+            "{} of the server's own left as is; {cure}",
+            counted(waiting, "value")
+        ));
     }
     let unserved = plan.rows_without_record();
     if unserved > 0 {

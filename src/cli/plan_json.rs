@@ -29,12 +29,22 @@ struct Change<'a> {
     source: Option<&'a str>,
 }
 
+#[derive(Serialize)]
+struct Skip<'a> {
+    id: Option<u32>,
+    name: Option<&'a str>,
+    field: &'static str,
+    record: Option<String>,
+    reason: &'static str,
+}
+
 /// There may be a million changes, so they are not made into one tree first.
 #[derive(Serialize)]
 struct Whole<'a> {
     #[serde(flatten)]
     rest: Json,
     changes: Vec<Change<'a>>,
+    skipped: Vec<Skip<'a>>,
 }
 
 fn change<'a>(
@@ -55,7 +65,7 @@ fn change<'a>(
         guessed: step.new.as_ref().is_some_and(|new| new.kind == Some(Kind::Guess)),
         grade: wanted.and_then(|wanted| wanted.grade).map(|grade| grade.name()),
         record: record.map(|record| tree.place(record, step.field).to_string()),
-        source: step.new.as_ref().and_then(|new| new.source.as_deref()),
+        source: step.new.as_ref().and_then(|new| new.source.name()),
     }
 }
 
@@ -76,12 +86,19 @@ pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()
         "doubtful": doubtful.collect::<Vec<_>>(),
         "notes": summary.notes(),
         "would_help_most": summary.help(),
-        "files_written": summary.applied.map(|applied| applied.written),
+        "files_written": summary.applied,
     });
     let changes =
         plan.steps().map(|(part, record, step)| change(summary, part, record, step)).collect();
+    let mut skipped = Vec::new();
+    for skip in plan.skipped() {
+        let row = &plan.wanted[skip.row.0].row;
+        let record = skip.record.map(|record| plan.tree().place(record, skip.id).to_string());
+        let (field, reason) = (skip.field.stat.column(), skip.reason.text());
+        skipped.push(Skip { id: row.id, name: row.name.as_deref(), field, record, reason });
+    }
     let mut out = io::BufWriter::new(out);
-    serde_json::to_writer_pretty(&mut out, &Whole { rest, changes })?;
+    serde_json::to_writer_pretty(&mut out, &Whole { rest, changes, skipped })?;
     writeln!(out)?;
     out.flush()
 }

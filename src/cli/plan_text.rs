@@ -12,9 +12,10 @@ use crate::findings::{Finding, Rule};
 use crate::jobs::estimate::Help;
 use crate::output::findings::describe;
 use crate::output::{Cell, Table};
-use crate::plan::{Action, Applied, Plan};
+use crate::plan::{Action, Plan, Reason};
 use crate::report::printable;
 use crate::report::{counted, listed};
+use crate::servers::FieldId;
 use crate::stats::{Grade, Row};
 use crate::workspace::{Planned, Workspace};
 
@@ -42,8 +43,8 @@ pub(super) struct Found {
 pub(super) struct Summary<'a> {
     pub workspace: &'a Workspace,
     pub planned: &'a Planned,
-    pub applied: Option<Applied>,
-    pub is_undo: bool,
+    /// How many files were written.
+    pub applied: Option<usize>,
 }
 
 /// The diff of every text. A pipe gets the very bytes, so that `patch` can apply them.
@@ -57,10 +58,7 @@ pub(super) fn diff(plan: &Plan) -> Result<Vec<u8>> {
 }
 
 /// The last line after a write. `extent` is such as `12 values in 3 files`.
-pub(super) fn outcome(extent: &str, applied: Applied) -> String {
-    if applied.written < applied.due {
-        return format!("{extent} were due, and {} changed", counted(applied.written, "file"));
-    }
+pub(super) fn outcome(extent: &str) -> String {
     format!("{extent} changed; keep npcstat.lock with them in version control")
 }
 
@@ -85,14 +83,20 @@ impl Summary<'_> {
             tally.monsters += 1;
             tally.left_out += usize::from(wanted.is_left_out);
         }
-        for decision in plan
-            .decisions
-            .iter()
-            .filter(|decision| decision.row.is_some_and(|row| plan.wanted[row.0].is_chosen))
-        {
-            if let Some(grade) = grade_of(decision.row) {
-                tallies.entry(grade).or_default().keep += decision.kept;
-            }
+        for record in plan.tree().ids() {
+            let decision = plan.decision(record);
+            let Some(grade) = grade_of(decision.row.filter(|row| plan.wanted[row.0].is_chosen))
+            else {
+                continue;
+            };
+            let stays = |id: &FieldId| {
+                decision
+                    .reason(*id)
+                    .is_some_and(|reason| reason != Reason::NotRead && !reason.is_obstacle())
+                    && plan.survey.ledger.standing_in_fight(record, *id).is_a_persons()
+            };
+            tallies.entry(grade).or_default().keep +=
+                plan.tree().fields_of(record).map(|(id, _)| id).filter(stays).count();
         }
         for (.., step) in plan.steps() {
             let Some(tally) = grade_of(step.row).and_then(|grade| tallies.get_mut(&grade)) else {
@@ -134,7 +138,7 @@ impl Summary<'_> {
     pub fn notes(&self) -> Vec<String> {
         let mut notes = self.planned.plan.notes.clone();
         let unserved = self.planned.plan.rows_without_record();
-        if unserved > 0 && !self.is_undo {
+        if unserved > 0 && !self.planned.plan.is_undo {
             notes.push(format!("{} with no record in the server", counted(unserved, "monster")));
         }
         notes
@@ -178,7 +182,7 @@ impl Summary<'_> {
                     counted(cache.iter().len(), "NPC")
                 )?;
             }
-            None if self.is_undo => return Ok(()),
+            None if self.planned.plan.is_undo => return Ok(()),
             None => writeln!(
                 text,
                 "cache   none found, so names and combat levels are the server's own"
@@ -218,11 +222,16 @@ impl Summary<'_> {
         let accept = &self.workspace.site.project.accept;
         let (stuck, waiting): (Vec<&Finding>, Vec<&Finding>) =
             open.iter().partition(|finding| finding.is_accepted(accept));
-        if !stuck.is_empty() {
+        let mut by_reason: BTreeMap<Reason, Vec<&Finding>> = BTreeMap::new();
+        for finding in stuck {
+            by_reason.entry(planned.reason(finding)).or_default().push(finding);
+        }
+        for (reason, findings) in by_reason {
             writeln!(
                 text,
-                "accepted findings that stay, as the monster is doubtful or its record cannot take the fix: {}",
-                counted_by_rule(&stuck)
+                "accepted findings that stay: {}, as {}",
+                counted_by_rule(&findings),
+                reason.text()
             )?;
         }
         if !waiting.is_empty() {
@@ -281,15 +290,13 @@ impl Summary<'_> {
         let plan = &self.planned.plan;
         let extent = format!(
             "{} in {}",
-            counted(plan.steps().count(), "value"),
+            counted(plan.value_count(), "value"),
             counted(plan.paths().len(), "file")
         );
         match self.applied {
-            Some(applied) if self.is_undo && applied.due > 0 && applied.written == applied.due => {
-                format!("{extent} taken back")
-            }
-            Some(applied) if applied.due > 0 => outcome(&extent, applied),
-            _ if plan.steps().next().is_none() => "nothing to change".into(),
+            Some(1..) if plan.is_undo => format!("{extent} taken back"),
+            Some(1..) => outcome(&extent),
+            _ if plan.paths().is_empty() => "nothing to change".into(),
             _ => format!("{extent} would change; add --diff to see them, or --write to apply"),
         }
     }
@@ -298,7 +305,7 @@ impl Summary<'_> {
         let mut text = String::new();
         // Writing to a string cannot fail.
         let _ = self.write_inputs(&mut text);
-        if !self.is_undo {
+        if !self.planned.plan.is_undo {
             let _ = self.write_findings(&mut text).and_then(|()| self.write_grades(&mut text));
         }
         text.push('\n');

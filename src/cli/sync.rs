@@ -11,7 +11,7 @@ use crate::error::{Result, refuse};
 use crate::files;
 use crate::review::View;
 use crate::workspace::project::{self, Project};
-use crate::workspace::{Planned, Workspace};
+use crate::workspace::{Planned, Watch, Workspace};
 
 /// Fill in a server's missing stats, and keep them right
 #[derive(clap::Args)]
@@ -80,10 +80,11 @@ fn write_page(
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let site = args.inputs.site(&args.root, &args.consent, session)?;
     args.fetching.run(&site, session)?;
-    let turn = args.write.then(|| Workspace::turn(&site)).transpose()?;
+    let (site, turn) = site.with_turn_if(args.write)?;
     let (selects, loader) = (args.filter.selector(), &mut session.loader);
     let choice = args.filter.choice(&selects);
 
+    loader.trusts_mapping = args.undo;
     // An undo needs the cache only to learn the names of the monsters.
     let needs_evidence = !args.undo || args.filter.may_need_cache(&site);
     let workspace = if needs_evidence {
@@ -91,6 +92,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     } else {
         Workspace::open(site, loader)?
     };
+    let inputs = if args.write { Watch::of(&loader.inputs) } else { Watch::default() };
     let planned = if args.undo {
         workspace.undo(choice, &mut loader.report)?
     } else {
@@ -102,10 +104,8 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let diff = if args.diff { plan_text::diff(&planned.plan)? } else { Vec::new() };
 
     // Nothing is printed until the files are written, so that a closed pipe cannot stop that.
-    let applied = turn
-        .map(|turn| workspace.apply(&planned.plan, &turn, &mut session.loader.report))
-        .transpose()?;
-    let summary = Summary { workspace: &workspace, planned: &planned, applied, is_undo: args.undo };
+    let applied = turn.map(|turn| workspace.apply(&planned.plan, &turn, &inputs)).transpose()?;
+    let summary = Summary { workspace: &workspace, planned: &planned, applied };
     session.differs = args.check && planned.plan.changes_anything()?;
     session.flush_diagnostics();
     if args.format == Some(TextOrJson::Json) {
@@ -123,7 +123,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
 
 pub(super) fn init(args: &InitArgs, session: &mut Session) -> Result<()> {
     let mut site = args.inputs.site(&args.root, &args.consent, session)?;
-    site.ledger(&mut session.loader)?;
+    let ledger = site.ledger(&mut session.loader)?;
     let cache = site.cache(&mut session.loader)?;
     let Project { facts, known, corrections, .. } = &site.project;
     if let Some(missing) = facts.iter().chain(known).chain(corrections).find(|path| !path.exists())
@@ -134,7 +134,7 @@ pub(super) fn init(args: &InitArgs, session: &mut Session) -> Result<()> {
     site.project.server.get_or_insert(site.found.server.name.clone().into());
     site.project.cache = site.project.cache.or(cache.map(|cache| cache.cache().path().to_owned()));
     session.summarise(format!("found {}", site.found.describe()));
-    for (path, is_new) in mapping.into_iter().chain(site.project.save(&site.root)?) {
+    for (path, is_new) in mapping.into_iter().chain(site.project.save(&site.root, &ledger.lock)?) {
         session.summarise(format!(
             "{} {}",
             path.display(),

@@ -10,7 +10,7 @@ mod wiki;
 use npcstat_decoders::Game;
 use smallvec::SmallVec;
 
-use crate::stats::{Kind, Origin, Place, Row, Scale, Stat, StatSet, Stats, Unit};
+use crate::stats::{Kind, Origin, Place, Row, Scale, Stat, StatSet, Stats, Unit, Value};
 
 pub(crate) use attacks::styles;
 pub(crate) use number::{Raw, number, quantity};
@@ -18,6 +18,15 @@ pub(crate) use shape::{Unread, read_text};
 pub(crate) use verdict::{SetAside, Verdict, inferred_style_note};
 #[cfg(feature = "fetch")]
 pub(crate) use wiki::{ASKED_NAME, has_monster_infobox};
+
+/// Consent to the fix of one finding. It does not say what the fix is, so a guess stays a guess.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Accepted {
+    /// `replace 86`: the server's value may be replaced, for as long as it is this one.
+    Value(Stat, Value),
+    /// `add`, in the column `record`: the monster may get a record of its own.
+    Record,
+}
 
 /// What one row, infobox version or server record says.
 #[derive(Debug, Clone, Default)]
@@ -37,6 +46,8 @@ pub(crate) struct Fact {
     pub removed: StatSet,
     /// Those whose cell says `keep`, with which a correction leaves a server's value as it is.
     pub kept: StatSet,
+    /// The findings that a row of corrections accepts.
+    pub accepted: Vec<Accepted>,
     pub verdict: Option<Box<Verdict>>,
     /// Related monsters share one, in a file to fit on.
     pub family: Option<Box<str>>,

@@ -2,8 +2,10 @@
 
 mod replace;
 pub(crate) mod settings;
+mod transaction;
 mod view;
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -13,7 +15,8 @@ use encoding_rs::Encoding;
 use walkdir::WalkDir;
 
 use crate::error::{Error, Result};
-pub(crate) use replace::{Replacement, Turn, create, is_read_only, replace, replace_all};
+pub(crate) use replace::{create, is_read_only, replace};
+pub(crate) use transaction::{Recovery, Replacement, Stranded, Turn};
 pub(crate) use view::{newline, view};
 
 /// Folders into which builds copy the data, or in which tests keep their own.
@@ -90,6 +93,36 @@ pub(crate) fn relative(path: &Path, root: &Path) -> Result<String> {
         }
     }
     Ok(path.display().to_string())
+}
+
+/// As [`relative`], for many files in few folders.
+pub(crate) struct RelativeNames {
+    root: PathBuf,
+    folders: HashMap<PathBuf, String>,
+}
+
+impl RelativeNames {
+    pub fn from(root: &Path) -> Result<Self> {
+        Ok(Self { root: root.canonicalize().map_err(Error::io(root))?, folders: HashMap::new() })
+    }
+
+    pub fn of(&mut self, file: &Path) -> Result<String> {
+        let folder = folder_of(file);
+        if !self.folders.contains_key(folder) {
+            let whole = folder.canonicalize().map_err(Error::io(folder))?;
+            self.folders.insert(folder.to_owned(), relative(&whole, &self.root)?);
+        }
+        Ok(match self.folders[folder].as_str() {
+            "." => short_name(file),
+            folder => format!("{folder}/{}", short_name(file)),
+        })
+    }
+}
+
+/// The first line that version control left in a file which it could not merge.
+pub(crate) fn merge_marker(text: &str) -> Option<usize> {
+    let is_marker = |line: &str| ["<<<<<<<", ">>>>>>>"].iter().any(|mark| line.starts_with(mark));
+    text.lines().position(|line| is_marker(line) || line == "=======").map(|at| at + 1)
 }
 
 /// What messages call a file.

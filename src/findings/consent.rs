@@ -1,26 +1,38 @@
 //! What the planner may do about findings.
 
 use super::{Accept, Context, Finding, Rule, Subject, missing};
-use crate::plan::{Consents, NewRecord, can_add, can_split};
+use crate::facts::Accepted;
+use crate::plan::{Consents, NewRecord, Standing};
 use crate::stats::Unit;
 
-/// The consent that `accept` gives, and that of corrections to a monster without a record of its own.
+/// The findings that `accept` covers, and those that the corrections accept one by one. Whether
+/// their fixes are then written is the planner's decision.
 pub(crate) fn consents(context: &Context<'_>, findings: &[Finding], accept: &[Accept]) -> Consents {
-    let (survey, tree) = (context.survey, context.survey.tree());
+    let survey = context.survey;
     let donors = std::cell::LazyCell::new(|| missing::Donors::of(context));
     let mut consents = Consents::default();
     for finding in findings {
         let (row, wanted) = (finding.row, &context.wanted[finding.row.0]);
-        let is_accepted = finding.is_accepted(accept);
-        let is_due = is_accepted && wanted.is_selected() || wanted.is_corrected();
+        let what = finding
+            .wrong()
+            .map_or(Accepted::Record, |wrong| Accepted::Value(wrong.stat, wrong.held.plain()));
+        let seen_in =
+            wanted.accepted.iter().find(|(own, _)| *own == what).map(|(_, origin)| origin);
+        // A correction needs a record to be written to, so it is consent to one.
+        let needs_record = what == Accepted::Record && wanted.is_corrected();
+        if !(finding.is_accepted(accept) || seen_in.is_some() || needs_record) {
+            continue;
+        }
         match &finding.subject {
-            Subject::Value(wrong) if is_accepted && finding.rule == Rule::Unit => {
-                consents.converted.insert((wrong.record, wrong.field), wrong.expected);
+            Subject::Value(wrong) => {
+                let acceptance = consents.accepted.entry((wrong.record, wrong.field)).or_default();
+                acceptance.seen_in = acceptance.seen_in.take().or(seen_in.cloned());
+                match finding.rule {
+                    Rule::Unit => acceptance.converted = Some(wrong.expected),
+                    _ => acceptance.replaces = true,
+                }
             }
-            Subject::Value(wrong) if is_accepted => {
-                consents.accepted.insert((wrong.record, wrong.field));
-            }
-            Subject::NoRecord if is_due && can_add(tree, 0) => {
+            Subject::NoRecord => {
                 let (borrowed, attacks_like) = donors.lend(context, row);
                 consents.new_records.push(NewRecord {
                     row,
@@ -29,25 +41,28 @@ pub(crate) fn consents(context: &Context<'_>, findings: &[Finding], accept: &[Ac
                     attacks_like,
                 });
             }
-            Subject::SharedRecord(record) if is_due && can_split(tree, *record) => {
+            Subject::SharedRecord(record) => {
+                let split_from = Some(*record);
                 consents.new_records.push(NewRecord {
                     row,
-                    split_from: Some(*record),
+                    split_from,
                     borrowed: Vec::new(),
                     attacks_like: None,
                 });
             }
-            _ => {}
         }
     }
     for row in survey.all_rows() {
         for judged in context.examination.claims(row) {
             let (claim, place) = (judged.claim, (judged.claim.record, judged.claim.field));
             let is_corrected = context.wanted[row.0].kind(claim.stat) == crate::Kind::Correction;
-            let is_mended = claim.is_replaced
-                || is_corrected
-                || consents.converted.contains_key(&place)
-                || consents.accepted.contains(&place);
+            let is_edited =
+                survey.ledger.standing_in_fight(claim.record, claim.field) == Standing::Edited;
+            let is_accepted = consents
+                .accepted
+                .get(&place)
+                .is_some_and(|own| !is_edited || own.seen_in.is_some());
+            let is_mended = claim.is_replaced || is_corrected || is_accepted;
             if judged.looks_off_scale
                 && claim.is_used
                 && claim.stat.unit() == Unit::Health

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::{Rule, contradiction, differs, filler, missing, unit};
-use crate::facts::{Fact, SetAside};
+use crate::facts::{Accepted, Fact, SetAside};
 use crate::plan::{Claim, RowId, Survey};
 use crate::reconcile::{Monster, plausibility};
 use crate::servers::RecordId;
@@ -167,6 +167,9 @@ impl Examination {
         {
             if one.doubt == Some(Rule::Contradiction)
                 && !is_accepted(Rule::Contradiction)
+                && monster.accepted().all(|(what, _)| {
+                    what != Accepted::Value(one.claim.stat, one.claim.value.plain())
+                })
                 && self.crowded_out(row).is_none()
             {
                 claim.set_value(one.claim.stat, one.value);

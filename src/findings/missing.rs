@@ -145,7 +145,7 @@ pub(super) struct Donors(HashMap<String, Vec<(u32, RecordId)>>);
 /// A value's very text, from the nearest of a record's layers that people wrote.
 fn text_at(tree: &Tree, record: RecordId, path: &Path) -> Option<String> {
     tree.layers(record).find_map(|layer| {
-        let text = view(&tree.file_of(layer).bytes[tree[layer].span.clone()]);
+        let text = view(tree.text_of(layer));
         let span = tree.part_of(layer).syntax.record(&text).ok()?.get(path)?.span.clone();
         Some(text[span].to_owned())
     })

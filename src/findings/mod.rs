@@ -18,7 +18,7 @@ use rayon::prelude::*;
 
 use crate::compare::values::with_value;
 use crate::formulas::{self, Rolls};
-use crate::plan::{RowId, Standing, Survey, Wanted, offer};
+use crate::plan::{RowId, Survey, Wanted, offer};
 use crate::servers::{FieldId, RecordId};
 use crate::stats::{Kind, Origin, Stat, Value};
 pub(crate) use consent::consents;
@@ -105,7 +105,7 @@ impl Context<'_> {
     ) {
         let (claim, ledger, tree) = (judged.claim, &self.survey.ledger, self.survey.tree());
         let is_in_force = self.survey.rows(claim.record).contains(&row) && !claim.is_replaced;
-        let is_theirs = ledger.standing_in_fight(claim.record, claim.field) == Standing::Persons
+        let is_theirs = ledger.standing_in_fight(claim.record, claim.field).is_a_persons()
             || self.survey.is_withdrawn(claim.record, claim.field);
         let (wanted, field) = (&self.wanted[row.0], tree.field(claim.record, claim.field));
         if !claim.is_used || !is_in_force || !is_theirs || wanted.kept.contains(field.stat) {

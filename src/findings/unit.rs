@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::examination::{Case, Judged};
 use crate::plan::Survey;
+use crate::plan::lock::State;
 use crate::stats::{Normal, Stat, Tenths, Value};
 
 /// It takes this many values, and this share of those that tell, to make a pattern.
@@ -53,7 +54,7 @@ fn was_converted(survey: &Survey, one: &Judged) -> bool {
     survey
         .ledger
         .entry(one.claim.holder, one.claim.field)
-        .is_some_and(|entry| entry.written.is_converted)
+        .is_some_and(|entry| entry.written.is_converted() && entry.state == State::Ours)
 }
 
 fn convert_health(survey: &Survey, cases: &mut [Case<'_>]) {

@@ -126,7 +126,7 @@ impl Job {
             corrections: self
                 .corrections
                 .iter()
-                .map(|path| loader.load(path))
+                .map(|path| Ok(loader.load_corrections(path)?.0))
                 .collect::<Result<_>>()?,
             ..Inputs::default()
         })

@@ -10,8 +10,8 @@ use crate::bestiary::Bestiary;
 use crate::error::{Result, refuse};
 use crate::facts::{self, Fact, Facts, Unread, table};
 use crate::files;
-use crate::plan::Ledger;
 use crate::plan::lock::Lock;
+use crate::plan::{Ledger, recover_above};
 use crate::recognise::{find, fit};
 use crate::reconcile::roster::fill_with_ones;
 use crate::report::{Concern, Report, Severity, listed};
@@ -45,6 +45,9 @@ pub(crate) struct Loader {
     cache_folders: Vec<PathBuf>,
     /// How many inputs held a server.
     pub servers_found: usize,
+    /// The mapping need not suit the data. An undo goes by the lock's own paths and texts.
+    pub trusts_mapping: bool,
+    is_reading_corrections: bool,
 }
 
 impl Loader {
@@ -104,7 +107,9 @@ impl Loader {
         // What does not parse in a server that was mistaken for another is nothing to the user.
         let mut report = Report::default();
         let tree = Tree::read(found, &mut report)?;
-        fit::confirm(&tree)?;
+        if !self.trusts_mapping {
+            fit::confirm(&tree)?;
+        }
         self.report.append(report);
         self.inputs.extend_from_slice(&tree.inputs);
         self.servers_found += 1;
@@ -113,13 +118,21 @@ impl Loader {
 
     /// What people wrote in a server, or with `is_compared` all that it holds.
     fn server_facts(&mut self, found: Found, path: &Path, is_compared: bool) -> Result<Facts> {
+        let root = if path.is_dir() { path } else { &found.home };
+        let found = match recover_above(&found.home, root)? {
+            Some(note) => {
+                self.report.add(Concern::Server, note.into());
+                find::require(path, found.is_chosen.then_some(&found.server), "--server")?
+            }
+            None => found,
+        };
         let tree = self.read_server(found)?;
-        let mut lock = Lock::above(&tree.found.home)?
+        let lock = Lock::above(&tree.found.home)?
             .filter(|lock| lock.is_about(&tree.found.home) != Some(false))
             .unwrap_or_default();
-        self.inputs.push(std::mem::take(&mut lock.path));
+        self.inputs.push(lock.path.clone());
         self.report.add(Concern::Server, format!("recognised {}", tree.description));
-        let ledger = Ledger::new(tree, lock);
+        let ledger = Ledger::new(tree, lock)?;
         let facts = if is_compared { ledger.contents() } else { ledger.evidence() };
         Ok(Facts { source: files::shown(path).to_string(), is_census: path.is_dir(), ..facts })
     }
@@ -127,6 +140,15 @@ impl Loader {
     /// Reads a file, standard input for `-`, or a folder. Of a server's folder, only what its loader reads.
     pub fn load(&mut self, path: &Path) -> Result<Facts> {
         self.load_with(path, false)
+    }
+
+    /// As [`Self::load`], where whatever is passed over is an error. Also says whether there was any.
+    pub fn load_corrections(&mut self, path: &Path) -> Result<(Facts, bool)> {
+        let earlier = self.report.all().len();
+        self.is_reading_corrections = true;
+        let facts = self.load(path);
+        self.is_reading_corrections = false;
+        Ok((facts?, self.report.make_errors(earlier)))
     }
 
     /// As [`Self::load`], to compare with. A server gives all that it holds, whoever wrote it.
@@ -236,8 +258,11 @@ impl Loader {
 
     fn read(&mut self, path: &Path) -> Result<Vec<Fact>, Unread> {
         let (bytes, place) = (files::read(path)?, Place::file(files::shown(path)));
-        let mut tables =
-            table::Reader { hit_scale: self.reading.hit_scale, report: &mut self.report };
+        let mut tables = table::Reader {
+            hit_scale: self.reading.hit_scale,
+            is_strict: self.is_reading_corrections,
+            report: &mut self.report,
+        };
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0") {
             return tables.workbook(&place, &bytes);
         }

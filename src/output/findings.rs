@@ -7,9 +7,9 @@ use crate::findings::{Finding, Rule, Subject, Wrong};
 use crate::plan::Plan;
 use crate::report::counted;
 use crate::stats::{Kind, Place, Row, Stat, Value};
+use crate::workspace::Planned;
 
-const COLUMNS: &str =
-    "id name combat_level rule field held expected source safe effect file line key should_read";
+const COLUMNS: &str = "id name combat_level rule field held expected source safe effect file line key should_read reason";
 const COLUMNS_FOR_PEOPLE: [&str; 8] =
     ["effect", "monster", "level", "rule", "field", "held", "expected", "where"];
 
@@ -53,8 +53,9 @@ fn source(wrong: &Wrong) -> String {
 }
 
 /// A row for each finding.
-pub(crate) fn table<'a>(plan: &'a Plan, findings: &'a [Finding]) -> Table<'a> {
-    Table::new(COLUMNS.split(' '), findings, |finding| {
+pub(crate) fn table(planned: &Planned) -> Table<'_> {
+    let (plan, is_fixed) = (&planned.plan, planned.fix_test());
+    Table::new(COLUMNS.split(' '), &planned.findings, move |finding| {
         let (row, wrong, place) =
             (&plan.wanted[finding.row.0].row, finding.wrong(), place(plan, finding));
         let field = wrong.map(|wrong| plan.tree().field(wrong.holder, wrong.field));
@@ -76,6 +77,7 @@ pub(crate) fn table<'a>(plan: &'a Plan, findings: &'a [Finding]) -> Table<'a> {
             should_read
                 .map(|text| text.parse::<i64>().map_or_else(|_| text.into(), Cell::whole))
                 .into(),
+            (!is_fixed(finding)).then(|| planned.reason(finding).text()).into(),
         ]
     })
 }

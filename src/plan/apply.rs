@@ -1,259 +1,206 @@
-//! Writing a plan, and the lock that records it.
+//! Writing a plan and its lock, as one change that is whole or absent.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Component, Path};
 
+use rayon::prelude::*;
+
+use super::Plan;
 use super::edit::FileChange;
-use super::ledger::{Numbering, key_of, section_name};
-use super::lock::{Header, Locked, State, Written};
-use super::{Action, Plan};
-use crate::error::Result;
-use crate::files::{self, Replacement, Turn};
-use crate::report::{Concern, Report};
+use super::ledger::file_names;
+use super::lock::{self, Entry, Header, Lock, Locked, State, TableRef};
+use super::pairing::{content_of, key_of, needs_content, section_name};
+use crate::error::{Result, refuse};
+use crate::files::{self, Recovery, RelativeNames, Replacement, Turn};
 use crate::servers::RecordId;
 
-/// How many of a plan's files were due, and how many were written.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Applied {
-    pub due: usize,
-    pub written: usize,
+/// Finishes or rolls back a write to the server below `root`, if one was cut off.
+pub(crate) fn recover(turn: &Turn, root: &Path) -> Result<Recovery> {
+    let root = root.canonicalize().unwrap_or_default();
+    let is_hidden = |part: Component<'_>| part.as_os_str().as_encoded_bytes().starts_with(b".");
+    let is_servers = |path: &Path| {
+        let Ok(folder) = files::folder_of(path).canonicalize() else { return true };
+        let whole = path.canonicalize().unwrap_or(folder.join(files::short_name(path)));
+        whole.ends_with(lock::NAME)
+            || whole.strip_prefix(&root).is_ok_and(|below| !below.components().any(is_hidden))
+    };
+    turn.recover(&is_servers, &Lock::text_after)
 }
 
-/// The entries of a record whose file has been written.
-fn confirm(locked: &mut Locked) {
-    for entry in &mut locked.entries {
-        if matches!(entry.state, State::Pending(_)) {
-            entry.state = State::Ours;
-        }
+/// Recovers from each write that was cut off in or above the folder of a server's files. If there
+/// was one, returns what to tell the user, and the files must be listed again.
+pub(crate) fn recover_above(home: &Path, root: &Path) -> Result<Option<&'static str>> {
+    let mut note = None;
+    for folder in home.ancestors().filter(|folder| Turn::is_unfinished(folder)) {
+        note = Some(match recover(&Turn::take(folder)?, root)? {
+            Recovery::RolledBack => "an earlier write was cut off, and has been taken back",
+            Recovery::Finished => {
+                "an earlier write was cut off at its very end, and is now finished"
+            }
+            Recovery::NotNeeded => "waited for another run of npcstat to finish its write",
+        });
     }
-    if let Some(history) = &mut locked.history {
-        history.replacing = None;
-    }
+    Ok(note)
 }
 
 impl Plan {
-    /// What the lock says of a record. `edited` is that after its edit, if it has one.
-    fn locked<'a>(
-        &'a self,
-        record: RecordId,
-        edited: Option<&'a Locked>,
-        is_pending: bool,
-    ) -> Cow<'a, Locked> {
-        let (decision, before) = (self.decision(record), self.survey.ledger.locked(record));
-        let mut locked = Cow::Borrowed(edited.unwrap_or(before));
-        for (field, written) in &decision.relabelled {
-            let (name, written) = (
-                &self.tree().field(record, *field).name,
-                Written { value: written.value.plain(), ..written.clone() },
-            );
-            if let Some(at) = locked
-                .entries
-                .iter()
-                .position(|entry| entry.field == *name && entry.written != written)
-            {
-                locked.to_mut().entries[at].written = written;
-            }
-        }
-        // Until its file is written, what is being taken back is still ours.
-        if is_pending
-            && (decision.steps.iter().any(|step| step.action == Action::Undo)
-                || !decision.regains.is_empty())
-        {
-            let locked = locked.to_mut();
-            for entry in &before.entries {
-                if locked.entry(&entry.field).is_none() {
-                    locked
-                        .entries
-                        .push(super::lock::Entry { state: State::Pending(None), ..entry.clone() });
+    /// What the lock says of a record afterwards. `edited` is that after its edit, if it has one.
+    fn locked<'a>(&'a self, record: RecordId, edited: Option<&'a Locked>) -> Cow<'a, Locked> {
+        let (tree, ledger) = (self.tree(), &self.survey.ledger);
+        let mut locked = Cow::Borrowed(edited.unwrap_or(ledger.locked(record)));
+        for (id, written) in &self.decision(record).confirmed {
+            let field = tree.field(record, *id);
+            let at = locked.entries.iter().position(|entry| entry.field == field.name);
+            let mut entry = Entry::new(field, written, "");
+            match at.map(|at| &locked.entries[at]) {
+                Some(old) if old.state == State::Ours && !old.written.is_converted() => {
+                    entry = Entry { written: entry.written, ..old.clone() };
+                }
+                Some(old) if old.state == State::Ours => continue,
+                old => {
+                    let text = tree.text_at(record, &field.path).unwrap_or_default();
+                    let made = old.and_then(|old| old.made.clone());
+                    entry = Entry {
+                        made,
+                        state: State::Confirmed,
+                        ..Entry::new(field, written, &text)
+                    };
                 }
             }
-            if decision.is_removed || !decision.regains.is_empty() {
-                locked.history.clone_from(&before.history);
+            match at {
+                Some(at) if locked.entries[at] == entry => {}
+                Some(at) => locked.to_mut().entries[at] = entry,
+                None => locked.to_mut().entries.push(entry),
             }
+        }
+        // Once all is taken back, only an edit that outranks a correction is worth remembering.
+        let has_ours = locked.entries.iter().any(|entry| entry.state == State::Ours);
+        if self.is_whole_undo && !has_ours && !locked.entries.is_empty() {
+            let outranks =
+                |entry: &Entry| entry.state == State::Edited && entry.written.asked_in().is_some();
+            locked.to_mut().entries.retain(outranks);
         }
         locked
     }
 
     /// The lock's text once these changes are made, or `None` if it would hold nothing.
-    fn lock_text(&self, changes: &[&FileChange<'_>], is_pending: bool) -> Result<Option<String>> {
-        let (tree, lock) = (self.tree(), &self.survey.ledger.lock);
-        let edited: HashMap<RecordId, &Locked> = changes
-            .iter()
-            .flat_map(|change| &change.records)
-            .map(|(record, locked)| (*record, locked))
-            .collect();
+    /// `new_texts` has the text of each record of the files that change.
+    fn lock_text(
+        &self,
+        changes: &[FileChange<'_>],
+        new_texts: &HashMap<RecordId, &[u8]>,
+    ) -> Result<Option<String>> {
+        let (tree, ledger, lock) = (self.tree(), &self.survey.ledger, &self.survey.ledger.lock);
+        let edits = changes.iter().flat_map(|change| &change.records);
+        let edited: HashMap<RecordId, &Locked> =
+            edits.map(|(record, locked)| (*record, locked)).collect();
         let sections: Vec<String> =
             (0..tree.server().parts.len()).map(|part| section_name(tree, part)).collect();
-        let (mut numbering, mut records) = (Numbering::default(), Vec::new());
-        for record in tree.ids() {
-            let (part, own) = (tree.file_of(record).part, edited.get(&record).copied());
-            if own.is_some() && self.decision(record).is_removed && !is_pending {
-                continue;
-            }
-            let ids = if own.is_some() {
-                self.ids_after(record)
-            } else {
-                tree[record].written_ids.clone()
-            };
-            let key = numbering.unique(part, key_of(&tree[record], &ids));
-            records.push((&sections[part], key, self.locked(record, own, is_pending)));
-        }
-        for (addition, locked) in changes.iter().flat_map(|change| &change.added) {
-            let key = numbering.unique(addition.part, addition.id.to_string());
-            records.push((&sections[addition.part], key, Cow::Borrowed(locked)));
-        }
-        for (section, unmatched) in &lock.sections {
-            records.extend(
-                unmatched.iter().map(|(key, locked)| (section, key.clone(), Cow::Borrowed(locked))),
-            );
-        }
-        records.retain(|(.., locked)| !locked.is_empty());
+        let files = file_names(tree, lock)?;
 
-        // Notes of a person's edits mean nothing once all else has been taken back.
-        let is_ours = |locked: &Locked| {
-            locked.history.is_some()
-                || locked.entries.iter().any(|entry| entry.state != State::Edited)
-        };
-        let is_undone = self.steps().any(|(.., step)| step.action == Action::Undo)
-            && !records.iter().any(|(.., locked)| is_ours(locked));
-        if !is_pending && (records.is_empty() || is_undone) {
+        let mut by_key: HashMap<(usize, String), Vec<(RecordId, Cow<'_, Locked>)>> = HashMap::new();
+        for record in tree.ids().filter(|record| !self.decision(*record).is_removed) {
+            let key = (tree.file_of(record).part, key_of(&tree[record], &self.ids_after(record)));
+            by_key
+                .entry(key)
+                .or_default()
+                .push((record, self.locked(record, edited.get(&record).copied())));
+        }
+        by_key.retain(|_, records| records.iter().any(|(_, locked)| !locked.is_empty()));
+        let mut tables = Vec::new();
+        for ((part, key), records) in by_key {
+            // Untouched records of the same key are listed too, so that none is ever taken for one of ours.
+            let has_content = needs_content(&tree.server().parts[part], records.len());
+            for (record, locked) in records {
+                let text = new_texts.get(&record).copied().unwrap_or(tree.text_of(record));
+                let content = has_content
+                    .then(|| content_of(tree.part_of(record), &tree[record], text))
+                    .flatten();
+                let file = Some(files[tree[record].file.0].as_str());
+                tables.push(TableRef {
+                    section: &sections[part],
+                    key: key.clone(),
+                    file,
+                    content,
+                    locked,
+                });
+            }
+        }
+        let mut names = RelativeNames::from(files::folder_of(&lock.path))?;
+        let new_files =
+            changes.iter().map(|change| names.of(&change.path)).collect::<Result<Vec<_>>>()?;
+        for (change, file) in changes.iter().zip(&new_files) {
+            for (addition, locked) in &change.added {
+                let (section, key) = (&sections[addition.part], addition.id.to_string());
+                tables.push(TableRef {
+                    section,
+                    key,
+                    file: Some(file),
+                    content: None,
+                    locked: Cow::Borrowed(locked),
+                });
+            }
+        }
+        let unpaired =
+            lock.tables.iter().filter(|table| !self.is_whole_undo || ledger.is_away(table));
+        tables.extend(unpaired.map(TableRef::from));
+
+        if tables.is_empty() && self.keeps.is_empty() {
             return Ok(None);
         }
         let home = Some(files::relative(&tree.found.home, files::folder_of(&lock.path))?);
-        let header = Header { home, pending: is_pending, sources: self.evidence.clone() };
-        Ok(Some(
-            header.text_with(
-                records
-                    .iter()
-                    .map(|(section, key, locked)| (section.as_str(), key.as_str(), &**locked))
-                    .collect(),
-            ),
-        ))
+        let header = Header {
+            home,
+            pending: false,
+            sources: self.evidence.clone(),
+            keeps: self.keeps.clone(),
+        };
+        Ok(Some(header.text_with(tables)))
     }
 
-    /// Replaces the lock if its text has changed. `current` is what it holds.
-    fn save_lock(
-        &self,
-        text: Option<String>,
-        current: &mut Option<Cow<'_, [u8]>>,
-        turn: &Turn,
-    ) -> Result<()> {
-        let (old, new) = (current.as_deref(), text.as_deref().map(str::as_bytes));
-        // Version control may have changed its line ends.
+    /// Returns how many of the server's files it wrote. After an error, none has changed.
+    pub fn apply(&self, turn: &Turn, root: &Path) -> Result<usize> {
+        let (lock, changes) = (&self.survey.ledger.lock, self.changes()?);
+        let spans = changes.par_iter().map(|change| self.read_back(change)).collect::<Vec<_>>();
+        let mut new_texts = HashMap::new();
+        for (change, spans) in changes.iter().zip(spans) {
+            let text = change.new.as_deref().unwrap_or_default();
+            new_texts.extend(spans?.into_iter().map(|(record, span)| (record, &text[span])));
+        }
+        let lock_text = self.lock_text(&changes, &new_texts)?;
+
+        let mut files = Vec::new();
+        for change in &changes {
+            files.push(Replacement {
+                path: &change.path,
+                old: change.old.as_deref(),
+                new: change.new.as_deref(),
+            });
+        }
+        // New files come first and removals last, so that no NPC is ever without a record.
+        files.sort_by_key(|file| (file.old.is_some(), file.new.is_none()));
+        let (mut old, new) = (lock.bytes.as_deref(), lock_text.as_deref().map(str::as_bytes));
+        if let Some(stray) = &lock.stray {
+            files.push(Replacement { path: stray, old: old.take(), new: None });
+        }
+        // Version control may have changed the lock's line ends.
         let is_same = match (old, new) {
             (Some(old), Some(new)) => old.iter().filter(|byte| **byte != b'\r').eq(new),
             (old, new) => old == new,
         };
         if !is_same {
-            let path = &self.survey.ledger.lock.path;
-            if let Some((_, error)) =
-                files::replace_all(turn, &[Replacement { path, old, new }])?.pop()
-            {
-                return Err(error);
-            }
-            *current = text.map(|text| text.into_bytes().into());
-        }
-        Ok(())
-    }
-
-    /// The lock comes first, and owns both the old and the new of each value of ours. So wherever
-    /// the run is cut short, the next one takes none of ours for a person's. An error means that
-    /// nothing was written: any later failure is reported.
-    pub fn apply(&self, turn: &Turn, report: &mut Report) -> Result<Applied> {
-        let (lock, mut changes) = (&self.survey.ledger.lock, self.changes()?);
-        let mut current = lock.bytes.as_deref().filter(|_| lock.stray.is_none()).map(Cow::Borrowed);
-        if changes.is_empty() {
-            self.save_lock(self.lock_text(&[], false)?, &mut current, turn)?;
-        } else {
-            self.save_lock(
-                self.lock_text(&changes.iter().collect::<Vec<_>>(), true)?,
-                &mut current,
-                turn,
-            )?;
-        }
-        if let Some(stray) = &lock.stray {
-            let _ = std::fs::remove_file(stray);
-        }
-        if changes.is_empty() {
-            return Ok(Applied { due: 0, written: 0 });
+            files.push(Replacement { path: &lock.path, old, new });
         }
 
-        let failed = write_files(&changes, turn, report);
-        let twin_lags = changes.iter().any(|change| {
-            change
-                .follows
-                .as_ref()
-                .is_some_and(|text| failed.contains(&change.path) && !failed.contains(text))
-        });
-        let applied = Applied { due: changes.len(), written: changes.len() - failed.len() };
-        changes.retain(|change| !failed.contains(&change.path));
-        for change in &mut changes {
-            (change.old, change.new) = (None, None);
-            change
-                .records
-                .iter_mut()
-                .map(|(_, locked)| locked)
-                .chain(change.added.iter_mut().map(|(_, locked)| locked))
-                .for_each(confirm);
-        }
-        // While a twin lags, the lock stays as it is, which lets the next run mend that.
-        if !twin_lags {
-            let saved = self
-                .lock_text(&changes.iter().collect::<Vec<_>>(), false)
-                .and_then(|text| self.save_lock(text, &mut current, turn));
-            if let Err(error) = saved {
-                report.add(
-                    Concern::Unwritten,
-                    format!("{error}; the next run with --write finishes the lock"),
-                );
-            }
-        }
-        Ok(applied)
-    }
-}
-
-/// Returns the files that stay as they were. New files come first, so that no NPC is ever without a
-/// record, and twins and removals last.
-fn write_files(
-    changes: &[FileChange<'_>],
-    turn: &Turn,
-    report: &mut Report,
-) -> HashSet<std::path::PathBuf> {
-    let round = |change: &FileChange<'_>| match (&change.old, &change.new, &change.follows) {
-        (None, ..) => 0,
-        (_, Some(_), None) => 1,
-        _ => 2,
-    };
-    let mut failed = HashSet::new();
-    for number in 0..3 {
-        let mut due = Vec::new();
-        for change in changes.iter().filter(|change| round(change) == number) {
-            if change.follows.as_ref().is_some_and(|text| failed.contains(text)) {
-                failed.insert(change.path.clone());
-            } else {
-                due.push(Replacement {
-                    path: &change.path,
-                    old: change.old.as_deref(),
-                    new: change.new.as_deref(),
-                });
-            }
-        }
-        match files::replace_all(turn, &due) {
-            Ok(failures) => {
-                for (path, error) in failures {
-                    report.add(Concern::Unwritten, format!("{error}; the file is as it was"));
-                    failed.insert(path);
-                }
-            }
-            Err(error) => {
-                report.add(
-                    Concern::Unwritten,
-                    format!("{error}; {} files are as they were", due.len()),
-                );
-                failed.extend(due.iter().map(|file| Path::to_owned(file.path)));
+        match (turn.commit(&files), recover(turn, root)) {
+            (Ok(()), _) | (Err(_), Ok(Recovery::Finished)) => Ok(changes.len()),
+            (Err(error), Ok(_)) => refuse!("{error}; nothing was written"),
+            (Err(error), Err(_)) => {
+                refuse!(
+                    "{error}; the write was cut off, and the next run of npcstat finishes it or takes it back"
+                )
             }
         }
     }
-    failed
 }

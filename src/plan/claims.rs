@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::ledger::{Ledger, Standing};
+use super::lock::State;
 use crate::facts::{Fact, Facts};
 use crate::servers::mapping::Repeats;
 use crate::servers::{Field, FieldId, RecordId};
@@ -34,7 +35,7 @@ impl Ledger {
                 self.standing(layer, field),
                 self.entry(layer, field).and_then(|entry| entry.was),
             ) {
-                (Standing::Persons, _) => return Some((layer, cell.value?)),
+                (Standing::Persons | Standing::Edited, _) => return Some((layer, cell.value?)),
                 (Standing::Gap, _) => return None,
                 (Standing::Ours(_), Some(was)) if self.tree.field(layer, field).is_unset(was) => {
                     return None;
@@ -140,7 +141,10 @@ impl Ledger {
     pub fn placeholders(&self, record: RecordId) -> StatSet {
         let mut stats = StatSet::default();
         for (id, field) in self.tree.fields_of(record) {
-            let was = self.entry(record, id).map(|entry| entry.was);
+            let was = self
+                .entry(record, id)
+                .filter(|entry| entry.state != State::Deleted)
+                .map(|entry| entry.was);
             if was.unwrap_or(self.tree.held(record, id)).is_some_and(|value| field.is_unset(value))
             {
                 stats |= field.stat;

@@ -12,10 +12,9 @@ use super::lock::Locked;
 use super::{Addition, Plan};
 use crate::error::{Result, refuse};
 use crate::files::{self, newline, view};
-use crate::report::{Concern, Report};
 use crate::servers::quirks::twins::Twin;
 use crate::servers::syntax::Syntax;
-use crate::servers::{FileId, RecordId, ServerFile};
+use crate::servers::{FileId, RecordId, ServerFile, each_record};
 
 type Splice = (Range<usize>, Vec<u8>);
 type Locks = Vec<(RecordId, Locked)>;
@@ -27,7 +26,10 @@ pub(crate) struct FileChange<'a> {
     pub new: Option<Vec<u8>>,
     /// For a packed twin, the text that it follows.
     pub follows: Option<PathBuf>,
-    /// What the lock says of its records once it is written. A removed record has an empty one.
+    /// A twin has no part, and a new file is not yet in the tree.
+    pub(super) part: Option<usize>,
+    pub(super) file: Option<FileId>,
+    /// What the lock says of its edited records once it is written.
     pub(super) records: Locks,
     pub(super) added: Vec<(&'a Addition, Locked)>,
 }
@@ -74,54 +76,6 @@ fn spliced(path: &Path, old: &[u8], mut splices: Vec<Splice>) -> Result<Vec<u8>>
 }
 
 impl Plan {
-    fn is_edited(&self, record: RecordId) -> bool {
-        let decision = self.decision(record);
-        !(decision.steps.is_empty() && decision.gives.is_empty() && decision.regains.is_empty())
-    }
-
-    /// Whether a record's steps only replace values and add keys to JSON objects, which cannot
-    /// fail. This takes one parse, where trying the edit takes one for each step.
-    fn only_adds_keys(&self, id: RecordId) -> bool {
-        let (tree, record) = (self.tree(), &self.tree()[id]);
-        let text = view(&tree.file_of(id).bytes[record.span.clone()]);
-        if tree.part_of(id).syntax != Syntax::Json || !record.within.is_empty() {
-            return false;
-        }
-        let Ok(node) = Syntax::Json.record(&text) else { return false };
-        self.decision(id).steps.iter().all(|step| {
-            let field = tree.field(id, step.field);
-            let has_text = step.new.as_ref().is_some_and(|new| field.literal(new.value).is_some());
-            has_text && (record.cell(step.field).is_some() || node.lacks_only_keys(&field.path))
-        })
-    }
-
-    /// A record that has another shape than the mapping says is named, and stays as it is.
-    pub(super) fn drop_what_cannot_be_edited(&mut self, report: &mut Report) {
-        let tree = self.tree();
-        let fault = |record: RecordId| {
-            let decision = self.decision(record);
-            // A value that is there can always be replaced.
-            let adds = decision
-                .steps
-                .iter()
-                .any(|step| tree[record].cell(step.field).is_none() || step.new.is_none());
-            if decision.is_removed || !adds || self.only_adds_keys(record) {
-                return None;
-            }
-            let text = tree.file_of(record).bytes[tree[record].span.clone()].to_vec();
-            self.edit_record(record, text, "\n").err().map(|why| (record, why))
-        };
-        let faults: Vec<_> =
-            (0..tree.records.len()).into_par_iter().map(RecordId).filter_map(fault).collect();
-        for (record, why) in faults {
-            report.add(
-                Concern::Unwritten,
-                format!("{}: left alone, as {why}", self.tree()[record].identity.place),
-            );
-            self.decisions[record.0].steps.clear();
-        }
-    }
-
     /// The file that a new record goes into. `folder_of_part` holds the other files of its kind.
     fn home_of(&self, addition: &Addition, folder_of_part: Option<&Path>) -> Option<PathBuf> {
         let tree = self.tree();
@@ -135,8 +89,11 @@ impl Plan {
                 let beside = shared.map(|shared| files::folder_of(&tree.file_of(shared).path));
                 let folder = beside.or(folder_of_part)?;
                 // A file that is named for this NPC may hold another's record.
-                let is_taken = is_for_one && files::join(folder, &name).exists();
-                Some(files::join(folder, if is_taken { format!("npcstat_{name}") } else { name }))
+                let mut name = name;
+                while is_for_one && files::join(folder, &name).exists() {
+                    name = format!("npcstat_{name}");
+                }
+                Some(files::join(folder, name))
             }
             (None, Some(shared)) => Some(tree.file_of(shared).path.clone()),
             (None, None) => tree
@@ -161,7 +118,8 @@ impl Plan {
         let mut touched = Vec::new();
         for (at, file) in tree.files.iter().enumerate() {
             let additions = additions.remove(&file.path).unwrap_or_default();
-            let is_edited = file.records.clone().any(|record| self.is_edited(RecordId(record)));
+            let is_edited =
+                file.records.clone().any(|record| self.decision(RecordId(record)).changes_text());
             if is_edited || !additions.is_empty() {
                 touched.push(Touched {
                     path: file.path.clone(),
@@ -253,6 +211,26 @@ impl Plan {
         Ok(bytes)
     }
 
+    /// The bytes that go with a file's removed records, in order.
+    fn removals(&self, file: &ServerFile, text: &str) -> Vec<Range<usize>> {
+        let (tree, mut ranges, mut previous_end) = (self.tree(), Vec::new(), None);
+        let records: Vec<RecordId> = file.records.clone().map(RecordId).collect();
+        let is_removed = |record: &RecordId| self.decision(*record).is_removed;
+        for run in records.chunk_by(|a, b| is_removed(a) == is_removed(b)) {
+            if is_removed(&run[0]) {
+                let spans: Vec<_> =
+                    run.iter().map(|record| tree[*record].start..tree[*record].span.end).collect();
+                ranges.extend(tree.server().parts[file.part].syntax.removal(
+                    text,
+                    &spans,
+                    previous_end,
+                ));
+            }
+            previous_end = run.last().map(|record| tree[*record].span.end);
+        }
+        ranges
+    }
+
     fn change_file<'a>(
         &'a self,
         file: &'a ServerFile,
@@ -263,7 +241,7 @@ impl Plan {
         let mut change = FileChange::of(file.path.clone(), Some(file.bytes[..].into()));
         let records = file.records.clone().map(RecordId);
         let (removed, edited): (Vec<_>, Vec<_>) = records
-            .filter(|record| self.is_edited(*record))
+            .filter(|record| self.decision(*record).changes_text())
             .partition(|record| self.decision(*record).is_removed);
 
         let spans: Vec<&[RecordId]> =
@@ -278,13 +256,7 @@ impl Plan {
             splices.extend(own);
             change.records.extend(locks);
         }
-        for &record in &removed {
-            splices.push((
-                syntax.before_separator(&text, tree[record].start)..tree[record].span.end,
-                Vec::new(),
-            ));
-            change.records.push((record, Locked::default()));
-        }
+        splices.extend(self.removals(file, &text).into_iter().map(|range| (range, Vec::new())));
         if !additions.is_empty() {
             let Some(last) =
                 tree.records[file.records.clone()].iter().rfind(|record| record.within.is_empty())
@@ -300,10 +272,28 @@ impl Plan {
                 &syntax.separator(&text, last.start),
                 newline,
             )?;
+            // A record that goes cannot have others added after it, so they take its place.
+            if self.decision(RecordId(file.records.end - 1)).is_removed {
+                let rest = spliced(&file.path, &file.bytes, std::mem::take(&mut splices))?;
+                let mut end = None;
+                let _ = each_record(&tree.server().parts[file.part], &view(&rest), &mut |record| {
+                    end = Some(record.span.end)
+                });
+                let Some(end) = end else {
+                    refuse!(
+                        "{} would lose all its records and gain others; run this once without --accept",
+                        file.path.display()
+                    );
+                };
+                change.new = Some(spliced(&file.path, &rest, vec![(end..end, bytes)])?);
+                return Ok(change);
+            }
             splices.push((last.span.end..last.span.end, bytes));
         }
         let new = spliced(&file.path, &file.bytes, splices)?;
+        let template = tree.server().parts[file.part].template.as_ref();
         let is_left_empty = !removed.is_empty()
+            && template.is_none_or(|template| template.file.is_some())
             && new.iter().all(|byte| byte.is_ascii_whitespace() || b"[]".contains(byte));
         change.new = (!is_left_empty).then_some(new);
         Ok(change)
@@ -331,7 +321,7 @@ impl Plan {
 
     /// A twin may have to change while no value does.
     pub fn changes_anything(&self) -> Result<bool> {
-        Ok(self.steps().next().is_some() || !self.changes()?.is_empty())
+        Ok(self.value_count() > 0 || !self.changes()?.is_empty())
     }
 
     /// A unified diff of the very bytes, so that `patch` can apply it.
@@ -363,9 +353,12 @@ impl Plan {
     /// Every file that changes, with the twins after their texts.
     pub fn changes(&self) -> Result<Vec<FileChange<'_>>> {
         let tree = self.tree();
-        let change = |Touched { path, file, additions }| match file {
-            Some(file) => self.change_file(&tree[file], &additions),
-            None => self.create_file(path, &additions),
+        let change = |Touched { path, file, additions }| {
+            let (part, change) = match file {
+                Some(file) => (tree[file].part, self.change_file(&tree[file], &additions)?),
+                None => (additions[0].part, self.create_file(path, &additions)?),
+            };
+            Ok(FileChange { part: Some(part), file, ..change })
         };
         let mut changes = self.touched().into_par_iter().map(change).collect::<Result<Vec<_>>>()?;
         for file in &tree.files {
@@ -390,6 +383,15 @@ impl Plan {
 
 impl<'a> FileChange<'a> {
     fn of(path: PathBuf, old: Option<std::borrow::Cow<'a, [u8]>>) -> Self {
-        Self { path, old, new: None, follows: None, records: Vec::new(), added: Vec::new() }
+        Self {
+            path,
+            old,
+            new: None,
+            follows: None,
+            part: None,
+            file: None,
+            records: Vec::new(),
+            added: Vec::new(),
+        }
     }
 }

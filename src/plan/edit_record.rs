@@ -1,8 +1,9 @@
 //! One record's new text, and what the lock must say of it.
 
-use super::ledger::checksum;
-use super::lock::{Entry, History, Locked, Restore, State, Written};
-use super::{Addition, Plan, Step};
+use std::sync::Arc;
+
+use super::lock::{Container, Entry, History, Locked, Source, State, Written, checksum};
+use super::{Addition, Plan, Reason, Step};
 use crate::servers::syntax::{self, Editor, Literal, Made, Path};
 use crate::servers::{Field, Part, RecordId};
 use crate::stats::{Kind, Row, Stat, Value};
@@ -29,10 +30,6 @@ pub(super) fn label(row: &Row) -> String {
     format!("{}_npc{}", words.join("_"), row.id.unwrap_or_default())
 }
 
-fn plain(written: &Written) -> Written {
-    Written { value: written.value.plain(), ..written.clone() }
-}
-
 impl Draft<'_> {
     fn path(&self, path: &[syntax::Step]) -> Path {
         Path([self.within, path].concat())
@@ -47,65 +44,44 @@ impl Draft<'_> {
         }
     }
 
-    /// What it takes to get back to the text that a first write replaced.
-    fn restore(&self, field: &Field, was: Option<Value>, made: Made) -> Option<Box<Restore>> {
-        let depth = made.depth.saturating_sub(self.within.len());
-        if depth < field.path.len() {
-            return Some(
-                Restore {
-                    made: Some(Path(field.path[..depth].to_vec()).to_string()),
-                    text: made.old,
-                }
-                .into(),
-            );
-        }
-        let usual = was
-            .and_then(|was| self.literal(field, was.plain()))
-            .map(|literal| self.editor.spell(&literal));
-        (made.old != usual).then(|| Restore { made: None, text: made.old }.into())
+    fn take_entry(&mut self, name: &str) -> Option<Entry> {
+        let at = self.locked.entries.iter().position(|entry| *entry.field == *name)?;
+        Some(self.locked.entries.swap_remove(at))
     }
 
+    /// `held` is what the record had there when it was read.
     fn write(&mut self, field: &Field, new: &Written, held: Option<Value>) -> Outcome<()> {
         let literal =
             self.literal(field, new.value).ok_or("the server has no word for its style")?;
         let made = self.editor.set(&self.path(&field.path), &literal)?;
-        let at = self.locked.entries.iter().position(|entry| entry.field == field.name);
-        match at.map(|at| self.locked.entries.swap_remove(at)) {
-            Some(entry) if entry.state == State::Ours => {
-                let state = State::Pending(Some(entry.written.clone().into()));
-                self.locked.entries.push(Entry { written: plain(new), state, ..entry });
+        let (mut entry, earlier) =
+            (Entry::new(field, new, literal.text()), self.take_entry(&field.name));
+        let depth = made.depth.saturating_sub(self.within.len());
+        match earlier {
+            // The way back is still the one from our first write.
+            Some(earlier) if earlier.state == State::Ours => {
+                entry = Entry { written: entry.written, wrote: entry.wrote, ..earlier };
             }
-            _ => {
+            _ if depth < field.path.len() => {
+                let path = Path(field.path[..depth].to_vec()).to_string();
+                entry.made = Some(Container { path, old_text: made.old }.into());
+            }
+            earlier => {
+                entry.made = earlier.and_then(|earlier| earlier.made);
                 // A slot of a list that was made a moment ago held nothing before.
-                let is_in_new_list = held.is_none()
-                    && made.old.is_some()
-                    && field.path.list().is_some()
-                    && made.depth == self.within.len() + field.path.len();
-                let restore = if is_in_new_list && self.has_made_above(field) {
-                    None
-                } else {
-                    self.restore(field, held, made)
-                };
-                let (was, state) = (held.map(Value::plain), State::Pending(None));
-                self.locked.entries.push(Entry {
-                    field: field.name.clone(),
-                    written: plain(new),
-                    was,
-                    restore,
-                    state,
-                });
+                if held.is_some() || field.path.list().is_none() || !self.has_made_above(field) {
+                    (entry.was, entry.old_text) =
+                        (held.map(Value::plain), made.old.map(Into::into));
+                }
             }
         }
+        self.locked.entries.push(entry);
         Ok(())
     }
 
     fn has_made_above(&self, field: &Field) -> bool {
-        let path = field.path.to_string();
-        self.locked
-            .entries
-            .iter()
-            .filter_map(|entry| entry.restore.as_ref()?.made.as_ref())
-            .any(|made| path.starts_with(made))
+        let mut made = self.locked.entries.iter().filter_map(|entry| entry.made.as_ref());
+        made.any(|made| field.path_text.starts_with(&made.path))
     }
 
     /// Values that came with a new list or a template are ours too, and no evidence.
@@ -123,19 +99,11 @@ impl Draft<'_> {
                     && let Ok(Some(value)) = field.read(text)
                     && !field.is_unset(value)
                 {
-                    let written = Written {
-                        value: value.plain(),
-                        kind: Some(Kind::Guess),
-                        source: None,
-                        is_converted: false,
-                    };
-                    found.push(Entry {
-                        field: field.name.clone(),
-                        written,
-                        was: None,
-                        restore: None,
-                        state: State::Pending(None),
-                    });
+                    found.push(Entry::new(
+                        field,
+                        &Written::new(value, Kind::Guess, Source::Estimate),
+                        text,
+                    ));
                 }
             }
             Some(())
@@ -143,33 +111,37 @@ impl Draft<'_> {
         self.locked.entries.append(&mut found);
     }
 
-    /// Takes values back, and then the tables and lists that were made for them.
-    fn take_back(&mut self, fields: &[&Field]) -> Outcome<()> {
-        let mut made: Vec<(Path, Option<String>)> = Vec::new();
-        for field in fields {
-            let Some(at) = self.locked.entries.iter().position(|entry| entry.field == field.name)
-            else {
-                continue;
-            };
-            let entry = self.locked.entries.swap_remove(at);
-            let mut restore = entry.restore.map(|restore| *restore).unwrap_or_default();
-            if let Some(path) = restore.made.and_then(|path| Path::try_from(path).ok()) {
-                made.push((self.path(&path), restore.text.take()));
-            }
-            let path = self.path(&field.path);
-            match restore
-                .text
-                .map(Literal::Verbatim)
-                .or(entry.was.and_then(|was| self.literal(field, was)))
-            {
-                Some(literal) => drop(self.editor.set(&path, &literal)?),
+    /// Takes values back by the lock's own paths and texts, and then the tables and lists that
+    /// were made for them.
+    fn take_back(&mut self, names: &[&Arc<str>]) -> Outcome<()> {
+        let mut made = Vec::new();
+        for name in names {
+            let Some(entry) = self.take_entry(name) else { continue };
+            let Some(wrote) = entry.wrote else { continue };
+            let path = self.path(&Path::try_from(wrote.path.to_string())?);
+            match entry.old_text {
+                Some(text) => drop(self.editor.set(&path, &Literal::Verbatim(text.into()))?),
                 None => self.editor.remove(&path)?,
             }
+            made.extend(entry.made);
         }
-        made.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
-        for (path, old) in made {
-            if self.editor.is_as_made(&path, old.as_deref()) {
-                match old {
+        for entry in self.locked.entries.iter_mut().filter(|entry| entry.state == State::Deleted) {
+            made.extend(entry.made.take_if(|_| !names.is_empty()));
+        }
+        self.locked.entries.retain(|entry| entry.state != State::Deleted || entry.made.is_some());
+        made.sort_by_key(|made| std::cmp::Reverse(made.path.len()));
+        for made in made {
+            let path = self.path(&Path::try_from(made.path.clone())?);
+            let is_inside = |entry: &&mut Entry| {
+                entry.made.is_none()
+                    && entry.state == State::Ours
+                    && entry.wrote.as_ref().is_some_and(|wrote| wrote.path.starts_with(&made.path))
+            };
+            // While other values of ours are in it, one of those answers for it.
+            if let Some(heir) = self.locked.entries.iter_mut().find(is_inside) {
+                heir.made = Some(made);
+            } else if self.editor.is_as_made(&path, made.old_text.as_deref()) {
+                match made.old_text {
                     Some(old) => drop(self.editor.set(&path, &Literal::Verbatim(old))?),
                     None => self.editor.remove(&path)?,
                 }
@@ -259,13 +231,13 @@ impl Plan {
             newline,
             ledger.locked(record).clone(),
         );
-        let mut taken_back = Vec::new();
+        let mut taken_back: Vec<&Arc<str>> = decision.unmapped.iter().collect();
         for Step { field, new, .. } in &decision.steps {
             match new {
                 Some(new) => {
                     draft.write(tree.field(record, *field), new, tree[record].value(*field))?
                 }
-                None => taken_back.push(tree.field(record, *field)),
+                None => taken_back.push(&tree.field(record, *field).name),
             }
         }
         if decision
@@ -280,7 +252,7 @@ impl Plan {
             self.move_ids(record, &mut draft)?;
         }
         if let (true, Some(history)) = (ledger.is_as_added(record), &mut draft.locked.history) {
-            history.replacing = history.added.replace(checksum(&draft.editor.bytes));
+            history.added = Some(checksum(&draft.editor.bytes));
         }
         Ok((draft.editor.bytes, draft.locked))
     }
@@ -307,7 +279,7 @@ impl Plan {
             .replace("{name}", &part.syntax.escape(row.name.as_deref().unwrap_or_default()));
         let mut draft = self.draft(part, &within, text.into_bytes(), newline, Locked::default());
         if let Some(shared) = addition.split_from {
-            draft.editor.bytes = tree.file_of(shared).bytes[tree[shared].span.clone()].to_vec();
+            draft.editor.bytes = tree.text_of(shared).to_vec();
             draft.set_ids(&[addition.id])?;
             if let Some(names) = &part.names {
                 draft.editor.remove(names)?;
@@ -320,7 +292,7 @@ impl Plan {
                 draft.editor.set(path, &Literal::Verbatim(text.clone()))?;
             }
         }
-        for step in &addition.steps {
+        for step in &addition.decision.steps {
             if let Some(new) = &step.new {
                 draft.write(&part.fields[usize::from(step.field.0)], new, None)?;
             }
@@ -328,7 +300,13 @@ impl Plan {
         draft.adopt(|_| false);
         // It goes as a whole, so no value of it needs a way back.
         for entry in &mut draft.locked.entries {
-            entry.restore = None;
+            (entry.old_text, entry.made) = (None, None);
+            // A value that a person changed by hand is still theirs in the copy.
+            let mut fields = part.fields_with_ids().filter(|(_, field)| field.name == entry.field);
+            let reason = fields.find_map(|(id, _)| addition.decision.reason(id));
+            if matches!(reason, Some(Reason::Edited | Reason::EditedSinceCorrection)) {
+                entry.state = State::Edited;
+            }
         }
         draft.locked.history = Some(
             History { added: Some(checksum(&draft.editor.bytes)), ..History::default() }.into(),

@@ -3,51 +3,85 @@
 mod additions;
 mod apply;
 mod claims;
+mod decide;
 mod edit;
 mod edit_record;
+mod explain;
 mod ledger;
 pub(crate) mod lock;
-mod obstacles;
 mod offer;
+mod pairing;
 mod planner;
-mod rules;
+mod read_back;
+mod reason;
+mod settle;
 mod sources;
 mod survey;
+mod target;
 mod undo;
 mod wanted;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use crate::report::{Concern, Report, listed};
+use crate::report::{Report, listed};
 use crate::servers::{FieldId, RecordId, Tree};
-use crate::stats::Value;
-pub(crate) use additions::{Addition, Borrowed, NewRecord, can_add, can_split};
-pub(crate) use apply::Applied;
+use crate::stats::{Origin, StatSet, Value};
+pub(crate) use additions::{Addition, Borrowed, NewRecord, can_split};
+pub(crate) use apply::{recover, recover_above};
 pub(crate) use claims::Claim;
 pub(crate) use ledger::{Ledger, Standing};
-use lock::{Evidence, Written};
+use lock::{Evidence, Keep, Written};
 pub(crate) use offer::offer;
 use planner::Planner;
-pub(crate) use rules::Action;
+pub(crate) use reason::Reason;
 pub(crate) use sources::Sources;
 pub(crate) use survey::{IdsFrom, RowId, Survey};
 pub(crate) use wanted::{Wanted, with_derived};
 
-/// What the user has allowed, besides their corrections, and what must wait for that.
+/// The accepted findings about one value.
+#[derive(Default)]
+pub(crate) struct Acceptance {
+    /// It may be replaced with ours.
+    pub replaces: bool,
+    /// It may be put into the right unit, where it is this.
+    pub converted: Option<Value>,
+    /// The row of corrections that accepts this very value, where it is not just `--accept`.
+    pub seen_in: Option<Origin>,
+}
+
+/// What the user has allowed and forbidden, besides the values of their corrections.
 #[derive(Default)]
 pub(crate) struct Consents {
     /// Any value of a person's may be replaced by one that is no guess.
     pub overwrite: bool,
-    /// Values whose finding is accepted.
-    pub accepted: HashSet<(RecordId, FieldId)>,
-    /// Values to put into the right unit.
-    pub converted: HashMap<(RecordId, FieldId), Value>,
+    pub accepted: HashMap<(RecordId, FieldId), Acceptance>,
     /// Records that keep health or a hit in another unit, beside which neither may be written.
     pub in_other_unit: HashSet<RecordId>,
     pub new_records: Vec<NewRecord>,
     /// Files that must stay as they are, as an export was pointed at others.
     pub closed: HashSet<PathBuf>,
+    /// Every `keep` in force, and what they protect in the records of NPCs that have no row.
+    pub keeps: Vec<Keep>,
+    pub kept: HashMap<RecordId, StatSet>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Action {
+    Fill,
+    Refresh,
+    /// A correction, or an export with `--overwrite`.
+    Correct,
+    /// The fix of a finding.
+    Accept,
+    Undo,
+}
+
+impl Action {
+    pub fn name(self) -> &'static str {
+        ["fill", "refresh", "correct", "accept", "undo"][self as usize]
+    }
 }
 
 /// One value that changes.
@@ -67,14 +101,14 @@ pub(crate) struct Step {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Decision {
     pub steps: Vec<Step>,
-    /// Values of ours that stay, and now have another source.
-    relabelled: Vec<(FieldId, Written)>,
+    /// Values that are right as they are, with the source that says so.
+    confirmed: Vec<(FieldId, Written)>,
+    /// The other fields, each with the reason why it is not written.
+    pub skips: Vec<(FieldId, Reason)>,
+    /// The lock's names for values to take back at paths that the mapping no longer has.
+    unmapped: Vec<Arc<str>>,
     /// The row that speaks for it.
     pub row: Option<RowId>,
-    /// How many of its values are a person's, and stay.
-    pub kept: usize,
-    /// Fields that would be written but for something, with that reason.
-    pub held_back: Vec<(FieldId, Obstacle)>,
     /// It is a record of ours, and goes.
     pub is_removed: bool,
     /// The NPCs that leave it for records of their own, and those that come back.
@@ -82,36 +116,21 @@ pub(crate) struct Decision {
     regains: Vec<u32>,
 }
 
-/// Why a value that has consent, or needs none, is not written.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Obstacle {
-    SharedRecord,
-    OtherUnit,
-    NoProjectile,
-    LevelSet,
-    TooLarge,
-    CannotLand,
-}
-
-impl Obstacle {
-    /// The line under which a plan counts all the records that it holds back.
-    fn summary(self) -> String {
-        format!("a record is not written in full, as {}", self.reason())
+impl Decision {
+    /// The values that were due, and cannot be written.
+    pub fn obstacles(&self) -> impl Iterator<Item = (FieldId, Reason)> + Clone {
+        self.skips.iter().copied().filter(|(_, reason)| reason.is_obstacle())
     }
 
-    pub fn reason(self) -> &'static str {
-        match self {
-            Self::SharedRecord => {
-                "it serves several NPCs that differ; --accept missing gives each its own"
-            }
-            Self::OtherUnit => {
-                "its health or its hit looks ten times off; accept its finding (--accept unit, if many do), or correct or keep the value"
-            }
-            Self::NoProjectile => "it has no projectile, so an attack from afar would be invisible",
-            Self::LevelSet => "the server needs all five levels",
-            Self::TooLarge => "the server's field cannot hold the value",
-            Self::CannotLand => "its attack rating is below 10, so no hit could land",
-        }
+    pub fn reason(&self, field: FieldId) -> Option<Reason> {
+        let is_confirmed = self.confirmed.iter().any(|(own, _)| *own == field);
+        let skip = self.skips.iter().find(|(own, _)| *own == field);
+        skip.map(|(_, reason)| *reason).or(is_confirmed.then_some(Reason::AlreadyRight))
+    }
+
+    fn changes_text(&self) -> bool {
+        let lists = [self.steps.len(), self.unmapped.len(), self.gives.len(), self.regains.len()];
+        self.is_removed || lists != [0; 4]
     }
 }
 
@@ -122,8 +141,14 @@ pub(crate) struct Plan {
     /// Beside each record.
     pub decisions: Vec<Decision>,
     pub additions: Vec<Addition>,
-    /// What the lock lists as its sources afterwards.
+    /// The records that were asked for, and are not added.
+    pub refused: Vec<Addition>,
+    /// What the lock lists as its sources and its keeps afterwards.
     evidence: Evidence,
+    keeps: Vec<Keep>,
+    /// It takes back all that we wrote, so the lock forgets the records that were deleted.
+    is_whole_undo: bool,
+    pub is_undo: bool,
     /// What the developer must know.
     pub notes: Vec<String>,
 }
@@ -133,13 +158,25 @@ impl Plan {
     pub fn new(
         survey: Survey,
         wanted: Vec<Wanted>,
-        consents: &Consents,
+        consents: Consents,
         sources: &Sources,
         report: &mut Report,
     ) -> Self {
         let (evidence, gone) = sources.beside(&survey.ledger.lock.header.sources);
-        let planner = Planner::new(&survey, &wanted, consents, sources, !gone.is_empty());
-        let (mut decisions, additions) = (planner.decisions(report), planner.additions(report));
+        let planner = Planner {
+            survey: &survey,
+            tree: survey.tree(),
+            wanted: &wanted,
+            consents: &consents,
+            sources,
+            is_source_gone: !gone.is_empty(),
+        };
+        let (additions, refused): (Vec<_>, Vec<_>) = planner
+            .additions()
+            .into_iter()
+            .partition(|addition| !addition.decision.steps.is_empty());
+        let splits = additions.iter().filter(|addition| addition.split_from.is_some());
+        let mut decisions = planner.decisions(&splits.map(|addition| addition.row).collect());
         for addition in &additions {
             if let Some(shared) = addition.split_from {
                 decisions[shared.0].gives.push(addition.id);
@@ -153,56 +190,21 @@ impl Plan {
                 listed(gone)
             ));
         }
-        let mut plan = Self { survey, wanted, decisions, additions, evidence, notes };
-        plan.finish(report);
+        let keeps = consents.keeps;
+        let mut plan = Self {
+            survey,
+            wanted,
+            decisions,
+            additions,
+            refused,
+            evidence,
+            keeps,
+            is_whole_undo: false,
+            is_undo: false,
+            notes,
+        };
+        plan.explain(report);
         plan
-    }
-
-    fn finish(&mut self, report: &mut Report) {
-        self.drop_what_cannot_be_edited(report);
-        self.notes.extend(self.survey.ledger.parting());
-        self.explain_obstacles(report);
-        if self.steps().next().is_some() {
-            self.notes.extend(self.tree().server().about.note.clone());
-        }
-    }
-
-    /// One warning for each record and reason, which a plan counts as one line.
-    fn explain_obstacles(&self, report: &mut Report) {
-        let tree = self.tree();
-        for (record, decision) in tree.ids().zip(&self.decisions) {
-            let obstacles: BTreeSet<Obstacle> =
-                decision.held_back.iter().map(|(_, obstacle)| *obstacle).collect();
-            for obstacle in obstacles.into_iter().filter(|obstacle| *obstacle != Obstacle::TooLarge)
-            {
-                let held_back = decision.held_back.iter().filter(|(_, own)| *own == obstacle);
-                let stats: BTreeSet<_> =
-                    held_back.map(|(field, _)| tree.field(record, *field).stat).collect();
-                let message = format!(
-                    "{}: {} not written, as {}",
-                    tree[record].identity.place,
-                    listed(stats),
-                    obstacle.reason()
-                );
-                let concern = if obstacle == Obstacle::SharedRecord {
-                    Concern::SharedRecord
-                } else {
-                    Concern::HeldBack
-                };
-                report.add_about(concern, obstacle.summary(), message);
-            }
-        }
-        for addition in self.additions.iter().filter(|addition| addition.lacks_projectile) {
-            let reason = Obstacle::NoProjectile.reason();
-            report.add_about(
-                Concern::HeldBack,
-                Obstacle::NoProjectile.summary(),
-                format!(
-                    "{}: its new record is for melee, as {reason}",
-                    self.wanted[addition.row.0].row
-                ),
-            );
-        }
     }
 
     pub fn tree(&self) -> &Tree {
@@ -219,11 +221,16 @@ impl Plan {
             let part = self.tree().file_of(record).part;
             self.decision(record).steps.iter().map(move |step| (part, Some(record), step))
         });
-        let new = self
-            .additions
-            .iter()
-            .flat_map(|addition| addition.steps.iter().map(|step| (addition.part, None, step)));
+        let new = self.additions.iter().flat_map(|addition| {
+            addition.decision.steps.iter().map(|step| (addition.part, None, step))
+        });
         old.chain(new)
+    }
+
+    /// How many values change.
+    pub fn value_count(&self) -> usize {
+        self.steps().count()
+            + self.decisions.iter().map(|decision| decision.unmapped.len()).sum::<usize>()
     }
 
     /// How many rows that would be written have no record, and get none.

@@ -3,92 +3,97 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::lock::Evidence;
+use super::lock::{Evidence, Input, Lock, Source};
 use crate::files;
 use crate::stats::{Kind, Origin};
 
-/// The source of a value that a person wrote elsewhere in the server itself.
-const SERVER: &str = "server";
-const CACHE: &str = "cache";
-
-/// A name has no folders, so that it is the same in every clone and tells nothing of a machine.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Sources {
-    inputs: Vec<(PathBuf, Arc<str>)>,
-    server: Arc<str>,
-    cache: Arc<str>,
+    /// Each with the kind of the values that it is given for.
+    inputs: Vec<(Kind, PathBuf, Arc<Input>)>,
     /// The table of an export, which is the source of all its values.
-    table: Option<Arc<str>>,
-    pub corrections: Vec<Arc<str>>,
+    table: Option<Arc<Input>>,
     evidence: Evidence,
+}
+
+impl Lock {
+    /// What this lock calls a file of corrections.
+    pub fn name_for(&self, corrections: &Path) -> Arc<Input> {
+        let way = files::relative(corrections, files::folder_of(&self.path)).unwrap_or_default();
+        Arc::new(Input {
+            name: files::short_name(corrections),
+            place: Some(crc32fast::hash(way.as_bytes())),
+        })
+    }
 }
 
 impl Sources {
     pub fn new(
+        lock: &Lock,
         caches: usize,
         facts: &[PathBuf],
         known: &[PathBuf],
         corrections: &[PathBuf],
     ) -> Self {
-        let names = |paths: &[PathBuf]| {
-            paths.iter().map(|path| files::short_name(path)).collect::<Vec<_>>()
-        };
-        let inputs = [facts, known, corrections].concat();
-        Self {
-            inputs: inputs
-                .into_iter()
-                .map(|path| (path.clone(), files::short_name(&path).into()))
-                .collect(),
-            server: SERVER.into(),
-            cache: CACHE.into(),
-            table: None,
-            corrections: names(corrections).into_iter().map(Into::into).collect(),
-            evidence: Evidence {
-                cache: ["the cache", "the cache with bonuses"]
-                    .iter()
-                    .take(caches)
-                    .map(|name| (*name).into())
-                    .collect(),
-                facts: names(facts),
-                known: names(known),
-            },
+        let mut sources = Self::default();
+        let evidence = &mut sources.evidence;
+        evidence.cache.extend(
+            ["the cache", "the cache with bonuses"].map(String::from).into_iter().take(caches),
+        );
+        for (kind, paths, names) in
+            [(Kind::Fact, facts, &mut evidence.facts), (Kind::Known, known, &mut evidence.known)]
+        {
+            for path in paths {
+                let name = files::short_name(path);
+                names.push(name.clone());
+                sources.inputs.push((kind, path.clone(), Arc::new(Input { name, place: None })));
+            }
         }
+        for path in corrections {
+            sources.inputs.push((Kind::Correction, path.clone(), lock.name_for(path)));
+        }
+        sources
     }
 
     pub fn of_table(table: &Path) -> Self {
-        Self { table: Some(files::short_name(table).into()), ..Self::new(0, &[], &[], &[]) }
+        Self {
+            table: Some(Arc::new(Input { name: files::short_name(table), place: None })),
+            ..Self::default()
+        }
     }
 
-    pub fn name_of(&self, origin: &Origin) -> Option<Arc<str>> {
+    pub fn of(&self, origin: &Origin) -> Source {
         let file = Path::new(origin.file().unwrap_or_default());
         let holds = |input: &Path| {
             file.starts_with(input.strip_prefix(".").unwrap_or(input)) || file.starts_with(input)
         };
-        Some(match (origin.kind, &self.table) {
-            (Kind::Guess, _) => return None,
-            (_, Some(table)) => table.clone(),
-            (Kind::Cache, _) => self.cache.clone(),
-            _ => self
-                .inputs
-                .iter()
-                .rev()
-                .find(|(input, _)| holds(input))
-                .map_or(&self.server, |(_, name)| name)
-                .clone(),
-        })
-    }
-
-    /// Whether a value comes from a file that the user gave, and not from the server, its cache or a guess.
-    pub(super) fn is_given(&self, origin: &Origin) -> bool {
-        self.name_of(origin).is_some_and(|name| ![SERVER, CACHE].contains(&&*name))
+        // A table of facts holds corrections too, where its levels were edited.
+        let is_its_input = |(kind, path, _): &&(Kind, PathBuf, _)| {
+            (*kind == origin.kind || origin.kind == Kind::Correction) && holds(path)
+        };
+        match (origin.kind, &self.table) {
+            (Kind::Guess, _) => Source::Estimate,
+            (_, Some(table)) => Source::File(table.clone()),
+            (Kind::Cache, _) => Source::Cache,
+            _ => match self.inputs.iter().rfind(is_its_input) {
+                Some((.., input)) => Source::File(input.clone()),
+                None => Source::Server,
+            },
+        }
     }
 
     /// Whether this run has the input that gave an earlier value.
-    pub(super) fn has(&self, name: &str) -> bool {
-        name == SERVER
-            || name == CACHE
-            || self.table.as_deref() == Some(name)
-            || self.inputs.iter().any(|(_, own)| **own == *name)
+    pub(super) fn has(&self, earlier: &Input) -> bool {
+        self.inputs
+            .iter()
+            .map(|(.., input)| input)
+            .chain(&self.table)
+            .any(|input| input.is(earlier))
+    }
+
+    /// Whether this run has read that file as corrections.
+    pub(super) fn has_corrections(&self, earlier: &Input) -> bool {
+        self.inputs.iter().any(|(kind, _, input)| *kind == Kind::Correction && input.is(earlier))
     }
 
     /// The inputs that the lock should list from now on, and those of them that this run lacks. A

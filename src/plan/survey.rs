@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::Sources;
 use super::claims::Claim;
-use super::ledger::{Ledger, Standing};
+use super::ledger::Ledger;
+use super::lock::State;
 use super::wanted::with_derived;
 use crate::error::{Result, refuse};
 use crate::facts::Fact;
@@ -183,20 +185,21 @@ impl Survey {
         self.records(row).iter().all(|record| self.tree()[*record].is_attackable != Some(false))
     }
 
-    /// Finds the corrections that were taken back. `corrected` has what each row's corrections
-    /// speak of, and `files` the names of those that were read.
-    pub fn note_corrections(&mut self, corrected: &[StatSet], files: &[Arc<str>]) {
+    /// Finds the corrections that were taken back. `corrected` has what each row's corrections speak of.
+    pub fn note_corrections(&mut self, corrected: &[StatSet], sources: &Sources) {
         for record in self.tree().ids().filter(|record| !self.rows_by_record[record.0].is_empty()) {
             for (id, field) in self.ledger.tree.fields_of(record) {
-                if self.ledger.standing(record, id) != Standing::Ours(Some(Kind::Correction)) {
+                let entry =
+                    self.ledger.entry(record, id).filter(|entry| entry.state == State::Ours);
+                let Some(written) = entry.map(|entry| &entry.written) else { continue };
+                if !written.asked_in().is_some_and(|file| sources.has_corrections(file)) {
                     continue;
                 }
-                let source =
-                    self.ledger.entry(record, id).and_then(|entry| entry.written.source.as_ref());
-                let is_in_force = self.rows_by_record[record.0]
-                    .iter()
-                    .any(|row| with_derived(corrected[row.0]).contains(field.stat));
-                if source.is_some_and(|source| files.contains(source)) {
+                let mut rows = self.rows_by_record[record.0].iter();
+                let is_in_force =
+                    rows.any(|row| with_derived(corrected[row.0]).contains(field.stat));
+                // An accepted finding that is still in force is like one that --accept fixed.
+                if !is_in_force || written.kind == Some(Kind::Correction) {
                     self.corrections.insert((record, id), is_in_force);
                 }
             }
@@ -221,7 +224,7 @@ impl Survey {
                 claims.push(claim);
             }
         }
-        // With the corrections at hand, a run sees what the one that wrote them saw, and so agrees with it.
+        // Count the values that corrections replaced, so that a second run gives the same plan.
         for claim in &mut claims {
             claim.is_replaced &= !self.corrections.contains_key(&(claim.record, claim.field));
         }

@@ -3,73 +3,112 @@
 use std::collections::HashSet;
 
 use super::lock::State;
-use super::{Action, Decision, Plan, Step, Survey, Wanted};
+use super::{Action, Decision, Ledger, Plan, Reason, RowId, Step, Survey, Wanted};
 use crate::report::{Report, counted};
+use crate::servers::RecordId;
 
-impl Plan {
-    /// `chosen` is beside each record. What a person has changed since stays as it is.
-    pub fn undo(survey: Survey, wanted: Vec<Wanted>, chosen: &[bool], report: &mut Report) -> Self {
-        let (ledger, tree) = (&survey.ledger, survey.tree());
-        let mut decisions = vec![Decision::default(); tree.records.len()];
-        let (mut freed, mut touched) = (HashSet::new(), 0);
-        for (record, decision) in tree.ids().zip(&mut decisions) {
-            decision.row = survey.rows(record).first().copied();
-            if !chosen[record.0] {
+impl Decision {
+    /// Takes back each value of ours in a record. What a person has changed since stays as it is.
+    fn undo(ledger: &Ledger, record: RecordId, row: Option<RowId>) -> Self {
+        let (tree, entries) = (&ledger.tree, &ledger.locked(record).entries);
+        // A set of levels that a person has edited would break the loader with some taken out.
+        let keeps_levels = tree.server().about.level_sets
+            && entries.iter().any(|entry| entry.stat.is_level() && entry.state == State::Edited);
+        let mut decision = Self { row, ..Self::default() };
+        for entry in
+            entries.iter().filter(|entry| entry.state == State::Ours && entry.wrote.is_some())
+        {
+            if keeps_levels && entry.stat.is_level() && entry.old_text.is_none() {
                 continue;
             }
-            if ledger.locked(record).is_added() {
-                // Without our values it would be no whole record, so it stays or goes as one.
-                decision.is_removed = ledger.is_as_added(record);
-                if !decision.is_removed {
-                    touched += 1;
-                    continue;
+            match tree.fields_of(record).find(|(_, field)| field.name == entry.field) {
+                Some((id, _)) if tree.file_of(record).is_read_only => {
+                    decision.skips.push((id, Reason::ReadOnly))
                 }
-                freed.extend(tree[record].written_ids.iter().copied());
-            }
-            let is_ours =
-                |field| ledger.entry(record, field).is_some_and(|entry| entry.state == State::Ours);
-            // A set of levels that a person has edited would break the loader with some taken out.
-            let is_edited =
-                |id| ledger.entry(record, id).is_some_and(|entry| entry.state == State::Edited);
-            let keeps_set = tree.server().about.level_sets
-                && tree.fields_of(record).any(|(id, field)| field.stat.is_level() && is_edited(id));
-            for (id, field) in tree.fields_of(record).filter(|(id, _)| is_ours(*id)) {
-                let was_absent = ledger.entry(record, id).is_some_and(|entry| entry.was.is_none());
-
-                if !(keeps_set && field.stat.is_level() && was_absent) {
+                Some((id, _)) => {
                     let old = tree[record].value(id);
                     decision.steps.push(Step {
                         field: id,
                         action: Action::Undo,
-                        row: decision.row,
+                        row,
                         old,
                         new: None,
                     });
                 }
+                None => decision.unmapped.push(entry.field.clone()),
             }
         }
-        for (record, decision) in tree.ids().zip(&mut decisions) {
-            decision.regains = ledger
-                .locked(record)
-                .gave()
-                .iter()
-                .copied()
-                .filter(|id| freed.contains(id))
-                .collect();
+        decision.steps.sort_by_key(|step| step.field);
+        decision
+    }
+
+    /// Takes out a record that we added.
+    pub(super) fn removal(ledger: &Ledger, record: RecordId, row: Option<RowId>) -> Self {
+        let is_removed = !ledger.tree.file_of(record).is_read_only;
+        Self { is_removed, ..Self::undo(ledger, record, row) }
+    }
+}
+
+impl Plan {
+    /// `chosen` is beside each record.
+    pub fn undo(survey: Survey, wanted: Vec<Wanted>, chosen: &[bool], report: &mut Report) -> Self {
+        let (ledger, tree) = (&survey.ledger, survey.tree());
+        let (mut decisions, mut edited) = (Vec::new(), 0);
+        for record in tree.ids() {
+            let row = survey.rows(record).first().copied();
+            // Without our values an added record would be no whole one, so it stays or goes as one.
+            let is_edited = ledger.locked(record).is_added() && !ledger.is_as_added(record);
+            edited += usize::from(is_edited && chosen[record.0]);
+            decisions.push(if !chosen[record.0] || is_edited {
+                Decision { row, ..Decision::default() }
+            } else if ledger.is_as_added(record) {
+                Decision::removal(ledger, record, row)
+            } else {
+                Decision::undo(ledger, record, row)
+            });
         }
-        let mut notes = Vec::new();
-        if touched > 0 {
+
+        // A shared record gets back each NPC that will have no record of its own, here or away.
+        let is_whole = !chosen.contains(&false);
+        let (mut freed, mut recorded) = (HashSet::new(), HashSet::new());
+        for record in tree.ids().filter(|record| tree.file_of(*record).part == 0) {
+            let ids = if decisions[record.0].is_removed { &mut freed } else { &mut recorded };
+            ids.extend(tree[record].written_ids.iter().copied());
+        }
+        for (record, decision) in tree.ids().zip(&mut decisions) {
+            let comes_back =
+                |id: &&u32| (is_whole || freed.contains(*id)) && !recorded.contains(*id);
+            decision.regains =
+                ledger.locked(record).gave().iter().filter(comes_back).copied().collect();
+        }
+
+        let (header, mut notes) = (&ledger.lock.header, Vec::new());
+        if edited > 0 {
             notes.push(format!(
                 "{} that npcstat added will stay, as a person has edited them since",
-                counted(touched, "record")
+                counted(edited, "record")
             ));
         }
+        if !header.keeps.is_empty() {
+            notes.push("npcstat.lock stays, as it records what you said to keep".into());
+        }
         // Once all is taken back, no guess rests on any source.
-        let is_whole = !chosen.contains(&false);
-        let evidence =
-            if is_whole { Default::default() } else { ledger.lock.header.sources.clone() };
-        let mut plan = Self { survey, wanted, decisions, additions: Vec::new(), evidence, notes };
-        plan.finish(report);
+        let evidence = if is_whole { Default::default() } else { header.sources.clone() };
+        let keeps = header.keeps.clone();
+        let (additions, refused) = (Vec::new(), Vec::new());
+        let mut plan = Self {
+            survey,
+            wanted,
+            decisions,
+            additions,
+            refused,
+            evidence,
+            keeps,
+            is_whole_undo: is_whole,
+            is_undo: true,
+            notes,
+        };
+        plan.explain(report);
         plan
     }
 }

@@ -1,7 +1,7 @@
 //! What a row asks a server to hold.
 
 use crate::estimate::EstimatedRow;
-use crate::facts::Fact;
+use crate::facts::{Accepted, Fact};
 use crate::formulas::{self, Rolls};
 use crate::stats::{
     Grade, Kind, MeleeType, Origin, Origins, Row, Stat, StatSet, Stats, Style, Tenths,
@@ -19,6 +19,8 @@ pub(crate) struct Wanted {
     /// What a correction says to leave as it is, and those with the values that follow them.
     pub said_to_keep: StatSet,
     pub kept: StatSet,
+    /// The findings that its corrections accept, and where they stand.
+    pub accepted: Vec<(Accepted, Origin)>,
     /// The values that the server's own cache has too.
     pub cached: StatSet,
 }
@@ -69,6 +71,7 @@ impl Wanted {
             is_left_out: false,
             said_to_keep: StatSet::default(),
             kept: StatSet::default(),
+            accepted: Vec::new(),
             cached: StatSet::default(),
         }
     }
@@ -92,6 +95,7 @@ impl Wanted {
             wanted.origins.set(*removed & wanted.row.stats.keys(), origin.clone());
         }
         wanted.keep(monster.kept);
+        wanted.accepted = monster.accepted().map(|(what, origin)| (what, origin.clone())).collect();
         wanted
     }
 
@@ -116,9 +120,9 @@ impl Wanted {
         (wanted, too_wide.len())
     }
 
-    fn keep(&mut self, stats: StatSet) {
-        self.said_to_keep = stats;
-        self.kept = stats | with_derived(stats - StatSet::LEVELS) | self.ratings_of(stats);
+    pub fn keep(&mut self, stats: StatSet) {
+        self.said_to_keep |= stats;
+        self.kept |= stats | with_derived(stats - StatSet::LEVELS) | self.ratings_of(stats);
     }
 
     fn ratings_of(&self, levels: StatSet) -> StatSet {

@@ -7,7 +7,7 @@ use super::matching::By;
 use super::{Claim, Monster};
 
 use crate::error::{Result, refuse};
-use crate::facts::{Fact, Facts};
+use crate::facts::{Accepted, Fact, Facts};
 use crate::report::Report;
 use crate::stats::{Kind, Stat, StatSet, Value};
 
@@ -23,7 +23,18 @@ fn removals(fact: &Fact) -> StatSet {
 }
 
 fn said(fact: &Fact) -> StatSet {
-    (fact.stats.keys() - fact.guessed()) | fact.removed | fact.kept
+    (fact.stats.keys() - fact.guessed()) | fact.removed | fact.kept | replaced(&fact.accepted)
+}
+
+/// The stats whose cell says `replace`.
+pub(super) fn replaced(accepted: &[Accepted]) -> StatSet {
+    let mut stats = StatSet::default();
+    for what in accepted {
+        if let Accepted::Value(stat, _) = what {
+            stats |= *stat;
+        }
+    }
+    stats
 }
 
 fn disagreement(a: &Fact, b: &Fact) -> Option<Stat> {
@@ -68,7 +79,7 @@ pub(super) fn assign<'f>(
                 let covered = earlier
                     .iter()
                     .fold(StatSet::default(), |covered, (_, other)| covered | said(other));
-                if earlier.is_empty() || !covered.covers(said(fact)) {
+                if earlier.is_empty() || !covered.covers(said(fact)) || !fact.accepted.is_empty() {
                     earlier.push((link.by, fact));
                 }
             }
@@ -98,6 +109,7 @@ pub(super) fn claim(fact: &Fact) -> Claim {
     Claim {
         removed: removals(fact),
         kept: fact.kept,
+        accepted: fact.accepted.clone(),
         may_echo: may_echo | Stat::CombatLevel,
         ..Claim::of(Kind::Correction, fact, stats)
     }
@@ -107,7 +119,7 @@ pub(super) fn claim(fact: &Fact) -> Claim {
 pub(crate) fn spoken_of(monster: &Monster) -> StatSet {
     let mut stats = monster.origins.of_kind(Kind::Correction);
     for claim in monster.claims.iter().filter(|claim| claim.origin.kind == Kind::Correction) {
-        stats |= claim.stats.keys() | claim.removed | claim.kept;
+        stats |= claim.spoken_of();
     }
     stats
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use npcstat_decoders::Game;
 
 use super::{Relatives, corrections, known};
-use crate::facts::{Fact, SetAside};
+use crate::facts::{Accepted, Fact, SetAside};
 use crate::stats::{Kind, Origin, Origins, Row, Stat, StatSet, Stats};
 
 /// What [`Monster::hit_source`] is for a server's own files.
@@ -32,6 +32,7 @@ pub(crate) struct Claim {
     /// What a correction takes away, and what it says to leave as it is.
     pub removed: StatSet,
     pub kept: StatSet,
+    pub accepted: Vec<Accepted>,
     /// In an edited table, the values that only repeat what we gave it.
     pub may_echo: StatSet,
     /// Its row gives one id, and so is about no other NPC.
@@ -39,6 +40,11 @@ pub(crate) struct Claim {
 }
 
 impl Claim {
+    /// The stats whose cell is not empty.
+    pub fn spoken_of(&self) -> StatSet {
+        self.stats.keys() | self.removed | self.kept | corrections::replaced(&self.accepted)
+    }
+
     pub(super) fn of(kind: Kind, fact: &Fact, stats: Stats) -> Self {
         let origin = fact.origin(stats.keys().iter().next().unwrap_or(Stat::Hitpoints), kind);
         Self {
@@ -46,6 +52,7 @@ impl Claim {
             origin,
             removed: StatSet::default(),
             kept: StatSet::default(),
+            accepted: Vec::new(),
             may_echo: StatSet::default(),
             is_for_one: fact.ids.len() == 1,
         }
@@ -180,6 +187,13 @@ impl Monster {
             settled.to_mut().settle();
         }
         settled
+    }
+
+    /// The findings that its corrections accept, each with the row that says so.
+    pub fn accepted(&self) -> impl Iterator<Item = (Accepted, &Origin)> {
+        self.claims
+            .iter()
+            .flat_map(|claim| claim.accepted.iter().map(|what| (*what, &claim.origin)))
     }
 
     pub fn drop_values(&mut self, stats: StatSet) {

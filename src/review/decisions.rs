@@ -1,5 +1,6 @@
 //! What the reviewer decides, as cells of the corrections file.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -34,8 +35,8 @@ pub(super) struct Decision {
 /// One cell to set.
 pub(super) struct Cell {
     pub row: RowId,
-    pub stat: Stat,
-    pub entry: Entry,
+    /// `None` accepts a record of its own.
+    pub value: Option<(Stat, Entry)>,
 }
 
 fn typed(stat: Stat, text: &str) -> Result<Entry> {
@@ -76,40 +77,33 @@ impl Decision {
         if self.verb == Verb::Edit {
             let Some(stat) = only else { refuse!("an edit needs a field") };
             let entry = typed(stat, &self.text)?;
-            return Ok(rows.into_iter().map(|row| Cell { row, stat, entry }).collect());
+            return Ok(rows
+                .into_iter()
+                .map(|row| Cell { row, value: Some((stat, entry.clone())) })
+                .collect());
         }
         let mut cells = Vec::new();
         for row in rows {
-            let mut open: Vec<_> = view
-                .findings(row)
-                .iter()
-                .filter(|(_, is_fixed)| !is_fixed)
-                .map(|(finding, _)| *finding)
-                .collect();
-            // A value in another unit may also be wrong, and then the right value comes last and wins.
-            open.sort_by_key(|finding| finding.wrong().is_some_and(|wrong| wrong.origin.is_some()));
-            for finding in open {
-                // Any correction is consent to a record of its own.
-                let own_health = view.rows[row.0]
-                    .stats()
-                    .value(Stat::Hitpoints)
-                    .map(|health| (Stat::Hitpoints, health));
-                let Some((stat, expected)) =
-                    finding.wrong().map(|wrong| (wrong.stat, wrong.expected)).or(own_health)
-                else {
-                    continue;
-                };
-                if only.is_none_or(|only| only == stat) {
-                    cells.push(Cell {
-                        row,
-                        stat,
-                        entry: if self.verb == Verb::Keep {
-                            Entry::Keep
-                        } else {
-                            Entry::Value(expected)
-                        },
-                    });
+            let mut held: BTreeMap<Stat, Vec<Value>> = BTreeMap::new();
+            for (finding, _) in view.findings(row).iter().filter(|(_, is_fixed)| !is_fixed) {
+                match finding.wrong() {
+                    Some(wrong) => {
+                        let values = held.entry(wrong.stat).or_default();
+                        if !values.contains(&wrong.held.plain()) {
+                            values.push(wrong.held.plain());
+                        }
+                    }
+                    None if only.is_some_and(|only| only != Stat::Hitpoints) => {}
+                    // A monster whose hitpoints are kept gets no record.
+                    None if self.verb == Verb::Keep => _ = held.entry(Stat::Hitpoints).or_default(),
+                    None => cells.push(Cell { row, value: None }),
                 }
+            }
+            held.retain(|stat, _| only.is_none_or(|only| only == *stat));
+            for (stat, values) in held {
+                let entry =
+                    if self.verb == Verb::Keep { Entry::Keep } else { Entry::Replace(values) };
+                cells.push(Cell { row, value: Some((stat, entry)) });
             }
         }
         Ok(cells)
@@ -128,7 +122,7 @@ pub(super) fn revised(
         refuse!("{} is no CSV with a header, so decisions cannot be saved in it", path.display());
     };
     let name = path.display().to_string();
-    for &Cell { row, stat, entry } in cells {
+    for Cell { row, value } in cells {
         let monster = &view.rows[row.0].monster;
         let corrections =
             || monster.claims.iter().filter(|claim| claim.origin.kind == Kind::Correction);
@@ -138,16 +132,20 @@ pub(super) fn revised(
                 .file()
                 .is_some_and(|file| Path::new(file).ends_with(name.trim_start_matches("./")))
         };
-        let speaks =
-            |claim: &&Claim| claim.stats.has(stat) || (claim.kept | claim.removed).contains(stat);
+        let speaks = |claim: &&Claim| {
+            value.as_ref().is_some_and(|(stat, _)| claim.spoken_of().contains(*stat))
+        };
         if let Some(other) = corrections().filter(speaks).find(|claim| !is_here(claim)) {
             refuse!("this value is set by a {}; change it there", other.origin);
         }
         let claim = corrections()
             .find(speaks)
             .or_else(|| corrections().filter(is_here).find(|claim| claim.is_for_one));
-        let line = claim.and_then(|claim| claim.origin.line());
-        revision.set(line.map(|line| line as usize), &monster.row, stat, entry, hit_scale);
+        let line = claim.and_then(|claim| claim.origin.line()).map(|line| line as usize);
+        match value {
+            Some((stat, entry)) => revision.set(line, &monster.row, *stat, entry, hit_scale),
+            None => revision.add_record(line, &monster.row),
+        }
     }
     Ok(revision.into_bytes())
 }

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use serde_json::{Value as Json, json};
 
@@ -10,23 +9,16 @@ use super::decisions::{Decision, Verb, revised};
 use super::view::{FIELDS, View};
 use crate::error::{Result, refuse};
 use crate::facts::table::revise::Entry;
-use crate::files::{self, Replacement, Turn};
+use crate::files::{self, Replacement};
 use crate::jobs::load::{Loader, Reading};
+use crate::plan::Reason;
 use crate::report::{Report, Severity, counted};
 use crate::stats::Stat;
 use crate::workspace::project::{CORRECTIONS, NO_CORRECTIONS};
-use crate::workspace::{Choice, Request, Study, Workspace};
+use crate::workspace::{Choice, Request, Study, Watch, Workspace, new_corrections};
 
 /// A browser takes long over more, and nobody reads it.
 const LONGEST_DIFF: usize = 300_000;
-
-/// When a file was changed, and its size. `None` is no file.
-type Stamp = Option<(SystemTime, u64)>;
-
-fn stamp(path: &Path) -> Stamp {
-    let metadata = fs::metadata(path).ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
-}
 
 /// The corrections file before and after a decision. `None` is no file.
 struct Change {
@@ -42,7 +34,7 @@ pub(crate) struct Desk {
     /// What the file held when the plan was made.
     corrections: Option<Vec<u8>>,
     /// Every other input, as it was then.
-    stamps: Vec<(PathBuf, Stamp)>,
+    inputs: Watch,
     /// It counts the plans, so that the page can tell whether it shows the present one.
     version: u64,
     changes: Vec<Change>,
@@ -58,12 +50,9 @@ fn corrections_file(request: &Request, study: &Study) -> PathBuf {
     csv.cloned().unwrap_or_else(|| files::join(folder, CORRECTIONS))
 }
 
-fn stamps(loader: &Loader, except: &Path) -> Vec<(PathBuf, Stamp)> {
-    let others = loader
-        .inputs
-        .iter()
-        .filter(|path| !path.ends_with(except.strip_prefix(".").unwrap_or(except)));
-    others.map(|path| (path.clone(), stamp(path))).collect()
+fn watch(loader: &Loader, except: &Path) -> Watch {
+    let except = except.strip_prefix(".").unwrap_or(except);
+    Watch::of(loader.inputs.iter().filter(|path| !path.ends_with(except)))
 }
 
 fn first_error(report: &Report) -> Result<()> {
@@ -77,14 +66,14 @@ impl Desk {
     pub fn open(request: Request, loader: &mut Loader) -> Result<Self> {
         let study = request.open(loader)?;
         let file = corrections_file(&request, &study);
-        let (corrections, stamps) = (fs::read(&file).ok(), stamps(loader, &file));
+        let (corrections, inputs) = (fs::read(&file).ok(), watch(loader, &file));
         Ok(Self {
             request,
             reading: loader.reading.clone(),
             study,
             file,
             corrections,
-            stamps,
+            inputs,
             version: 1,
             changes: Vec::new(),
         })
@@ -119,7 +108,7 @@ impl Desk {
             self.request.flags.corrections = self.with_own(&self.request.flags.corrections);
         }
         self.study = self.request.open(&mut loader)?;
-        (self.corrections, self.stamps) = (corrections, stamps(&loader, &self.file));
+        (self.corrections, self.inputs) = (corrections, watch(&loader, &self.file));
         self.version += 1;
         Ok(())
     }
@@ -151,7 +140,10 @@ impl Desk {
 
     /// Takes in whatever has changed on disk.
     pub(super) fn refresh(&mut self) -> Result<u64> {
-        if self.stamps.iter().any(|(path, then)| stamp(path) != *then) {
+        let server = self.study.server().map(|(workspace, _)| workspace);
+        if self.inputs.changed().is_some()
+            || server.map(Workspace::new_or_lost_file).transpose()?.flatten().is_some()
+        {
             self.reopen()?;
         }
         self.notice_corrections()?;
@@ -182,11 +174,7 @@ impl Desk {
 
     /// Replaces the corrections file, unless someone else has changed it.
     fn save(&self, old: Option<&[u8]>, new: Option<&[u8]>) -> Result<()> {
-        let turn = Turn::take(files::folder_of(&self.file))?;
-        match files::replace_all(&turn, &[Replacement { path: &self.file, old, new }])?.pop() {
-            Some((_, error)) => Err(error),
-            None => Ok(()),
-        }
+        Replacement { path: &self.file, old, new }.make_alone()
     }
 
     /// Saves a decision, and takes it back if the engine cannot follow it.
@@ -194,10 +182,11 @@ impl Desk {
         self.notice_corrections()?;
         let (view, before) = (self.view(), self.corrections.clone());
         let cells = decision.cells(&view)?;
-        let old = before
-            .as_deref()
-            .filter(|bytes| !bytes.is_empty())
-            .unwrap_or(NO_CORRECTIONS.as_bytes());
+        let start = match self.study.server() {
+            Some((workspace, _)) => new_corrections(workspace.lock(), &self.file),
+            None => NO_CORRECTIONS.into(),
+        };
+        let old = before.as_deref().filter(|bytes| !bytes.is_empty()).unwrap_or(&start);
         let after = revised(&view, &cells, &self.file, old, self.reading.hit_scale)?;
         if after == old {
             return Ok(());
@@ -205,11 +194,15 @@ impl Desk {
         self.save(before.as_deref(), Some(&after))?;
         let outcome = self.replan().and_then(|()| {
             let (view, cell) = (self.view(), &cells[0]);
-            let must_be_written =
-                decision.verb == Verb::Edit && matches!(cell.entry, Entry::Value(_));
-            let rows = if must_be_written { view.find(&decision.keys) } else { Vec::new() };
-            match rows.into_iter().find_map(|row| view.obstacle(row, cell.stat)) {
-                Some(why) => refuse!("this cannot be written, as {why}"),
+            let (Verb::Edit, Some((stat, Entry::Value(_)))) = (decision.verb, &cell.value) else {
+                return Ok(());
+            };
+            let mut reasons =
+                view.find(&decision.keys).into_iter().filter_map(|row| view.reason(row, *stat));
+            match reasons
+                .find(|reason| !matches!(reason, Reason::AlreadyRight | Reason::GivenElsewhere))
+            {
+                Some(reason) => refuse!("this cannot be written, as {}", reason.text()),
                 None => Ok(()),
             }
         });
@@ -243,7 +236,7 @@ impl Desk {
         let diff = planned.plan.diff()?;
         let extent = format!(
             "{} in {}",
-            counted(planned.plan.steps().count(), "value"),
+            counted(planned.plan.value_count(), "value"),
             counted(planned.plan.paths().len(), "file")
         );
         let shown = String::from_utf8_lossy(&diff[..diff.len().min(LONGEST_DIFF)]);
@@ -257,17 +250,15 @@ impl Desk {
         let Some((workspace, _)) = self.study.server() else {
             refuse!("there is no server to write to")
         };
-        let turn = Workspace::turn(&workspace.site)?;
+        let turn = workspace.site.take_turn()?;
         let is_current = self.refresh()? == version;
         let (true, Some((workspace, planned))) = (is_current, self.study.server()) else {
             refuse!(
                 "the plan has changed since its diff was shown, so nothing was written; look at it again"
             );
         };
-        let mut report = Report::default();
-        let applied = workspace.apply(&planned.plan, &turn, &mut report)?;
+        let written = workspace.apply(&planned.plan, &turn, &self.inputs)?;
         self.reopen()?;
-        first_error(&report)?;
-        Ok(json!(format!("{} written.", counted(applied.written, "file"))))
+        Ok(json!(format!("{} written.", counted(written, "file"))))
     }
 }

@@ -7,10 +7,9 @@ use serde_json::{Value as Json, json};
 use super::view::{FIELDS, View, key_of, shown};
 use crate::formulas::Player;
 use crate::output::findings::describe;
-use crate::plan::{RowId, Standing, with_derived};
+use crate::plan::{Reason, RowId, with_derived};
 use crate::reconcile::Monster;
 use crate::stats::{Kind, Stat, StatSet, Stats, Style};
-use crate::workspace::Planned;
 
 const SHARERS_SHOWN: usize = 6;
 
@@ -23,72 +22,47 @@ fn correction(monster: &Monster, stat: Stat) -> Option<String> {
             return Some("none".into());
         } else if let Some(value) = claim.stats.value(stat) {
             return Some(value.plain().to_string());
+        } else if claim.spoken_of().contains(stat) {
+            return Some("accepted".into());
         }
     }
     None
 }
 
 impl View<'_> {
-    /// Why a correction of this stat cannot reach the server, if it cannot.
-    pub(super) fn obstacle(&self, row: RowId, stat: Stat) -> Option<&'static str> {
+    /// Why the plan does not write this stat of a monster, as it was decided. `None` if it does.
+    pub(super) fn reason(&self, row: RowId, stat: Stat) -> Option<Reason> {
         let plan = &self.planned?.plan;
-        let (tree, records, reached) =
-            (plan.tree(), plan.survey.records(row), with_derived(stat.into()));
-        for &record in records {
-            let held_back = &plan.decision(record).held_back;
-            if let Some((_, obstacle)) = held_back
-                .iter()
-                .find(|(field, _)| reached.contains(tree.field(record, *field).stat))
-                && self.additions(row).is_empty()
-            {
-                return Some(obstacle.reason());
+        let (tree, additions, reached) =
+            (plan.tree(), self.additions(row), with_derived(stat.into()));
+        let is_split = additions.iter().any(|addition| addition.split_from.is_some());
+        let old = plan
+            .survey
+            .records(row)
+            .iter()
+            .map(|record| (tree.file_of(*record).part, plan.decision(*record)));
+        let mut decisions: Vec<_> = old.filter(|(part, _)| !is_split || *part != 0).collect();
+        decisions.extend(additions.iter().map(|addition| (addition.part, &addition.decision)));
+        if decisions.is_empty() {
+            return plan.why_no_record(row).or(Some(Reason::RecordNeedsConsent));
+        }
+        // The stat's own fields speak for it, and else those that follow from it, such as ratings.
+        for stats in [if stat.is_hit() { reached } else { stat.into() }, reached] {
+            let mut reasons = Vec::new();
+            for (part, decision) in &decisions {
+                let fields = tree.server().parts[*part].fields_with_ids();
+                for (id, _) in
+                    fields.filter(|(_, field)| field.is_written() && stats.contains(field.stat))
+                {
+                    reasons.push(decision.reason(id));
+                }
+            }
+            reasons.retain(|reason| *reason != Some(Reason::NotRead));
+            if let Some(reason) = reasons.iter().max() {
+                return reason.filter(|reason| reason.is_notable() || !reasons.contains(&None));
             }
         }
-        let has_field = |record: &_| {
-            tree.fields_of(*record)
-                .any(|(id, field)| tree.is_used(*record, id) && reached.contains(field.stat))
-        };
-        let gets_field = |addition: &&crate::plan::Addition| {
-            tree.server().parts[addition.part]
-                .fields
-                .iter()
-                .any(|field| field.is_written() && reached.contains(field.stat))
-        };
-        if records.iter().any(has_field) || self.additions(row).iter().any(gets_field) {
-            None
-        } else if records.is_empty() && self.additions(row).is_empty() {
-            Some("it has no record in the server")
-        } else {
-            Some("no fight of this server reads such a value")
-        }
-    }
-
-    /// Why the server will not have the value that we would give it.
-    fn why_not(&self, planned: &Planned, row: RowId, stat: Stat) -> &'static str {
-        let (plan, wanted) = (&planned.plan, &planned.plan.wanted[row.0]);
-        let held = plan.survey.held(row);
-        let standing = held
-            .iter()
-            .find(|claim| claim.stat == stat && claim.is_used)
-            .map(|claim| plan.survey.ledger.standing_in_fight(claim.record, claim.field));
-        let has_field = plan.tree().server().fields().any(|field| {
-            field.is_written() && (field.stat == stat || stat.is_hit() && field.stat.is_hit())
-        });
-        if wanted.kept.contains(stat) {
-            "you said to keep it"
-        } else if let Some(obstacle) = self.obstacle(row, stat) {
-            obstacle
-        } else if !has_field {
-            "the server has a rating in its place"
-        } else if standing == Some(Standing::Persons) {
-            "the server's own value stays until you accept a finding or type one"
-        } else if wanted.is_left_out {
-            "monsters of its grade are left out"
-        } else if matches!(standing, Some(Standing::Ours(_))) {
-            "what was written came from a better source, or is rounded to fit"
-        } else {
-            "the server's default or its cache gives as much"
-        }
+        Some(Reason::NotRead)
     }
 
     /// The file, line, key and unit of a value, for each of these NPCs.
@@ -141,7 +115,7 @@ impl View<'_> {
             "ours": shown(ours, stat),
             "interval": row.level(stat).filter(|_| row.guessed().contains(stat)).map(|level| [level.low, level.high]),
             "origin": origin.map(|origin| origin.short()),
-            "whyNot": self.planned.filter(|_| !is_written).map(|planned| self.why_not(planned, id, stat)),
+            "whyNot": self.reason(id, stat).filter(|_| !is_written).map(Reason::text),
             "places": self.places(rows, stat),
             "correction": correction(&row.monster, stat),
         })

@@ -117,7 +117,7 @@ impl<'a> View<'a> {
             "doubt": row.doubt().map_or(0.0, |doubt| (100.0 * doubt.factor).round()),
             "rules": rules,
             "effect": effect.map(|effect| (10.0 * effect).round() / 10.0),
-            "isDecided": monster.claims.iter().any(|claim| claim.origin.kind == Kind::Correction && !(claim.stats.is_empty() && claim.kept.is_empty() && claim.removed.is_empty())),
+            "isDecided": monster.claims.iter().any(|claim| claim.origin.kind == Kind::Correction && !(claim.spoken_of().is_empty() && claim.accepted.is_empty())),
             "before": FIELDS.map(|stat| shown(&before, stat)),
             "after": FIELDS.map(|stat| shown(&after, stat)),
             "guessed": FIELDS.map(|stat| is_guess(stat) && before.value(stat) != after.value(stat)),
@@ -158,7 +158,7 @@ impl<'a> View<'a> {
     /// What the page says at its top.
     pub(super) fn heading(&self) -> Json {
         let Some(planned) = self.planned else { return Json::Null };
-        json!({ "outlook": planned.outlook(), "values": planned.plan.steps().count(), "notes": planned.plan.notes })
+        json!({ "outlook": planned.outlook(), "values": planned.plan.value_count(), "notes": planned.plan.notes })
     }
 
     /// The page with all its data inside, which can be read and not edited.

@@ -11,6 +11,6 @@ mod tree;
 pub(crate) use mapping::{
     BUILT_IN, Field, Mapping, Part, ROOT, Server, built_in, named, no_such_server,
 };
-pub(crate) use read::each_record;
+pub(crate) use read::{each_record, records_in};
 pub(crate) use record::{Cell, FieldId, FileId, Record, RecordId};
 pub(crate) use tree::{Found, ServerFile, Tree};

@@ -78,6 +78,15 @@ pub(crate) fn each_record<'a>(
     })
 }
 
+/// The records of one file's text by itself, or why it does not parse.
+pub(crate) fn records_in(
+    part: &Part,
+    path: &std::path::Path,
+    text: &str,
+) -> Result<Vec<Record>, String> {
+    Ok(Reader::read(part, path, text)?.records)
+}
+
 pub(super) struct Reader<'a> {
     part: &'a Part,
     text: &'a str,

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::read::Reader;
 use super::record::FieldSet;
+use super::syntax::Step;
 use super::{Field, FieldId, FileId, Part, Record, RecordId, Server, each_record, quirks};
 use crate::error::{Error, Result, refuse};
 use crate::files;
@@ -35,6 +36,7 @@ pub(crate) struct ServerFile {
     pub path: PathBuf,
     pub bytes: Vec<u8>,
     pub part: usize,
+    pub is_read_only: bool,
     /// Its share of the tree's records.
     pub records: Range<usize>,
     keys: FieldSet,
@@ -99,7 +101,14 @@ impl Tree {
                 Reader::read(&found.server.parts[*part], path, &text).map_err(Error::Invalid)?;
             drop(text);
             Ok((
-                ServerFile { path: path.clone(), bytes, part: *part, records: 0..0, keys },
+                ServerFile {
+                    path: path.clone(),
+                    is_read_only: files::is_read_only(path),
+                    bytes,
+                    part: *part,
+                    records: 0..0,
+                    keys,
+                },
                 records,
                 report,
             ))
@@ -176,6 +185,18 @@ impl Tree {
     pub fn place(&self, record: RecordId, field: FieldId) -> Place {
         let own = &self[record].identity.place;
         self[record].cell(field).map_or(own.clone(), |cell| own.line(cell.line as usize))
+    }
+
+    /// The text of a record. That of a variation is the text of the record around it.
+    pub fn text_of(&self, record: RecordId) -> &[u8] {
+        &self.file_of(record).bytes[self[record].span.clone()]
+    }
+
+    /// What a record has at a path, without its quotes.
+    pub fn text_at(&self, record: RecordId, path: &[Step]) -> Option<String> {
+        let text = view(self.text_of(record));
+        let node = self.part_of(record).syntax.record(&text).ok()?;
+        Some(node.get(&self[record].within)?.text_at(path)?.0.trim().to_owned())
     }
 
     /// Whether any record of a part has a key for this field.

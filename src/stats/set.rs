@@ -11,6 +11,7 @@ const _: () = assert!(Stat::ALL.len() <= u64::BITS as usize);
 pub(crate) struct StatSet(u64);
 
 impl StatSet {
+    pub const ALL: Self = Self::of(Stat::ALL);
     pub const LEVELS: Self = Self::of(&Stat::LEVELS);
     pub const HITS: Self =
         Self::of(&[Stat::MaxHit, Stat::MeleeMaxHit, Stat::RangedMaxHit, Stat::MagicMaxHit]);

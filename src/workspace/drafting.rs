@@ -57,7 +57,17 @@ impl Site {
                 let project = flags.clone().over(Project::read(start)?);
                 let found = found(start, &project, &why, loader)?;
                 let (start, root) = (start.to_owned(), start.to_owned());
-                Ok(Self { start, root, project, found, profile: None, may_draft: false })
+                Ok(Self {
+                    start,
+                    root,
+                    project,
+                    found,
+                    profile: None,
+                    may_draft: false,
+                    flags: flags.clone(),
+                    flag: "--server",
+                    recovery: None,
+                })
             }
             Err(error) => Err(error),
         }

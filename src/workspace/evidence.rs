@@ -16,6 +16,7 @@ use crate::findings::Roster;
 use crate::jobs::estimate::lend_bonuses;
 use crate::jobs::load::Loader;
 use crate::plan::Sources;
+use crate::plan::lock::Lock;
 use crate::reconcile::gather::Inputs;
 use crate::reconcile::{Monster, roster};
 use crate::report::{Concern, Report};
@@ -169,7 +170,7 @@ impl Evidence {
         Ok(Self { cache, downloads: downloads.present(), monsters, known, estimator, roster })
     }
 
-    pub fn sources(&self, site: &Site) -> Sources {
+    pub fn sources(&self, site: &Site, lock: &Lock) -> Sources {
         let (project, downloads) = (&site.project, Downloads::of(&site.root));
         let with = |download: &PathBuf, own: &[PathBuf]| -> Vec<PathBuf> {
             self.downloads
@@ -182,6 +183,7 @@ impl Evidence {
         let caches =
             self.cache.as_ref().map_or(0, |cache| 1 + usize::from(cache.lender().is_some()));
         Sources::new(
+            lock,
             caches,
             &with(&downloads.wiki, &project.facts),
             &with(&downloads.levels, &project.known),

@@ -6,13 +6,18 @@ mod drafting;
 mod evidence;
 #[cfg(feature = "fetch")]
 mod fetch;
+mod keeps;
+#[cfg(test)]
+mod model_test;
 mod outlook;
 pub(crate) mod project;
 mod site;
 mod study;
 mod table;
+mod watch;
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -26,24 +31,30 @@ use crate::files::Turn;
 use crate::findings::{self, Accept, Context, Examination, Finding, Rule};
 use crate::formulas::Rolls;
 use crate::jobs::load::Loader;
-use crate::plan::{Applied, IdsFrom, Ledger, Plan, RowId, Survey, Wanted};
+use crate::plan::lock::{Keep, Lock};
+use crate::plan::{Consents, IdsFrom, Ledger, Plan, RowId, Sources, Survey, Wanted};
 use crate::reconcile::index::Index;
 use crate::reconcile::{Monster, corrections, gather};
-use crate::report::{Concern, Report, counted};
-use crate::servers::RecordId;
+use crate::report::{Report, counted};
+use crate::servers::{RecordId, ServerFile};
 use crate::stats::{Kind, Row, StatSet};
 use evidence::Evidence;
 
 pub(crate) use drafting::draft;
+pub(crate) use keeps::new_corrections;
 pub(crate) use site::Site;
 pub(crate) use study::{Request, Study};
 pub(crate) use table::Export;
+pub(crate) use watch::Watch;
 
 pub(crate) struct Workspace {
     pub site: Site,
     ledger: Arc<Ledger>,
     evidence: Option<Evidence>,
     corrections: Vec<Facts>,
+    keeps: Vec<Keep>,
+    /// A file of corrections that has a fault, which stops a write.
+    faulty: Option<PathBuf>,
 }
 
 /// The monsters that a run is about.
@@ -64,10 +75,17 @@ pub(crate) struct Planned {
 
 impl Workspace {
     /// Reads the server and its lock, which is all that an export needs. To write, take the
-    /// [`Self::turn`] first, so that the files hold what an earlier run wrote.
+    /// turn first, so that the files hold what an earlier run wrote.
     pub fn open(mut site: Site, loader: &mut Loader) -> Result<Self> {
         let ledger = Arc::new(site.ledger(loader)?);
-        Ok(Self { site, ledger, evidence: None, corrections: Vec::new() })
+        Ok(Self {
+            site,
+            ledger,
+            evidence: None,
+            corrections: Vec::new(),
+            keeps: Vec::new(),
+            faulty: None,
+        })
     }
 
     /// Also reads all that is known of its monsters.
@@ -78,20 +96,31 @@ impl Workspace {
         Ok(workspace)
     }
 
+    /// Reads the corrections that were chosen, and the keeps of the server's own as well.
     pub fn read_corrections(&mut self, loader: &mut Loader) -> Result<()> {
-        self.corrections = self
-            .site
-            .project
-            .corrections
+        let mut paths = self.site.project.corrections.clone();
+        for own in self.site.own_corrections()? {
+            if paths.iter().all(|path| path.canonicalize().ok() != own.canonicalize().ok()) {
+                paths.push(own);
+            }
+        }
+        let read =
+            paths.iter().map(|path| loader.load_corrections(path)).collect::<Result<Vec<_>>>()?;
+        let files: Vec<_> = paths
             .iter()
-            .map(|path| loader.load(path))
-            .collect::<Result<_>>()?;
+            .zip(&read)
+            .map(|(path, (facts, has_fault))| (path.as_path(), facts, !has_fault))
+            .collect();
+        self.keeps = keeps::in_force(&self.ledger.lock, &files);
+        self.faulty =
+            files.iter().find(|(.., is_whole)| !is_whole).map(|(path, ..)| path.to_path_buf());
+        let chosen = read.into_iter().take(self.site.project.corrections.len());
+        self.corrections = chosen.map(|(facts, _)| facts).collect();
         Ok(())
     }
 
-    /// Waits for any other run that is writing to this server.
-    pub fn turn(site: &Site) -> Result<Turn> {
-        Turn::take(&site.found.home)
+    pub fn lock(&self) -> &Lock {
+        &self.ledger.lock
     }
 
     pub fn cache(&self) -> Option<&Bestiary> {
@@ -123,18 +152,25 @@ impl Workspace {
     }
 
     /// The monsters with their corrections at hand, and the survey of their records.
-    fn survey(&self, evidence: &Evidence, report: &mut Report) -> Result<(Vec<Monster>, Survey)> {
+    fn survey(
+        &self,
+        evidence: &Evidence,
+        sources: &Sources,
+        report: &mut Report,
+    ) -> Result<(Vec<Monster>, Survey)> {
         let mut monsters = gather::choose(&evidence.monsters, &self.corrections, report)?;
         monsters.shrink_to_fit();
         let game = monsters.iter().find_map(|monster| monster.game);
-        let mut survey = Survey::new(
-            self.ledger.clone(),
-            &Index::new(monsters.iter().map(|monster| &monster.row), game),
-            IdsFrom::Cache,
-            report,
-        )?;
+        let index = Index::new(monsters.iter().map(|monster| &monster.row), game);
+        let mut survey = Survey::new(self.ledger.clone(), &index, IdsFrom::Cache, report)?;
+        let kept: Vec<_> = self.keeps.iter().map(|keep| keeps::rows_of(keep, &index)).collect();
+        for (keep, rows) in self.keeps.iter().zip(kept) {
+            for row in rows {
+                monsters[row].kept |= keep.stats;
+            }
+        }
         let spoken_of: Vec<StatSet> = monsters.iter().map(corrections::spoken_of).collect();
-        survey.note_corrections(&spoken_of, &evidence.sources(&self.site).corrections);
+        survey.note_corrections(&spoken_of, sources);
         Ok((monsters, survey))
     }
 
@@ -174,14 +210,16 @@ impl Workspace {
     /// What `sync` would do.
     pub fn plan(&self, choice: Choice<'_>, report: &mut Report) -> Result<Planned> {
         let (evidence, project, rolls) = (self.evidence()?, &self.site.project, self.rolls());
-        let (monsters, survey) = self.survey(evidence, report)?;
+        let sources = evidence.sources(&self.site, self.lock());
+        let (monsters, survey) = self.survey(evidence, &sources, report)?;
         let (rows, examination) = self.estimate(evidence, &survey, monsters);
 
         let is_chosen = self.chooser(choice)?;
         let own_cache = self.cache().map(|cache| cache.cache().path().display().to_string());
         let want = |(at, row): (usize, &EstimatedRow)| {
             let mut wanted = Wanted::of_estimate(row, rolls);
-            let (monster, is_corrected) = (&row.monster, wanted.is_corrected());
+            let (monster, is_corrected) =
+                (&row.monster, wanted.is_corrected() || !wanted.accepted.is_empty());
             // Only fighters get stats, unless the user insists.
             wanted.is_chosen =
                 is_chosen(&monster.row) && (survey.is_attackable(RowId(at)) || is_corrected);
@@ -205,14 +243,17 @@ impl Workspace {
         // A correction is consent to a record of its own, whichever rules are ignored.
         let is_heard = |finding: &Finding| !project.ignore.contains(&finding.rule);
         findings.retain(|finding| {
-            is_heard(finding)
-                || finding.rule == Rule::Missing && wanted[finding.row.0].is_corrected()
+            let wanted = &wanted[finding.row.0];
+            is_heard(finding) || finding.rule == Rule::Missing && wanted.is_corrected()
         });
-        let consents = findings::consents(&context, &findings, &project.accept);
+        let consents = Consents {
+            keeps: self.keeps.clone(),
+            ..findings::consents(&context, &findings, &project.accept)
+        };
         findings.retain(is_heard);
         drop(examination);
 
-        let mut plan = Plan::new(survey, wanted, &consents, &evidence.sources(&self.site), report);
+        let mut plan = Plan::new(survey, wanted, consents, &sources, report);
         self.add_notes(&mut plan, report);
         if let Some(selects) = choice.selects {
             report.narrow(
@@ -243,11 +284,8 @@ impl Workspace {
         for row in plan.survey.all_rows().filter(|row| plan.wanted[row.0].is_chosen) {
             outlook::report_idle_corrections(plan, row, report);
         }
-        for path in plan.paths().iter().filter(|path| crate::files::is_read_only(path)) {
-            report.add(
-                Concern::ServerHazard,
-                format!("{} is read-only, so it will not be written", path.display()),
-            );
+        if let Some(path) = &self.faulty {
+            plan.notes.push(format!("nothing can be written until {} is mended", path.display()));
         }
     }
 
@@ -312,8 +350,38 @@ impl Workspace {
         Ok(Planned { rows: Vec::new(), findings: Vec::new(), plan })
     }
 
-    /// Writes a plan. An error means that nothing was written.
-    pub fn apply(&self, plan: &Plan, turn: &Turn, report: &mut Report) -> Result<Applied> {
+    /// A file of the server that has appeared, or gone, since its files were listed.
+    pub fn new_or_lost_file(&self) -> Result<Option<PathBuf>> {
+        let now = self.site.list_again()?.found;
+        let [then, now] = [&self.site.found, &now]
+            .map(|found| found.files.iter().map(|(path, _)| path).collect::<HashSet<_>>());
+        Ok(then.symmetric_difference(&now).min().map(|path| path.to_path_buf()))
+    }
+
+    fn refuse_if_changed(&self, inputs: &Watch) -> Result<()> {
+        let is_changed =
+            |file: &&ServerFile| std::fs::read(&file.path).ok().as_ref() != Some(&file.bytes);
+        let edited =
+            self.ledger.tree.files.par_iter().find_first(is_changed).map(|file| file.path.clone());
+        if let Some(path) = edited.or(inputs.changed().map(Into::into)).or(self.new_or_lost_file()?)
+        {
+            refuse!(
+                "{} has changed since the plan was made, so nothing was written; run this again",
+                path.display()
+            );
+        }
+        Ok(())
+    }
+
+    /// Writes a plan, and returns how many files that changed. `inputs` are as they were when it
+    /// was made. An error means that nothing was written.
+    pub fn apply(&self, plan: &Plan, turn: &Turn, inputs: &Watch) -> Result<usize> {
+        if let Some(path) = self.faulty.as_ref().filter(|_| !plan.is_undo) {
+            refuse!(
+                "{} has a fault, and a row that is lost may protect a value, so nothing was written; mend it, and run this again",
+                path.display()
+            );
+        }
         if self.site.found.server.is_draft {
             refuse!(
                 "the mapping is only a draft, so nothing is written; check it with `npcstat servers --draft`, and save it with `npcstat init`"
@@ -330,6 +398,7 @@ impl Workspace {
                 cache.cache().path().display()
             );
         }
-        plan.apply(turn, report)
+        self.refuse_if_changed(inputs)?;
+        plan.apply(turn, &self.site.root)
     }
 }

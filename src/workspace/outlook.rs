@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::Planned;
 use crate::findings::{Finding, Subject};
-use crate::plan::{Action, Addition, Plan, RowId, Standing};
+use crate::plan::{Action, Addition, Plan, Reason, RowId, Standing};
 use crate::report::{Concern, Report, listed};
 use crate::stats::{Kind, Stat, StatSet, Stats, Unit};
 
@@ -95,6 +95,11 @@ impl Planned {
 
     /// For each finding, whether the plan fixes it.
     pub fn fixed(&self) -> Vec<bool> {
+        self.findings.iter().map(self.fix_test()).collect()
+    }
+
+    /// Tells whether the plan fixes a finding.
+    pub fn fix_test(&self) -> impl Fn(&Finding) -> bool + Sync {
         let added: HashSet<RowId> = self
             .plan
             .additions
@@ -102,7 +107,7 @@ impl Planned {
             .filter(|addition| addition.part == 0)
             .map(|addition| addition.row)
             .collect();
-        let is_fixed = |finding: &Finding| match &finding.subject {
+        move |finding: &Finding| match &finding.subject {
             Subject::Value(wrong) => {
                 let will_have =
                     self.plan.will_have(wrong.record, wrong.field).map(|value| value.plain());
@@ -114,8 +119,17 @@ impl Planned {
                     || takes_any && will_have != Some(wrong.held.plain())
             }
             _ => added.contains(&finding.row),
+        }
+    }
+
+    /// Why the plan leaves a finding as it is.
+    pub fn reason(&self, finding: &Finding) -> Reason {
+        let reason = match finding.wrong() {
+            Some(wrong) => self.plan.decision(wrong.record).reason(wrong.field),
+            None => self.plan.why_no_record(finding.row).or(Some(Reason::RecordNeedsConsent)),
         };
-        self.findings.iter().map(is_fixed).collect()
+        // Its record gets the value of another of its monsters.
+        reason.filter(|reason| reason.is_notable()).unwrap_or(Reason::SharedRecord)
     }
 
     /// What the fight gets for a monster now, and what it will get.
@@ -149,7 +163,7 @@ impl Planned {
             }
         }
         for addition in additions {
-            for step in &addition.steps {
+            for step in &addition.decision.steps {
                 let field = &tree.server().parts[addition.part].fields[usize::from(step.field.0)];
                 if field.is_written() {
                     set(field.meaning(main), plan.outcome(None, step));
@@ -187,8 +201,10 @@ impl Planned {
                     .any(|record| tree.fields_of(*record).any(|(id, _)| is_gap(*record, id)))
             };
             let is_stuck = match additions.get(&row) {
-                Some(own) => own.iter().any(|addition| addition.lacks_projectile),
-                None => records.iter().any(|record| !plan.decision(*record).held_back.is_empty()),
+                Some(own) => own.iter().any(|addition| addition.lacks_projectile()),
+                None => {
+                    records.iter().any(|record| plan.decision(*record).obstacles().next().is_some())
+                }
             };
             // Where the ratings wait for the user, every fight is still off.
             let lacks_ratings = tree.server().about.forks_differ.is_some()

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::keeps::new_corrections;
 use crate::error::Result;
 use crate::files::settings::{List, Settings};
 use crate::files::{self, join};
 use crate::findings::{Accept, Rule};
 use crate::formulas::Rolls;
+use crate::plan::lock::Lock;
 use crate::servers::{self, Server};
 use crate::stats::Grade;
 
@@ -235,11 +237,12 @@ impl Project {
 
     /// Writes the project file and an empty file of corrections, unless they are there. Returns
     /// each, and whether it was written.
-    pub fn save(mut self, root: &Path) -> Result<Vec<(PathBuf, bool)>> {
+    pub fn save(mut self, root: &Path, lock: &Lock) -> Result<Vec<(PathBuf, bool)>> {
         let mut saved = Vec::new();
         if self.corrections.is_empty() {
             let path = join(root, CORRECTIONS);
-            saved.push((path.clone(), files::create(&path, NO_CORRECTIONS)?));
+            let text = String::from_utf8_lossy(&new_corrections(lock, &path)).into_owned();
+            saved.push((path.clone(), files::create(&path, &text)?));
             self.corrections.push(path);
         }
         let path = join(root, NAME);

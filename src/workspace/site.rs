@@ -7,10 +7,10 @@ use npcstat_decoders::{Error as CacheError, Profile};
 use super::project::{self, Project};
 use crate::bestiary::Bestiary;
 use crate::error::{Error, Result, refuse};
-use crate::files::{self, BUILD_FOLDERS};
+use crate::files::{self, BUILD_FOLDERS, Turn};
 use crate::jobs::load::Loader;
-use crate::plan::Ledger;
 use crate::plan::lock::{self, Lock};
+use crate::plan::{Ledger, recover, recover_above};
 use crate::recognise::find;
 use crate::report::{Concern, Report};
 use crate::servers::Found;
@@ -27,6 +27,11 @@ pub(crate) struct Site {
     pub profile: Option<Profile>,
     /// Nobody chose its mapping, so a draft may take the place of a preset that does not fit.
     pub(super) may_draft: bool,
+    /// What it was found with, so that it can be found again.
+    pub(super) flags: Project,
+    pub(super) flag: &'static str,
+    /// What to say of a write that had been cut off.
+    pub(super) recovery: Option<&'static str>,
 }
 
 /// The folder so many steps above another, as short as it can be written.
@@ -52,8 +57,12 @@ fn holds(outer: &Found, inner: &Found) -> bool {
     })
 }
 
+fn has_choices(folder: &Path) -> bool {
+    [project::NAME, project::CORRECTIONS].iter().any(|name| folder.join(name).is_file())
+}
+
 impl Site {
-    fn at(root: PathBuf, start: &Path, flags: &Project, flag: &str) -> Result<Self> {
+    fn at(root: PathBuf, start: &Path, flags: &Project, flag: &'static str) -> Result<Self> {
         let project = flags.clone().over(if root.is_dir() {
             Project::read(&root)?
         } else {
@@ -61,13 +70,31 @@ impl Site {
         });
         let found = find::require(&root, project.chosen_server()?.as_ref(), flag)?;
         let root = if root.is_dir() { root } else { files::folder_of(&root).to_owned() };
-        Ok(Self { start: start.to_owned(), root, project, found, profile: None, may_draft: false })
+        Ok(Self {
+            start: start.to_owned(),
+            root,
+            project,
+            found,
+            profile: None,
+            may_draft: false,
+            flags: flags.clone(),
+            flag,
+            recovery: None,
+        })
     }
 
     /// The site of a run that starts in `start`, which for an export may be a file. The root is the
     /// nearest folder with this server's project file or lock, or else the one that its files
     /// usually lie below. `flag` chooses a server.
-    pub fn find(start: &Path, flags: &Project, flag: &str) -> Result<Self> {
+    pub fn find(start: &Path, flags: &Project, flag: &'static str) -> Result<Self> {
+        let site = Self::locate(start, flags, flag)?;
+        match recover_above(&site.found.home, &site.root)? {
+            None => Ok(site),
+            recovery => Ok(Self { recovery, ..Self::locate(start, flags, flag)? }),
+        }
+    }
+
+    fn locate(start: &Path, flags: &Project, flag: &'static str) -> Result<Self> {
         let whole = start.canonicalize().map_err(Error::io(start))?;
         let own = Self::at(start.to_owned(), start, flags, flag);
         let is_marked = |folder: &Path| {
@@ -90,7 +117,85 @@ impl Site {
                 _ => {}
             }
         }
-        own
+        let own = own?;
+        // From a folder above, the server's own project and corrections still count.
+        let is_root = is_marked(&whole) || has_choices(&whole) || whole.join(".npcstat").is_dir();
+        let inner = own.folders_above_files().into_iter().find(|folder| has_choices(folder));
+        match inner.as_ref().and_then(|inner| inner.strip_prefix(&whole).ok()) {
+            Some(below) if !is_root && whole.is_dir() => {
+                Self::at(files::join(start, below), start, flags, flag)
+            }
+            _ => Ok(own),
+        }
+    }
+
+    /// The folders that hold all the server's files, the innermost first.
+    fn folders_above_files(&self) -> Vec<PathBuf> {
+        let ends = [self.found.files.first(), self.found.files.last()];
+        let [Some(first), Some(last)] =
+            ends.map(|file| file.and_then(|(path, _)| path.canonicalize().ok()))
+        else {
+            return Vec::new();
+        };
+        first
+            .ancestors()
+            .skip(1)
+            .filter(|folder| last.starts_with(folder))
+            .map(Path::to_owned)
+            .collect()
+    }
+
+    /// The server's own corrections files, whichever the flags name. Their keeps always count.
+    pub(super) fn own_corrections(&self) -> Result<Vec<PathBuf>> {
+        let root = self.root.canonicalize().map_err(Error::io(&self.root))?;
+        let mut paths = Vec::new();
+        let mut has_seen_root = false;
+        for folder in self.folders_above_files() {
+            let is_marked = has_choices(&folder) || folder.join(lock::NAME).is_file();
+            if is_marked {
+                let shown = folder
+                    .strip_prefix(&root)
+                    .map_or(folder.clone(), |below| files::join(&self.root, below));
+                let shown = if shown == Path::new("") { ".".into() } else { shown };
+                paths.extend(Project::read(&shown)?.corrections);
+            }
+            has_seen_root |= folder == root;
+            if is_marked && has_seen_root {
+                break;
+            }
+        }
+        Ok(paths)
+    }
+
+    /// The server's files as they are now.
+    pub(super) fn list_again(&self) -> Result<Self> {
+        if self.found.server.is_draft {
+            let found = find::require(&self.root, Some(&self.found.server), self.flag)?;
+            return Ok(Self { found, ..self.clone() });
+        }
+        let now = Self::locate(&self.start, &self.flags, self.flag)?;
+        Ok(Self {
+            profile: self.profile,
+            may_draft: self.may_draft,
+            recovery: self.recovery,
+            ..now
+        })
+    }
+
+    /// Waits for any other run that is writing to this server.
+    pub fn take_turn(&self) -> Result<Turn> {
+        let turn = Turn::take(&self.found.home)?;
+        recover(&turn, &self.root)?;
+        Ok(turn)
+    }
+
+    /// For a run that writes: takes the turn, and then finds what the run before it has left.
+    pub fn with_turn_if(self, writes: bool) -> Result<(Self, Option<Turn>)> {
+        if !writes {
+            return Ok((self, None));
+        }
+        let turn = self.take_turn()?;
+        Ok((self.list_again()?, Some(turn)))
     }
 
     pub fn with_profile(self, profile: Option<Profile>) -> Self {
@@ -130,10 +235,14 @@ impl Site {
     pub fn ledger(&mut self, loader: &mut Loader) -> Result<Ledger> {
         let own_files = [
             Some(files::join(&self.root, project::NAME)),
+            Some(files::join(&self.root, project::CORRECTIONS)),
             self.project.server.clone(),
             self.project.model.clone(),
         ];
         loader.inputs.extend(own_files.into_iter().flatten());
+        if let Some(note) = self.recovery {
+            loader.report.add(Concern::Server, note.into());
+        }
         let tree = match loader.read_server(self.found.clone()) {
             Err(Error::Unrecognised(why)) if self.may_draft => {
                 self.fall_back_on_draft(&why, loader)?;
@@ -145,12 +254,19 @@ impl Site {
         let lock = self.lock(&mut loader.report)?;
         loader.inputs.push(lock.path.clone());
         twins::confirm(&tree, lock.header.pending, &mut loader.report)?;
-        Ok(Ledger::new(tree, lock))
+        Ledger::new(tree, lock)
     }
 
     /// The cache that was named, or else the one below the root if there is any.
     pub fn cache(&self, loader: &mut Loader) -> Result<Option<Bestiary>> {
-        open_cache(&self.root, self.project.cache.as_deref(), self.profile, loader)
+        let cache = open_cache(&self.root, self.project.cache.as_deref(), self.profile, loader)?;
+        // A run from a folder above may find the cache beside the server.
+        let [root, start] =
+            [&self.root, &self.start].map(|path| path.canonicalize().unwrap_or_default());
+        if cache.is_none() && root != start && root.starts_with(start) {
+            return open_cache(&self.start, None, self.profile, loader);
+        }
+        Ok(cache)
     }
 }
 

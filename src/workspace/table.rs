@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::{Choice, Planned, Workspace};
+use super::{Choice, Planned, Workspace, keeps};
 use crate::error::{Result, refuse};
 use crate::facts::Facts;
+use crate::files;
 use crate::findings::{self, Accept, Context, Examination, Roster, Rule};
+use crate::plan::lock::Lock;
 use crate::plan::{IdsFrom, Plan, RowId, Sources, Survey, Wanted};
 use crate::reconcile::Monster;
 use crate::reconcile::index::Index;
@@ -43,6 +45,30 @@ impl Workspace {
         let index =
             Index::new(wanted.iter().map(|row| &row.row), facts.iter().find_map(|fact| fact.game));
         let survey = Survey::new(self.ledger.clone(), &index, IdsFrom::Table, report)?;
+
+        let mut keeps = self.keeps.clone();
+        keeps.retain(|keep| !keep.file.is(&self.lock().name_for(export.path)));
+        let table_keeps = keeps::in_force(
+            &Lock::empty(files::folder_of(&self.lock().path)),
+            &[(export.path, export.table, true)],
+        );
+        keeps.extend(table_keeps);
+        let kept = self.kept_without_rows(&index, &keeps);
+        let rows_kept: Vec<_> = keeps.iter().map(|keep| keeps::rows_of(keep, &index)).collect();
+        let has_nameless = wanted.iter().any(|row| row.row.name.is_none());
+        for (keep, rows) in keeps.iter().zip(rows_kept) {
+            if rows.is_empty() && keep.monster.id.is_none() && has_nameless && export.overwrite {
+                refuse!(
+                    "{} keeps values of {}, and {} has rows without names, so one of them may be that monster; add the names, or give the keep an id",
+                    keep.file.name,
+                    keep.monster,
+                    export.table.source
+                );
+            }
+            for row in rows {
+                wanted[row].keep(keep.stats);
+            }
+        }
 
         let (is_chosen, mut idle) = (self.chooser(choice)?, 0);
         for (at, row) in wanted.iter_mut().enumerate().filter(|(_, row)| row.is_chosen) {
@@ -82,7 +108,7 @@ impl Workspace {
         let mut missing = context.findings();
         missing.retain(|finding| finding.rule == Rule::Missing);
         let mut consents = findings::consents(&context, &missing, &[Accept::All]);
-        consents.overwrite = export.overwrite;
+        (consents.overwrite, consents.keeps, consents.kept) = (export.overwrite, keeps, kept);
         if self.site.start != self.site.root {
             let start = self.site.start.canonicalize().unwrap_or_default();
             let is_inside =
@@ -95,8 +121,7 @@ impl Workspace {
                 .collect();
         }
 
-        let mut plan =
-            Plan::new(survey, wanted, &consents, &Sources::of_table(export.path), report);
+        let mut plan = Plan::new(survey, wanted, consents, &Sources::of_table(export.path), report);
         let chosen = || plan.wanted.iter().zip(&too_wide).filter(|(row, _)| row.is_chosen);
         let doubtful =
             chosen().filter(|(row, _)| row.is_left_out && export.grades.is_empty()).count();

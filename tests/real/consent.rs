@@ -77,9 +77,56 @@ fn with_corrections_too_a_second_run_rests_and_undo_restores() {
             let again = scratch.run(&format!("{sync} --diff --check"));
             assert_eq!((tree, accept, again.code, again.out.as_str()), (tree, accept, 0, ""));
             scratch.run(&format!("sync {tree} --undo --write")).exits(0);
-            assert!(scratch.files(tree) == before, "{tree}");
+            // The lock stays for the keeps, and holds nothing else.
+            let mut after = scratch.files(tree);
+            let lock = after.remove(std::path::Path::new("npcstat.lock")).unwrap_or_default();
+            assert!(
+                after == before && !String::from_utf8(lock).unwrap().contains("value = "),
+                "{tree}"
+            );
         }
     }
+}
+
+#[test]
+#[ignore = "needs real data"]
+fn sorted_spawns_get_their_own_old_values_back() {
+    let scratch = Scratch::new();
+    let files = scratch.unpack("2006scape").files("2006scape");
+    let name = files.keys().find(|path| path.ends_with("spawns.json")).unwrap();
+    let path = format!("2006scape/{}", name.display());
+    let sorted = || {
+        let mut spawns: Vec<Value> = serde_json::from_str(&scratch.read(&path)).unwrap();
+        spawns.sort_by_key(|spawn| (spawn["y"].as_i64(), spawn["x"].as_i64(), spawn.to_string()));
+        spawns
+    };
+    let before = sorted();
+    scratch.run(&format!("sync {} --accept all --write", inputs("2006scape"))).exits(0);
+    assert!(sorted() != before);
+    scratch.write(&path, serde_json::to_string_pretty(&sorted()).unwrap());
+    scratch.run("sync 2006scape --undo --write").exits(0);
+    assert!(sorted() == before);
+}
+
+#[test]
+#[ignore = "needs real data"]
+fn a_large_write_that_is_killed_and_run_again_can_be_undone() {
+    let scratch = Scratch::new();
+    let before = scratch.unpack("kronos184").files("kronos184");
+    let sync = format!("sync {} --accept all --write", inputs("kronos184").trim());
+    let mut run = scratch.spawn(&sync);
+    let is_under_way = || {
+        let mut entries =
+            walkdir::WalkDir::new(scratch.path("kronos184")).max_depth(4).into_iter().flatten();
+        entries.any(|entry| entry.file_name() == "intent" || entry.file_name() == "npcstat.lock")
+    };
+    while !is_under_way() {
+        assert!(run.try_wait().unwrap().is_none() || is_under_way());
+    }
+    run.kill().and_then(|()| run.wait()).unwrap();
+    scratch.run(&sync).exits(0);
+    scratch.run("sync kronos184 --undo --write").exits(0);
+    assert!(scratch.files("kronos184") == before);
 }
 
 #[test]

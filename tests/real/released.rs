@@ -139,9 +139,13 @@ fn a_lock_of_version_1_is_migrated_and_can_take_back_all_that_it_wrote() {
                 >= stored
         );
         assert!(
-            !scratch.run(&format!("sync {root} {flags} --write")).exits(0).out.contains("parted")
+            !scratch
+                .run(&format!("sync {root} {flags} --write"))
+                .exits(0)
+                .out
+                .contains("changed after")
         );
-        assert!(scratch.read(&lock).contains("npcstat_lock = 2"));
+        assert!(scratch.read(&lock).contains("npcstat_lock = 3"));
         scratch.run(&format!("sync {root} --undo --write")).exits(0);
         let now = scratch.files(root);
         let differing: Vec<_> = original
@@ -153,5 +157,33 @@ fn a_lock_of_version_1_is_migrated_and_can_take_back_all_that_it_wrote() {
             .map(|(path, _)| path)
             .collect();
         assert!(differing.is_empty(), "{differing:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs real data"]
+fn a_lock_of_version_2_undoes_as_it_is_and_after_its_migration() {
+    for migrates in [false, true] {
+        let scratch = Scratch::new();
+        copy(&data("released-28801f1/synced-sample"), &scratch.path("synced"));
+        let matrix = scratch.unpack("matrix718").files("matrix718");
+        let packed = std::fs::File::open(data("released-28801f1/synced-matrix718.tar.gz")).unwrap();
+        tar::Archive::new(flate2::read::GzDecoder::new(packed))
+            .unpack(scratch.path("matrix718"))
+            .unwrap();
+        assert!(scratch.files("matrix718/data") != matrix);
+        for (root, flags) in
+            [("synced", "synced".into()), ("matrix718", super::inputs("matrix718"))]
+        {
+            assert!(scratch.read(&format!("{root}/npcstat.lock")).contains("npcstat_lock = 2"));
+            if migrates {
+                let run = scratch.run(&format!("sync {flags} --id 1-400 --write")).exits(0);
+                assert!(!run.out.contains("changed after"));
+                assert!(scratch.read(&format!("{root}/npcstat.lock")).contains("npcstat_lock = 3"));
+            }
+            scratch.run(&format!("sync {root} --undo --write")).exits(0).prints("taken back");
+        }
+        assert!(scratch.files("synced/data") == scratch.files("sample-server/data"));
+        assert!(scratch.files("matrix718") == matrix);
     }
 }

@@ -2,9 +2,10 @@
 
 use super::Header;
 use crate::facts::number::is_blank;
-use crate::facts::{Fact, Raw, attacks};
+use crate::facts::{Accepted, Fact, Raw, attacks};
 use crate::stats::{Scale, Stat, Unit};
 
+pub(super) const REPLACE: &str = "replace";
 /// How the months start in the languages that spreadsheets are most often set to.
 const MONTHS: &str = "jan ene gen feb fev fév mar mär mrz mrt apr abr avr may mai mag mei jun jul jui giu lug aug \
                       ago aoû sep set oct okt ott out nov dec dez dic déc";
@@ -38,6 +39,38 @@ fn without_remark(text: &str, scale: Scale) -> Option<&str> {
     .then_some(number)
 }
 
+/// Refuses a cell that says by how much to change a value, as it would be read as the value itself.
+/// In corrections, `+20` may mean either.
+pub(super) fn refuse_relative(
+    stat: Stat,
+    raw: &Raw,
+    is_correction: bool,
+) -> Result<(), &'static str> {
+    let Raw::Text(text) = raw else { return Ok(()) };
+    let is_percentage = [Stat::MagicStrength, Stat::XpBonus].contains(&stat);
+    let is_signed = is_correction && text.starts_with(['+', '-']);
+    let is_relative = match text.contains(['%', '％']) {
+        true => {
+            !stat.is_hit() && !is_percentage || text.ends_with('%') && (is_signed || !is_percentage)
+        }
+        false => {
+            is_signed && text.starts_with('+') && !matches!(stat.unit(), Unit::Bonus | Unit::Number)
+        }
+    };
+    if is_relative { Err("is a change, and not a value; give the value itself") } else { Ok(()) }
+}
+
+/// The values in a cell such as `replace 86`, or `replace 20 or 30` for an NPC with several records.
+fn read_accepted(fact: &mut Fact, stat: Stat, scale: Scale, list: &str) -> Result<(), String> {
+    for text in list.split(" or ") {
+        let mut seen = Fact::default();
+        seen.try_read(stat, scale, &text.into())?;
+        let value = seen.stats.value(stat).ok_or("needs the server's value, as in replace 86")?;
+        fact.accepted.push(Accepted::Value(stat, value.plain()));
+    }
+    Ok(())
+}
+
 /// A cell that is understood and not used gives the reason.
 pub(super) fn read(
     fact: &mut Fact,
@@ -46,6 +79,12 @@ pub(super) fn read(
     raw: &Raw,
     header: &Header<'_>,
 ) -> Result<Option<&'static str>, String> {
+    if let Raw::Text(text) = raw
+        && let Some((word, list)) = text.split_at_checked(REPLACE.len())
+        && word.eq_ignore_ascii_case(REPLACE)
+    {
+        return read_accepted(fact, stat, scale, list).map(|()| None);
+    }
     let text = match raw {
         Raw::Number(share)
             if header.hides_percent

@@ -26,8 +26,9 @@ pub(super) enum Column {
     Grade,
     Family,
     Version,
-
-    /// Written by npcstat, and of no use as a fact.
+    /// In corrections, `add` accepts a new record.
+    Record,
+    /// A remark, or what npcstat wrote that is of no use as a fact.
     Passed,
 }
 
@@ -60,6 +61,10 @@ impl Column {
             ("borrowed", _) => Some(Self::Borrowed),
             ("formulamaxhit", _) => Some(Self::FormulaMaxHit),
             ("grade", _) => Some(Self::Grade),
+            ("record", _) => Some(Self::Record),
+            ("note" | "comment" | "comments" | "remark" | "remarks" | "why" | "reason", _) => {
+                Some(Self::Passed)
+            }
             ("review" | "handsetchance" | "transformsinto" | "params", _) => Some(Self::Passed),
             (key, _) if is_life_points(key) => Some(Self::Stat(Stat::Hitpoints, Some(Scale::X10))),
             (_, Some(stat)) => Some(Self::Stat(stat, (!stat.is_hit()).then_some(Scale::X1))),

@@ -6,7 +6,7 @@ use super::{HEADER_SEARCH_ROWS, Header, Line, Reader, find_header, no_header, wi
 use crate::error::Error;
 use crate::facts::Unread;
 use crate::facts::{Fact, Raw};
-use crate::files::Lines;
+use crate::files::{Lines, merge_marker};
 use crate::report::Concern;
 use crate::stats::Place;
 
@@ -54,6 +54,15 @@ fn rows<'a>(
     rows.filter(|(line, _)| !line.cells.is_empty())
 }
 
+/// Whether a cell goes on over lines that look like rows of their own.
+fn holds_rows(cell: &Raw, delimiter: u8) -> bool {
+    let Raw::Text(text) = cell else { return false };
+    text.split(['\n', '\r']).skip(1).any(|line| {
+        let cells = line.split(char::from(delimiter)).map(Raw::from).enumerate().collect();
+        Line { number: 0, cells }.looks_like_a_correction()
+    })
+}
+
 /// After a space, a quote is no longer part of the CSV syntax.
 fn unquoted(cell: &str) -> &str {
     cell.strip_prefix(" \"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
@@ -71,15 +80,22 @@ impl Reader<'_> {
         });
         let (delimiter, at, _) =
             headers.max_by_key(|(.., score)| *score).ok_or_else(|| no_header(place))?;
-        let mut rows = rows(text, delimiter, &numbering).skip(at);
+        if let Some(line) = merge_marker(text) {
+            let why = "it holds merge markers; resolve the conflict, and remove them";
+            return Err(Error::at(place.line(line), why).into());
+        }
+        let mut rows = rows(text, delimiter, &numbering);
+        self.check_titles(place, &rows.by_ref().take(at).map(|(line, _)| line).collect::<Vec<_>>());
         let (header, width) = rows.next().ok_or_else(|| no_header(place))?;
         let usual = usual_width(place, text, delimiter, at + 1)?.unwrap_or(width);
-        let mut faults = Vec::new();
+        let (mut faults, is_strict) = (Vec::new(), self.is_strict);
         let lines = rows.filter_map(|(line, cells)| {
             let last = line.cells.last();
             let fault = if cells > usual.max(width) || last.is_some_and(|(at, _)| *at >= width) {
                 format!("{cells} cells under {width} headers; put quotes around a value that holds the separator")
-            } else if cells < width && last.is_some_and(|(_, raw)| raw.to_string().contains(['\n', '\r'])) {
+            } else if cells < width && last.is_some_and(|(_, raw)| raw.to_string().contains(['\n', '\r']))
+                || is_strict && line.cells.iter().any(|(_, raw)| holds_rows(raw, delimiter))
+            {
                 "a quote is not closed, and takes in the lines after it".to_owned()
             } else {
                 return Some(line);

@@ -12,7 +12,7 @@ use npcstat_decoders::Game;
 
 use super::Unread;
 use super::number::{self, Raw};
-use super::{Fact, Verdict};
+use super::{Accepted, Fact, Verdict};
 use crate::error::Error;
 use crate::report::{Concern, Report, Severity, listed};
 use crate::stats::{Grade, Place, Scale, Stat, StatSet, game_named, header_key, unguard};
@@ -41,6 +41,8 @@ struct Line {
 
 pub(crate) struct Reader<'a> {
     pub hit_scale: Option<Scale>,
+    /// A file of corrections must be understood whole, as a row that is lost may protect a value.
+    pub is_strict: bool,
     pub report: &'a mut Report,
 }
 
@@ -106,7 +108,28 @@ impl<'a> Header<'a> {
     }
 }
 
+impl Line {
+    /// Whether it holds what only a row of corrections would, and no title or remark.
+    fn looks_like_a_correction(&self) -> bool {
+        let texts = || self.cells.iter().map(|(_, raw)| raw.to_string().trim().to_lowercase());
+        let is_word =
+            |text: &String| ["keep", "none", "melee", "ranged", "magic"].contains(&text.as_str());
+        self.cells.len() > 1 && texts().any(|text| is_word(&text) || text.parse::<f64>().is_ok())
+    }
+}
+
 impl Reader<'_> {
+    /// Titles above the header are skipped, and so would be a row that sorting has put there.
+    fn check_titles(&mut self, place: &Place, titles: &[Line]) {
+        for line in titles.iter().filter(|line| self.is_strict && line.looks_like_a_correction()) {
+            let message = format!(
+                "{}: this row stands above the header; move the header to the top",
+                place.line(line.number)
+            );
+            self.report.add(Concern::UnreadRow, message);
+        }
+    }
+
     fn read_lines(
         &mut self,
         header: &Header<'_>,
@@ -123,8 +146,14 @@ impl Reader<'_> {
             .map(|(name, _)| format!("\"{name}\""))
             .collect();
         if !unknown.is_empty() {
-            let message =
-                format!("{place}: not understood as a column, and ignored: {}", listed(unknown));
+            let message = if self.is_strict {
+                format!(
+                    "{place}: not understood as a column: {}; use a name such as hitpoints or max_hit, or note for your own remarks",
+                    listed(unknown)
+                )
+            } else {
+                format!("{place}: not understood as a column, and ignored: {}", listed(unknown))
+            };
             self.report.add(Concern::Ignored, message);
         }
         let hit_scale = header.hit_scale().or(self.hit_scale);
@@ -162,7 +191,16 @@ impl Reader<'_> {
         let mut fact = Fact { game: header.game, ..Fact::new(header.place.line(line.number)) };
         let (mut has_bad_cell, reported) = (false, self.report.all().len());
         for (at, raw) in &line.cells {
-            let Some(column) = header.column(*at) else { continue };
+            let Some(column) = header.column(*at) else {
+                if self.is_strict && header.names.get(*at).is_none_or(String::is_empty) {
+                    let message = format!(
+                        "{}: \"{raw}\" stands under no header; name its column",
+                        fact.place
+                    );
+                    self.report.add(Concern::UnreadValue, message);
+                }
+                continue;
+            };
             let outcome = match column {
                 Column::Id => {
                     number::ids(raw).map(|ids| fact.ids = ids.into()).map_err(str::to_owned)
@@ -185,13 +223,11 @@ impl Reader<'_> {
                             header.place, header.names[*at]
                         ))
                     };
-                    let unused = cell::read(
-                        &mut fact,
-                        stat,
-                        scale.or(hit_scale).ok_or_else(ambiguous)?,
-                        raw,
-                        header,
-                    );
+                    let scale = scale.or(hit_scale).ok_or_else(ambiguous)?;
+                    let unused = match cell::refuse_relative(stat, raw, self.is_strict) {
+                        Ok(()) => cell::read(&mut fact, stat, scale, raw, header),
+                        Err(why) => Err(why.into()),
+                    };
                     let tell = |why| {
                         self.report.add(
                             Concern::Ignored,
@@ -209,7 +245,14 @@ impl Reader<'_> {
                 }
                 Column::FormulaMaxHit => number::quantity(Stat::MaxHit, Scale::X1, raw)
                     .map(|hit| fact.verdict.get_or_insert_default().formula_max_hit = hit),
-                Column::Passed => Ok(()),
+                Column::Record if self.is_strict && raw.to_string().eq_ignore_ascii_case("add") => {
+                    fact.accepted.push(Accepted::Record);
+                    Ok(())
+                }
+                Column::Record if self.is_strict => {
+                    Err("is not understood; write add, or nothing".into())
+                }
+                Column::Passed | Column::Record => Ok(()),
                 _ => read_text(column, &raw.to_string(), header, &mut fact),
             };
             if let Err(why) = outcome {
@@ -236,6 +279,7 @@ impl Reader<'_> {
         let is_no_monster = fact.ids.is_empty()
             && fact.stats.is_empty()
             && fact.kept.is_empty()
+            && fact.accepted.is_empty()
             && (fact.names.is_empty() || has_bad_cell);
         Ok((!is_no_monster).then_some(fact))
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::cell::REPLACE;
 use super::columns::Column;
 use super::{HEADER_SEARCH_ROWS, Header, Line, find_header};
 use crate::files::Lines;
@@ -9,13 +10,15 @@ use crate::files::{newline, view};
 use crate::stats::{Place, Row, Scale, Stat, Unit, Value, needs_guard};
 
 /// What a cell is to say.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Entry {
     Empty,
     Keep,
     /// The word `none`, which removes a fact.
     Removed,
     Value(Value),
+    /// Consent to replace these values of the server's.
+    Replace(Vec<Value>),
 }
 
 struct Record {
@@ -156,12 +159,11 @@ impl Revision {
         line: Option<usize>,
         monster: &Row,
         stat: Stat,
-        entry: Entry,
+        entry: &Entry,
         hit_scale: Option<Scale>,
     ) {
-        let found = line
-            .and_then(|line| self.records.binary_search_by_key(&line, |record| record.line).ok());
-        if found.is_none() && entry == Entry::Empty {
+        let found = self.row_on(line);
+        if found.is_none() && *entry == Entry::Empty {
             return;
         }
         let record = found.unwrap_or_else(|| self.row_for(monster));
@@ -178,18 +180,33 @@ impl Revision {
             self.column(&name, |column| matches!(column, Column::Stat(own, _) if own == stat));
         let scale =
             if let Some(Column::Stat(_, Some(scale))) = meaning { Some(scale) } else { of_hits };
+        let spelled = |value: &Value| match value {
+            Value::Number(number) if stat.unit() == Unit::Health && scale == Some(Scale::X10) => {
+                number.x10().to_string()
+            }
+            value => value.plain().to_string(),
+        };
         let text = match entry {
             Entry::Empty => String::new(),
             Entry::Keep => "keep".into(),
             Entry::Removed => "none".into(),
-            Entry::Value(Value::Number(number))
-                if stat.unit() == Unit::Health && scale == Some(Scale::X10) =>
-            {
-                number.x10().to_string()
+            Entry::Value(value) => spelled(value),
+            Entry::Replace(values) => {
+                format!("{REPLACE} {}", values.iter().map(spelled).collect::<Vec<_>>().join(" or "))
             }
-            Entry::Value(value) => value.plain().to_string(),
         };
         self.put(record, column, &text);
+    }
+
+    /// Accepts a record of its own for a monster, in the row on `line` or in a new one.
+    pub fn add_record(&mut self, line: Option<usize>, monster: &Row) {
+        let record = self.row_on(line).unwrap_or_else(|| self.row_for(monster));
+        let (column, _) = self.column("record", |column| column == Column::Record);
+        self.put(record, column, "add");
+    }
+
+    fn row_on(&self, line: Option<usize>) -> Option<usize> {
+        self.records.binary_search_by_key(&line?, |record| record.line).ok()
     }
 
     pub fn into_bytes(self) -> Vec<u8> {
@@ -232,9 +249,9 @@ mod tests {
         let mut revision = Revision::of(text.as_bytes()).unwrap();
         let number = |tenths| Entry::Value(Value::Number(Tenths::from_x10(tenths)));
         let rat = Row { id: Some(47), name: Some("=Rat".into()), ..Row::default() };
-        revision.set(Some(3), &rat, Stat::Hitpoints, number(95), None);
-        revision.set(None, &rat, Stat::MaxHit, number(12), None);
-        revision.set(None, &rat, Stat::Hitpoints, Entry::Keep, None);
+        revision.set(Some(3), &rat, Stat::Hitpoints, &number(95), None);
+        revision.set(None, &rat, Stat::MaxHit, &number(12), None);
+        revision.set(None, &rat, Stat::Hitpoints, &Entry::Keep, None);
         assert_eq!(
             String::from_utf8(revision.into_bytes()).unwrap(),
             "My notes\r\nName;LP;Why;id;max_hit\r\nMan;95;\"a;b\";;\r\n\r\nImp;80;mine\r\n'=Rat;keep;;47;12\r\n"

@@ -38,6 +38,11 @@ fn shows_percent(format: &str) -> bool {
     format.split('"').step_by(2).any(|part| part.replace("\\%", "").contains('%'))
 }
 
+/// A cell as it is shown, such as `20%`.
+fn as_percentage(share: f64) -> Raw {
+    Raw::Text(format!("{}%", (share * 1e4).round() / 100.0))
+}
+
 impl Sheet {
     fn put(&mut self, (row, column): (u32, u32), raw: Raw) {
         if raw != "".into() && column < MAX_COLUMNS {
@@ -58,9 +63,7 @@ impl Sheet {
             .collect();
         while let Some((cell, style)) = cells.next_cell_with_style_id()? {
             let raw = match raw(cell.get_value().clone().into()) {
-                Raw::Number(share) if is_percent.get(style) == Some(&true) => {
-                    Raw::Number(100.0 * share)
-                }
+                Raw::Number(share) if is_percent.get(style) == Some(&true) => as_percentage(share),
                 raw => raw,
             };
             sheet.put(cell.get_position(), raw);
@@ -108,10 +111,10 @@ impl Sheet {
         self.merged.clone_from(&layout.merged);
         for Dimensions { start, end } in &layout.percentages {
             for (at, raw) in self.rows.range_mut(start.0..=end.0).flat_map(|(_, cells)| cells) {
-                if let (Raw::Number(share), true) =
-                    (raw, (start.1 as usize..=end.1 as usize).contains(at))
+                if let (&Raw::Number(share), true) =
+                    (&*raw, (start.1 as usize..=end.1 as usize).contains(at))
                 {
-                    *share *= 100.0;
+                    *raw = as_percentage(share);
                 }
             }
         }
@@ -184,6 +187,7 @@ impl Reader<'_> {
             within_row_limit(place, rows)?;
             sheet.unmerge(&top[at]);
             let place = place.at(format_args!("sheet {name}"));
+            self.check_titles(&place, &top[..at]);
             let header = Header {
                 hides_percent: matches!(workbook, Sheets::Xls(_) | Sheets::Xlsb(_)),
                 ..Header::new(&place, &top[at])

@@ -1,17 +1,19 @@
-//! Reading a lock of either version.
+//! Reading a lock of any version.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::{
-    END, Entry, FORMAT, Header, History, Locked, Restore, Section, State, VERSION_KEY, Written,
+    Container, END, Entry, Evidence, FORMAT, Header, History, Input, Keep, Literally, Locked,
+    Source, State, Table, VERSION_KEY, Written,
 };
 use crate::facts::styles;
-use crate::files::Lines;
-use crate::stats::{Kind, Scale, Stat, Value};
+use crate::files::{Lines, merge_marker};
+use crate::stats::{Kind, Row, Scale, Stat, StatSet, Value};
 
 /// A byte of the text, and what is wrong there.
 type Damage = (usize, String);
@@ -37,27 +39,54 @@ impl Scalar {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 struct StoredEntry {
-    value: Scalar,
+    value: Option<Scalar>,
     kind: Option<String>,
     source: Option<String>,
+    file: Option<String>,
+    accepted_in: Option<String>,
+    place: Option<u32>,
+    at: Option<String>,
+    wrote: Option<String>,
     was: Option<Scalar>,
-    made: Option<String>,
     text: Option<String>,
-    #[serde(default)]
+    made: Option<String>,
+    made_over: Option<String>,
     edited: bool,
-    #[serde(default)]
+    confirmed: bool,
     pending: bool,
     replacing: Option<Box<StoredEntry>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct StoredRecord {
+    file: Option<String>,
+    content: Option<String>,
     record: Option<Box<History>>,
     #[serde(flatten)]
     entries: BTreeMap<String, StoredEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredKeep {
+    id: Option<u32>,
+    name: Option<String>,
+    combat_level: Option<i64>,
+    fields: String,
+    file: String,
+    place: Option<u32>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct StoredHeader {
+    home: Option<String>,
+    pending: bool,
+    sources: Evidence,
+    keep: Vec<StoredKeep>,
 }
 
 #[derive(Deserialize)]
@@ -69,40 +98,43 @@ enum EntryOfVersion1 {
 
 impl StoredEntry {
     fn of(value: Scalar) -> Self {
-        Self {
-            value,
-            kind: None,
-            source: None,
-            was: None,
-            made: None,
-            text: None,
-            edited: false,
-            pending: false,
-            replacing: None,
+        Self { value: Some(value), ..Self::default() }
+    }
+
+    /// Version 2 had one key for files and for our own sources, so there the kind must tell.
+    fn source(&self, kind: Option<Kind>) -> Source {
+        let file = |name: &str| {
+            let place = self.place.filter(|_| self.accepted_in.is_none());
+            Source::File(Arc::new(Input { name: name.into(), place }))
+        };
+        match (self.file.as_deref(), self.source.as_deref(), kind) {
+            (Some(name), ..) => file(name),
+            (_, Some("cache"), Some(Kind::Cache)) => Source::Cache,
+            (_, Some("server"), Some(Kind::Fact)) => Source::Server,
+            (_, Some(name), _) => file(name),
+            (None, None, _) => Source::Estimate,
         }
     }
 
     fn written(&self, stat: Stat) -> Option<Written> {
-        let (kind, is_converted) = match self.kind.as_deref() {
-            None => (None, false),
-            Some("converted") => (Some(Kind::Fact), true),
-            Some(name) => (Some(Kind::named(name)?), false),
+        let (kind, source) = match self.kind.as_deref() {
+            None => (None, Source::Estimate),
+            Some("converted") => (Some(Kind::Fact), Source::Conversion),
+            Some(name) => (Some(Kind::named(name)?), self.source(Kind::named(name))),
         };
-        Some(Written {
-            value: self.value.value(stat)?,
-            kind,
-            source: self.source.as_deref().map(Into::into),
-            is_converted,
-        })
+        let accepted_in =
+            self.accepted_in.clone().map(|name| Arc::new(Input { name, place: self.place }));
+        Some(Written { value: self.value.as_ref()?.value(stat)?, kind, source, accepted_in })
     }
 
     /// A field's name is its column, and then its path if the stat has several fields.
-    fn entry(self, field: &str) -> Option<Entry> {
+    fn entry(mut self, field: &str) -> Option<Entry> {
         let stat = Stat::from_column(field.split(' ').next()?)?;
         let state = match &self.replacing {
-            Some(earlier) => State::Pending(Some(earlier.written(stat)?.into())),
-            None if self.pending => State::Pending(None),
+            Some(earlier) => State::CutOff(Some(earlier.written(stat)?.into())),
+            None if self.pending => State::CutOff(None),
             None if self.edited => State::Edited,
+            None if self.confirmed => State::Confirmed,
             None => State::Ours,
         };
         let was = match &self.was {
@@ -110,9 +142,31 @@ impl StoredEntry {
             None => None,
         };
         let written = self.written(stat)?;
-        let restore = Restore { made: self.made, text: self.text };
-        let restore = (restore != Restore::default()).then(|| restore.into());
-        Some(Entry { field: field.into(), written, was, restore, state })
+        // In version 2, the text beside `made` was what stood in the place of that table.
+        if self.at.is_none() && self.made.is_some() {
+            self.made_over = self.made_over.or(self.text.take());
+        }
+        let wrote = self.at.zip(self.wrote);
+        Some(Entry {
+            field: field.into(),
+            stat,
+            written,
+            wrote: wrote.map(|(path, text)| Literally { path: path.into(), text: text.into() }),
+            was,
+            old_text: self.text.map(Into::into),
+            made: self.made.map(|path| Container { path, old_text: self.made_over }.into()),
+            state,
+        })
+    }
+}
+
+impl StoredKeep {
+    fn keep(self) -> Option<Keep> {
+        let stats: StatSet =
+            self.fields.split(' ').map(Stat::from_column).collect::<Option<_>>()?;
+        let mut monster = Row { id: self.id, name: self.name, ..Row::default() };
+        monster.stats.set_whole(Stat::CombatLevel, self.combat_level);
+        Some(Keep { monster, stats, file: Arc::new(Input { name: self.file, place: self.place }) })
     }
 }
 
@@ -125,7 +179,7 @@ impl From<BTreeMap<String, EntryOfVersion1>> for StoredRecord {
                 (column, StoredEntry { was, replacing, ..StoredEntry::of(value) })
             }
         };
-        Self { record: None, entries: entries.into_iter().map(migrate).collect() }
+        Self { entries: entries.into_iter().map(migrate).collect(), ..Self::default() }
     }
 }
 
@@ -135,11 +189,11 @@ fn read<T: DeserializeOwned>(text: &str, start: usize) -> Result<T, Damage> {
     })
 }
 
-/// The records below one header, each with its section and its key.
+/// The records below one header.
 fn records<T: DeserializeOwned + Into<StoredRecord>>(
     text: &str,
     start: usize,
-) -> Result<Vec<(String, String, Locked)>, Damage> {
+) -> Result<Vec<Table>, Damage> {
     let mut records = Vec::new();
     for (section, by_key) in read::<Tables<T>>(text, start)? {
         for (key, stored) in by_key {
@@ -153,37 +207,36 @@ fn records<T: DeserializeOwned + Into<StoredRecord>>(
                     || (start + text.find(&field).unwrap_or(0), format!("{field} is no entry"));
                 locked.entries.push(entry.entry(&field).ok_or_else(damage)?);
             }
-            records.push((section.clone(), key, locked));
+            let (file, content) = (stored.file, stored.content);
+            records.push(Table { section: section.clone(), key, file, content, locked });
         }
     }
     Ok(records)
 }
 
 /// Each table is read by itself, so that a large lock never stands in memory as one tree.
-fn tables(text: &str, version: i64) -> Result<(Header, BTreeMap<String, Section>), Damage> {
+fn tables(text: &str, version: i64) -> Result<(Header, Vec<Table>), Damage> {
     let starts: Vec<usize> = text.match_indices("\n[").map(|(at, _)| at + 1).collect();
-    let header = read(&text[..starts.first().copied().unwrap_or(0)], 0)?;
+    let StoredHeader { home, pending, sources, keep } =
+        read(&text[..starts.first().copied().unwrap_or(0)], 0)?;
+    let keeps = keep.into_iter().map(StoredKeep::keep).collect::<Option<_>>();
+    let keeps = keeps
+        .ok_or_else(|| (text.find("keep = [").unwrap_or(0), "a keep names no field".into()))?;
     let table = |ends: &[usize]| match version {
         1 => records::<BTreeMap<String, EntryOfVersion1>>(&text[ends[0]..ends[1]], ends[0]),
         _ => records::<StoredRecord>(&text[ends[0]..ends[1]], ends[0]),
     };
-    let mut sections: BTreeMap<String, Section> = BTreeMap::new();
-    for table in starts.par_windows(2).map(table).collect::<Vec<_>>() {
-        for (section, key, locked) in table? {
-            sections.entry(section).or_default().insert(key, locked);
-        }
+    let mut tables = Vec::new();
+    for below_header in starts.par_windows(2).map(table).collect::<Vec<_>>() {
+        tables.extend(below_header?);
     }
-    Ok((header, sections))
+    Ok((Header { home, pending, sources, keeps }, tables))
 }
 
-pub(super) fn parse(text: &str) -> Result<(Header, BTreeMap<String, Section>), String> {
-    let is_marker = |line: &str| {
-        ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker))
-    };
-    if let Some(line) = text.lines().position(is_marker) {
+pub(super) fn parse(text: &str) -> Result<(Header, Vec<Table>), String> {
+    if let Some(line) = merge_marker(text) {
         return Err(format!(
-            "line {}: it holds merge markers; resolve them, and for each value keep the line that agrees with the server's files",
-            line + 1
+            "line {line}: it holds merge markers; resolve them, and for each value keep the line that agrees with the server's files"
         ));
     }
     let version = text.lines().find_map(|line| {

@@ -124,6 +124,9 @@ pub(crate) struct Field {
     /// What the lock calls it: its column, and its path where a stat has several fields.
     #[serde(skip)]
     pub name: Arc<str>,
+    /// Its path as text, which every entry of the lock shares.
+    #[serde(skip)]
+    pub path_text: Arc<str>,
 }
 
 impl Default for Field {
@@ -143,6 +146,7 @@ impl Default for Field {
             projectile: None,
             stat: Stat::Hitpoints,
             name: Arc::default(),
+            path_text: Arc::default(),
         }
     }
 }
@@ -175,6 +179,7 @@ impl<'de> Deserialize<'de> for Field {
 impl Field {
     pub(super) fn complete(&mut self, stat: Stat, is_alone: bool) -> Result<(), &'static str> {
         self.stat = stat;
+        self.path_text = self.path.to_string().into();
         self.name =
             if is_alone { stat.column().into() } else { format!("{stat} {}", self.path).into() };
         if stat == Stat::CombatLevel {

@@ -126,16 +126,6 @@ impl Editor<'_> {
         look(&text, &self.syntax.record(&text).ok()?)
     }
 
-    pub fn spell(&self, literal: &Literal) -> String {
-        match (literal, self.syntax) {
-            (Literal::Word(word), Syntax::Json | Syntax::Toml) => {
-                format!("\"{}\"", self.syntax.escape(word))
-            }
-            (Literal::Word(word), Syntax::Xml) => self.syntax.escape(word),
-            _ => literal.text().to_owned(),
-        }
-    }
-
     fn slots_of(&self, list: &[Step]) -> Option<&Slots> {
         self.arrays.iter().find(|(path, _)| list.ends_with(path)).map(|(_, slots)| slots)
     }
@@ -157,10 +147,10 @@ impl Editor<'_> {
         literal: &Literal,
         spacing: &Spacing,
     ) -> Option<String> {
-        let Some(step) = path.get(depth) else { return Some(self.spell(literal)) };
+        let Some(step) = path.get(depth) else { return Some(self.syntax.spell(literal)) };
         if let Some(Slots::Text(_)) = self.slots_of(&path[..depth]) {
             let slots = self.slots(path, depth, literal.text().into())?;
-            return Some(self.spell(&Literal::Word(slots.join(","))));
+            return Some(self.syntax.spell(&Literal::Word(slots.join(","))));
         }
         let inner = spacing.inner();
         let value = self.create(path, depth + 1, literal, &inner)?;
@@ -273,47 +263,60 @@ impl Editor<'_> {
 
     /// Gives a path its value, and makes whatever is missing on the way.
     pub fn set(&mut self, path: &[Step], literal: &Literal) -> Result<Made, String> {
-        self.splice(|editor, text, record| {
-            let (mut node, mut table, mut depth) = (record, record, 0);
-            while let Some(child) = path.get(depth).and_then(|step| node.child(step)) {
-                if node.is_table() {
-                    table = node;
-                }
-                (node, depth) = (child, depth + 1);
+        self.splice(|editor, text, record| editor.splice_to_set(text, record, path, literal))
+    }
+
+    /// Whether [`Self::set`] would work on this record, which is parsed from `text`.
+    pub fn can_set(&self, text: &str, record: &Node<'_>, path: &[Step]) -> bool {
+        self.splice_to_set(text, record, path, &Literal::Bare(String::new())).is_some()
+    }
+
+    fn splice_to_set(
+        &self,
+        text: &str,
+        record: &Node<'_>,
+        path: &[Step],
+        literal: &Literal,
+    ) -> Option<(Splice, Made)> {
+        let (mut node, mut table, mut depth) = (record, record, 0);
+        while let Some(child) = path.get(depth).and_then(|step| node.child(step)) {
+            if node.is_table() {
+                table = node;
             }
-            let (span, old) = (node.span.clone(), &text[node.span.clone()]);
-            let replaced = Made { depth, old: Some(old.to_owned()) };
-            match (&node.content, literal) {
-                (_, Literal::Verbatim(new)) if depth == path.len() => {
-                    Some(((span, new.clone()), replaced))
-                }
-                // A server that keeps its numbers in quotes goes on doing so.
-                (Content::Scalar(_) | Content::Blank, Literal::Bare(new))
-                    if depth == path.len() && old.starts_with('"') =>
-                {
-                    Some(((span, format!("\"{new}\"")), replaced))
-                }
-                (Content::Scalar(_), _) if depth == path.len() => {
-                    Some(((span, editor.spell(literal)), replaced))
-                }
-                (Content::Blank, _) => {
-                    let new = editor.create(path, depth, literal, &Spacing::of(text, table))?;
-                    Some(((span, new), replaced))
-                }
-                _ if depth == path.len() => None,
-                (Content::Scalar(_), _) if depth + 1 == path.len() => {
-                    editor.set_in_text(text, node, path, literal)
-                }
-                (Content::List(_), _) => {
-                    Some((editor.lengthen(text, node, path, depth, literal)?, replaced))
-                }
-                (Content::Table(_), _) => {
-                    let splice = editor.add_member(text, node, path, depth, literal)?;
-                    Some((splice, Made { depth: depth + 1, old: None }))
-                }
-                (Content::Scalar(_), _) => None,
+            (node, depth) = (child, depth + 1);
+        }
+        let (span, old) = (node.span.clone(), &text[node.span.clone()]);
+        let replaced = Made { depth, old: Some(old.to_owned()) };
+        match (&node.content, literal) {
+            (_, Literal::Verbatim(new)) if depth == path.len() => {
+                Some(((span, new.clone()), replaced))
             }
-        })
+            // A server that keeps its numbers in quotes goes on doing so.
+            (Content::Scalar(_) | Content::Blank, Literal::Bare(new))
+                if depth == path.len() && old.starts_with('"') =>
+            {
+                Some(((span, format!("\"{new}\"")), replaced))
+            }
+            (Content::Scalar(_), _) if depth == path.len() => {
+                Some(((span, self.syntax.spell(literal)), replaced))
+            }
+            (Content::Blank, _) => {
+                let new = self.create(path, depth, literal, &Spacing::of(text, table))?;
+                Some(((span, new), replaced))
+            }
+            _ if depth == path.len() => None,
+            (Content::Scalar(_), _) if depth + 1 == path.len() => {
+                self.set_in_text(text, node, path, literal)
+            }
+            (Content::List(_), _) => {
+                Some((self.lengthen(text, node, path, depth, literal)?, replaced))
+            }
+            (Content::Table(_), _) => {
+                let splice = self.add_member(text, node, path, depth, literal)?;
+                Some((splice, Made { depth: depth + 1, old: None }))
+            }
+            (Content::Scalar(_), _) => None,
+        }
     }
 
     /// The bytes that go with the last member of this key.

@@ -144,3 +144,9 @@ pub(super) fn read<'a>(text: &'a str, visit: &mut dyn FnMut(Member<'a>)) -> Resu
         None => Ok(()),
     }
 }
+
+/// Where the comma is that follows the value which ends at `end`, if one does.
+pub(super) fn comma_after(text: &str, end: usize) -> Option<usize> {
+    let mut parser = Parser { text, at: end };
+    (parser.peek() == Some(b',')).then_some(parser.at)
+}

@@ -106,12 +106,31 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// Whether a path leads to a table, and from there on only names keys that are absent.
-    pub fn lacks_only_keys(&self, path: &[Step]) -> bool {
-        let Some((first, rest)) = path.split_first() else { return false };
-        match self.child(first) {
-            Some(child) => child.lacks_only_keys(rest),
-            None => self.is_table() && path.iter().all(|step| matches!(step, Step::Key(_))),
+    /// Each text in it with its path, in an order that no layout changes.
+    pub fn leaves(&self) -> Vec<String> {
+        let mut leaves = Vec::new();
+        self.add_leaves("", &mut leaves);
+        leaves.sort();
+        leaves
+    }
+
+    fn add_leaves(&self, path: &str, leaves: &mut Vec<String>) {
+        let dot = if path.is_empty() { "" } else { "." };
+        match &self.content {
+            Content::Blank => {}
+            Content::Scalar(text) => {
+                leaves.push(format!("{path}={text}").replace(char::is_whitespace, "_"))
+            }
+            Content::List(items) => {
+                for (at, item) in items.iter().enumerate() {
+                    item.add_leaves(&format!("{path}[{at}]"), leaves);
+                }
+            }
+            Content::Table(members) => {
+                for member in members {
+                    member.value.add_leaves(&format!("{path}{dot}{}", member.key), leaves);
+                }
+            }
         }
     }
 
@@ -221,13 +240,49 @@ impl Syntax {
         }
     }
 
-    /// Where the [`Self::separator`] before the record at `start` begins.
-    pub fn before_separator(&self, text: &str, start: usize) -> usize {
-        let before = &text[..start];
-        match self {
-            Self::Json => before.trim_end().strip_suffix(',').unwrap_or(before).len(),
-            Self::Xml => before.trim_end().len(),
-            _ => before.trim_end_matches(['\r', '\n']).len(),
+    /// The bytes that go when a run of neighbouring records is taken out. `previous_end` is where
+    /// the record before them ends, if there is one.
+    pub fn removal(
+        &self,
+        text: &str,
+        records: &[Range<usize>],
+        previous_end: Option<usize>,
+    ) -> Vec<Range<usize>> {
+        let mut ranges = Vec::new();
+        for record in records {
+            let before = &text[..record.start];
+            if *self == Self::Json || *self == Self::Xml {
+                // The line end after a `//` comment must stay, or what follows would join the comment.
+                let above = before.trim_end();
+                let follows_comment = *self == Self::Json
+                    && !above.ends_with([',', '[', '{'])
+                    && !text[record.end..].starts_with(['\r', '\n']);
+                ranges.push(if follows_comment { record.start } else { above.len() }..record.end);
+            } else if previous_end.is_none() {
+                // Some loaders stop at an empty first line.
+                let rest = text[record.end..].trim_start_matches(['\r', '\n']);
+                ranges.push(record.start..text.len() - rest.len());
+            } else {
+                ranges.push(before.trim_end_matches(['\r', '\n']).len()..record.end);
+            }
+        }
+        if *self == Self::Json {
+            // Each takes the comma after it. The last of a list has none, and takes the one before the run.
+            for record in records {
+                let comma = json::comma_after(text, record.end)
+                    .or_else(|| json::comma_after(text, previous_end?));
+                ranges.extend(comma.map(|at| at..at + 1));
+            }
+        }
+        ranges
+    }
+
+    /// A value as it stands in a file.
+    pub fn spell(&self, literal: &Literal) -> String {
+        match (literal, self) {
+            (Literal::Word(word), Self::Json | Self::Toml) => format!("\"{}\"", self.escape(word)),
+            (Literal::Word(word), Self::Xml) => self.escape(word),
+            _ => literal.text().to_owned(),
         }
     }
 

@@ -3,6 +3,7 @@
 //! A document's own entities are never fetched or expanded: they stay as they are written.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
@@ -62,20 +63,49 @@ impl<'a> Parser<'a> {
         (&inner[..tag.name().as_ref().len()], members)
     }
 
-    /// Calls `visit` with each child up to the closing tag, and returns where that starts.
+    /// Calls `visit` with each child up to the closing tag. Returns where each piece of the
+    /// element's own text lies, without the comments between them.
     fn children(
         &mut self,
         depth: usize,
         visit: &mut dyn FnMut(Member<'a>),
-    ) -> Result<usize, Fault> {
+    ) -> Result<Vec<Range<usize>>, Fault> {
+        let mut pieces: Vec<Range<usize>> = Vec::new();
         loop {
-            match self.next()? {
-                (start, Event::Start(tag)) => visit(self.element(start, &tag, depth + 1)?),
-                (start, Event::Empty(tag)) => visit(self.empty_element(start, &tag)),
-                (start, Event::End(_)) => return Ok(start),
-                _ => {}
+            let (start, event) = self.next()?;
+            let piece = match event {
+                Event::Start(tag) => {
+                    visit(self.element(start, &tag, depth + 1)?);
+                    continue;
+                }
+                Event::Empty(tag) => {
+                    visit(self.empty_element(start, &tag));
+                    continue;
+                }
+                Event::End(_) => return Ok(pieces),
+                Event::Text(_) | Event::GeneralRef(_) => start..self.at(),
+                Event::CData(_) => start + "<![CDATA[".len()..self.at() - "]]>".len(),
+                _ => continue,
+            };
+            match pieces.last_mut() {
+                Some(last) if last.end == piece.start => last.end = piece.end,
+                _ if self.text[piece.clone()].trim().is_empty() => {}
+                _ => pieces.push(piece),
             }
         }
+    }
+
+    /// The text of an element without children, whose content starts at `opened`.
+    fn text_node(&self, opened: usize, pieces: &[Range<usize>]) -> Node<'a> {
+        let (Some(first), Some(last)) = (pieces.first(), pieces.last()) else {
+            return Node::scalar(opened..opened, "".into());
+        };
+        let whole = self.text[first.start..last.end].trim();
+        if pieces.len() == 1 {
+            return Node::scalar(span_in(self.text, whole), unescaped(whole));
+        }
+        let joined: String = pieces.iter().map(|piece| &self.text[piece.clone()]).collect();
+        Node::scalar(span_in(self.text, whole), unescaped(joined.trim()).into_owned().into())
     }
 
     fn empty_element(&self, start: usize, tag: &BytesStart<'_>) -> Member<'a> {
@@ -95,10 +125,9 @@ impl<'a> Parser<'a> {
         }
         let (name, mut members) = self.tag(start, tag);
         let opened = self.at();
-        let closed = self.children(depth, &mut |child| members.push(child))?;
+        let pieces = self.children(depth, &mut |child| members.push(child))?;
         let value = if members.is_empty() {
-            let inner = self.text[opened..closed].split("<!--").next().unwrap_or_default().trim();
-            Node::scalar(span_in(self.text, inner), unescaped(inner))
+            self.text_node(opened, &pieces)
         } else {
             Node { span: start..self.at(), content: Content::Table(members) }
         };

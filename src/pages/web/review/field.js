@@ -21,7 +21,7 @@ class FieldRow {
     this.input = add(cell, field === "style" ? "select" : "input");
     this.input.id = `edit-${field}`;
     this.input.ariaLabel = `Your ${spoken(field)}`;
-    if (field === "style") for (const word of ["", ...STYLES, "keep"]) add(this.input, "option", word);
+    if (field === "style") for (const word of ["", ...STYLES, "keep", "accepted"]) add(this.input, "option", word);
     const about = add(row, "td", "", "text about");
     this.about = add(about, "div");
     this.fault = add(about, "small", "", "far");
