@@ -26,6 +26,8 @@
 //! # Ok::<(), npcstat_decoders::Fault>(())
 //! ```
 
+#![warn(missing_docs)]
+
 mod cache;
 mod error;
 mod jag;

@@ -1,6 +1,6 @@
 //! The arguments that several commands take.
 
-use crate::workspace::{Choice, Site};
+use npcstat_engine::workspace::{Choice, Site};
 use std::io::{self, IsTerminal, Write};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -11,14 +11,14 @@ use encoding_rs::Encoding;
 use npcstat_decoders::{Npc, Profile};
 
 use super::session::Session;
-use crate::bestiary::Bestiary;
-use crate::error::{Error, Result, refuse};
-use crate::files;
-use crate::jobs::estimate::open_with_bonuses;
-use crate::jobs::load::Loader;
-use crate::output::{Format, Table};
-use crate::servers::{self, Server};
-use crate::stats::{Grade, Row, Scale, name_key};
+use npcstat_core::error::{Error, Result, refuse};
+use npcstat_core::files;
+use npcstat_core::stats::{Row, Scale, name_key};
+use npcstat_engine::jobs::estimate::open_with_bonuses;
+use npcstat_engine::jobs::load::Loader;
+use npcstat_servers::servers::{self, Server};
+use npcstat_sources::bestiary::Bestiary;
+use npcstat_tables::{Format, Table};
 
 #[derive(Args)]
 #[command(next_help_heading = "Filters")]
@@ -99,13 +99,8 @@ impl ServerFilter {
 #[derive(Args)]
 pub(super) struct ProfileArg {
     /// Decode with this opcode table, in place of the detected one
-    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = profile_names())]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(Profile::ALL, Profile::name))]
     pub profile: Option<Profile>,
-}
-
-fn profile_names() -> impl TypedValueParser<Value = Profile> {
-    PossibleValuesParser::new(Profile::ALL.iter().map(|profile| profile.name()))
-        .try_map(|name| Profile::from_name(&name).ok_or("no such profile"))
 }
 
 #[derive(Args)]
@@ -157,9 +152,15 @@ pub(super) fn server(name: Option<&Path>, session: &mut Session) -> Result<Optio
     name.map(servers::named).transpose()
 }
 
-pub(super) fn grades() -> impl TypedValueParser<Value = Grade> {
-    PossibleValuesParser::new(Grade::ALL.map(Grade::name))
-        .try_map(|name| Grade::named(&name).ok_or("no such grade"))
+/// A flag that takes the name of one of these, in any letter case.
+pub(super) fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|choice| name(*choice))).try_map(move |word| {
+        let chosen = choices.iter().find(|choice| name(**choice).eq_ignore_ascii_case(&word));
+        chosen.copied().ok_or("no such choice")
+    })
 }
 
 fn scales() -> impl TypedValueParser<Value = Scale> {
@@ -178,7 +179,7 @@ pub(super) enum TextOrJson {
 #[command(next_help_heading = "Output")]
 pub(super) struct Output {
     /// The format [default: table on a terminal, else csv]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = one_of(&Format::ALL, Format::name))]
     format: Option<Format>,
     /// Write to this file, in the format of its extension
     #[arg(short, long, value_name = "FILE")]

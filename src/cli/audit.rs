@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use super::args::{Output, ServerFilter};
 use super::choices::{Consent, Fetching, Inputs};
 use super::session::Session;
-use crate::error::Result;
-use crate::output::{Format, findings};
-use crate::report::{Concern, counted};
-use crate::workspace::Workspace;
+use crate::output::findings;
+use npcstat_core::error::Result;
+use npcstat_core::report::{Concern, counted};
+use npcstat_engine::workspace::Workspace;
+use npcstat_tables::Format;
 
 /// List the values of a server that are wrong, the worst first
 #[derive(clap::Args)]

@@ -4,16 +4,16 @@ use std::path::PathBuf;
 
 use super::args::{Filter, Output, ReadingArgs, write_to};
 use super::session::Session;
-use crate::compare::check::{Check, Comparison, FieldSummary};
-use crate::compare::naming;
-use crate::error::{Error, Result};
-use crate::facts::table::UNCLEAR_HIT;
-use crate::files;
-use crate::jobs::load::Loader;
-use crate::output::{Format, Table};
 use crate::pages;
-use crate::report::{Concern, counted, listed};
-use crate::stats::{Scale, Tenths};
+use npcstat_core::error::{Error, Result};
+use npcstat_core::files;
+use npcstat_core::report::{Concern, counted, listed};
+use npcstat_core::stats::{Scale, Tenths};
+use npcstat_engine::compare::check::{Check, Comparison, FieldSummary};
+use npcstat_engine::compare::naming;
+use npcstat_engine::jobs::load::Loader;
+use npcstat_sources::facts::table::UNCLEAR_HIT;
+use npcstat_tables::{Format, Table};
 
 /// Compare a table from dump or estimate with wiki values
 #[derive(clap::Args)]

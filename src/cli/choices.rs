@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::args::{self, ProfileArg, ReadingArgs};
 use super::session::Session;
-use crate::error::{Error, Result};
-use crate::findings::Accept;
-use crate::formulas::Rolls;
-use crate::stats::Grade;
-use crate::workspace::project::Project;
-use crate::workspace::{Request, Site};
+use npcstat_core::error::{Error, Result};
+use npcstat_core::formulas::Rolls;
+use npcstat_core::stats::Grade;
+use npcstat_engine::findings::Accept;
+use npcstat_engine::workspace::project::Project;
+use npcstat_engine::workspace::{Request, Site};
 
 /// Each flag wins over npcstat.toml.
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ pub(super) struct Inputs {
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     /// How the server's fights use ratings, where its files do not show that
-    #[arg(long, value_name = "NAME", ignore_case = true)]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = args::one_of(&Rolls::ALL, Rolls::name))]
     rolls: Option<Rolls>,
     #[command(flatten)]
     pub profile: ProfileArg,
@@ -49,7 +49,7 @@ pub(super) struct Inputs {
 #[derive(clap::Args, Default)]
 pub(super) struct Consent {
     /// Write rows of these grades [default: exact,good,rough]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = args::grades())]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = args::one_of(&Grade::ALL, Grade::name))]
     grade: Vec<Grade>,
     /// Also fix these findings: differs, contradiction, filler, unit, missing, safe or all
     #[arg(long, value_name = "LIST", value_delimiter = ',')]

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::args::{Filter, Output, ProfileArg};
 use super::session::Session;
-use crate::compare::diff::{Difference, Kind, diff};
-use crate::error::Result;
-use crate::output::Table;
-use crate::report::Concern;
+use npcstat_core::error::Result;
+use npcstat_core::report::Concern;
+use npcstat_engine::compare::diff::{Difference, Kind, diff};
+use npcstat_tables::Table;
 
 /// List the NPCs added, removed and changed between two caches
 #[derive(clap::Args)]

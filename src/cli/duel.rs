@@ -6,19 +6,19 @@ use std::path::{Path, PathBuf};
 use super::args::Output;
 use super::choices::Inputs;
 use super::session::Session;
-use crate::duel::outcome::Outcome;
-use crate::duel::sheet::Sheet;
-use crate::duel::{RuleSet, Settings};
-use crate::error::{Error, Result, refuse};
-use crate::estimate::EstimatedRow;
-use crate::facts::Fact;
-use crate::files;
-use crate::formulas::Player;
-use crate::output::{Format, Table};
-use crate::reconcile::lookup;
-use crate::report::printable;
-use crate::report::{counted, listed};
-use crate::stats::{Row, Style};
+use npcstat_core::error::{Error, Result, refuse};
+use npcstat_core::files;
+use npcstat_core::formulas::Player;
+use npcstat_core::report::printable;
+use npcstat_core::report::{counted, listed};
+use npcstat_core::stats::{Row, Style};
+use npcstat_duel::outcome::Outcome;
+use npcstat_duel::sheet::Sheet;
+use npcstat_duel::{RuleSet, Settings};
+use npcstat_estimate::EstimatedRow;
+use npcstat_sources::facts::Fact;
+use npcstat_sources::reconcile::lookup;
+use npcstat_tables::{Format, Table};
 
 /// Work out what two stat lines do to each other
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     table: Option<PathBuf>,
     /// The rules of combat
-    #[arg(long, value_name = "NAME", default_value = "runescape", ignore_case = true)]
+    #[arg(long, value_name = "NAME", default_value = "runescape", ignore_case = true, value_parser = super::args::one_of(&RuleSet::ALL, RuleSet::name))]
     rules: RuleSet,
     /// The same seed gives the same fights
     #[arg(long, value_name = "N", default_value = "0")]

@@ -6,10 +6,10 @@ use npcstat_decoders::Npc;
 
 use super::args::{CacheArgs, Filter, Output};
 use super::session::Session;
-use crate::error::Result;
-use crate::output::{Cell, Table};
-use crate::report::counted;
-use crate::stats::game_name;
+use npcstat_core::error::Result;
+use npcstat_core::report::counted;
+use npcstat_core::stats::game_name;
+use npcstat_tables::{Cell, Table};
 
 /// Write the bonus table of a cache
 #[derive(clap::Args)]

@@ -8,19 +8,19 @@ use clap::{ArgGroup, ValueEnum};
 use super::args::{self, CacheArgs, Filter, Output, ReadingArgs};
 use super::one_monster::OneMonster;
 use super::session::Session;
-use crate::error::{Result, refuse};
-use crate::estimate::explain::explain;
-use crate::estimate::{EstimatedRow, Estimator, design};
-use crate::files;
-use crate::formulas::Rolls;
-use crate::jobs::estimate::{Help, Job};
-use crate::output::Format;
 use crate::output::levels::table;
-use crate::reconcile::flags::Flags;
-use crate::report::printable;
-use crate::report::{counted, listed};
 use crate::review::View;
-use crate::stats::{Grade, Row};
+use npcstat_core::error::{Result, refuse};
+use npcstat_core::files;
+use npcstat_core::formulas::Rolls;
+use npcstat_core::report::printable;
+use npcstat_core::report::{counted, listed};
+use npcstat_core::stats::{Grade, Row};
+use npcstat_engine::jobs::estimate::{Help, Job};
+use npcstat_estimate::explain::explain;
+use npcstat_estimate::{EstimatedRow, Estimator, design};
+use npcstat_sources::reconcile::flags::Flags;
+use npcstat_tables::Format;
 
 /// Estimate the levels that a cache leaves out
 #[derive(clap::Args)]
@@ -49,7 +49,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "NAME|FILE")]
     server: Option<PathBuf>,
     /// Only rows of these grades, such as rough,doubtful
-    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = args::grades())]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = args::one_of(&Grade::ALL, Grade::name))]
     grade: Vec<Grade>,
     /// How to estimate
     #[arg(long, default_value = "posterior", ignore_case = true)]
@@ -58,7 +58,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     /// Add the ratings that these rolls take, as columns
-    #[arg(long, value_name = "NAME", ignore_case = true)]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = args::one_of(&Rolls::ALL, Rolls::name))]
     rolls: Option<Rolls>,
     /// Say how each estimate comes about; on standard error if a data format is asked for
     #[arg(long)]

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use super::args::{self, Filter, ReadingArgs, print};
 use super::plan_text;
 use super::session::Session;
-use crate::error::Result;
-use crate::formulas::Rolls;
-use crate::plan::{Plan, Reason};
-use crate::report::counted;
-use crate::stats::{Grade, Row};
-use crate::workspace::project::Project;
-use crate::workspace::{Choice, Export, Site, Watch, Workspace};
+use npcstat_core::error::Result;
+use npcstat_core::formulas::Rolls;
+use npcstat_core::report::counted;
+use npcstat_core::stats::{Grade, Row};
+use npcstat_engine::plan::{Plan, Reason};
+use npcstat_engine::workspace::project::Project;
+use npcstat_engine::workspace::{Choice, Export, Site, Watch, Workspace};
 
 /// Put a table's values into a server's own files
 #[derive(clap::Args)]
@@ -36,10 +36,10 @@ pub(super) struct Args {
     #[arg(long, value_name = "LEVELS")]
     max_width: Option<u32>,
     /// Only rows of these grades [default: all but doubtful]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = args::grades())]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = args::one_of(&Grade::ALL, Grade::name))]
     grade: Vec<Grade>,
     /// How the server's fights use ratings, where its files do not show that
-    #[arg(long, value_name = "NAME", ignore_case = true)]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = args::one_of(&Rolls::ALL, Rolls::name))]
     rolls: Option<Rolls>,
     #[command(flatten)]
     reading: ReadingArgs,

@@ -7,13 +7,13 @@ use npcstat_decoders::Game;
 
 use super::args::{Filter, Output, ProfileArg};
 use super::session::{Session, advancing};
-use crate::error::{Result, refuse};
-use crate::fetch::catalogue::{self, Entry, OPENRS2};
-use crate::fetch::http::Client;
-use crate::fetch::wiki::{self, LAST_CLASSIC_DAY, NOT_FOUND, Wiki};
-use crate::fetch::{Tally, cache, levels};
-use crate::output::{Cell, Format, Table};
-use crate::report::counted;
+use npcstat_core::error::{Result, refuse};
+use npcstat_core::report::counted;
+use npcstat_fetch::catalogue::{self, Entry, OPENRS2};
+use npcstat_fetch::http::Client;
+use npcstat_fetch::wiki::{self, LAST_CLASSIC_DAY, NOT_FOUND, Wiki};
+use npcstat_fetch::{Tally, cache, levels};
+use npcstat_tables::{Cell, Format, Table};
 
 const GAMES: [&str; 2] = ["runescape", "oldschool"];
 
@@ -72,7 +72,7 @@ struct CacheArgs {
     #[arg(long)]
     list: bool,
     /// The format of the list [default: table on a terminal, else csv]
-    #[arg(long, requires = "list", ignore_case = true)]
+    #[arg(long, requires = "list", ignore_case = true, value_parser = super::args::one_of(&Format::ALL, Format::name))]
     format: Option<Format>,
     /// The folder to write the store to
     #[arg(short, long, value_name = "DIR", required_unless_present = "list")]

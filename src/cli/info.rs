@@ -6,9 +6,9 @@ use npcstat_decoders::{Fault, Levels, Npc, Problem};
 
 use super::args::{Output, ProfileArg};
 use super::session::Session;
-use crate::error::Result;
-use crate::output::{Cell, Format, Table};
-use crate::stats::game_name;
+use npcstat_core::error::Result;
+use npcstat_core::stats::game_name;
+use npcstat_tables::{Cell, Format, Table};
 
 /// Describe a cache: its layout, profile, era, counts and damage
 #[derive(clap::Args)]

@@ -27,7 +27,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::error::{Error, Result};
+use npcstat_core::error::{Error, Result};
 use session::{Session, tell};
 
 /// NPC bonus tables and estimated combat levels from a RuneScape cache

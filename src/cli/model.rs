@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use super::args::{Output, ReadingArgs, write_to};
 use super::session::Session;
-use crate::error::Result;
-use crate::estimate::training::fit::{STAGES, fit};
-use crate::estimate::training::lines::{Line, distinct};
-use crate::estimate::training::score::{cross_validate, stages};
 use crate::output::scores::{rows, table};
-use crate::report::counted;
+use npcstat_core::error::Result;
+use npcstat_core::report::counted;
+use npcstat_estimate::training::fit::{STAGES, fit};
+use npcstat_estimate::training::lines::{Line, distinct};
+use npcstat_estimate::training::score::{cross_validate, stages};
 
 /// Refit the estimator on monsters whose levels are known, or measure it
 #[derive(clap::Args)]

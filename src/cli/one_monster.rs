@@ -1,8 +1,8 @@
 //! The flags that describe one monster.
 
-use crate::error::{Result, refuse};
-use crate::facts::Fact;
-use crate::stats::{Scale, Stat, Stats, Tenths};
+use npcstat_core::error::{Result, refuse};
+use npcstat_core::stats::{Scale, Stat, Stats, Tenths};
+use npcstat_sources::facts::Fact;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "One monster, alone or chosen with --id")]

@@ -7,10 +7,10 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::plan_text::Summary;
-use crate::output::value_json;
-use crate::plan::Step;
-use crate::servers::RecordId;
-use crate::stats::Kind;
+use npcstat_core::stats::Kind;
+use npcstat_engine::plan::Step;
+use npcstat_servers::servers::RecordId;
+use npcstat_tables::value_json;
 
 /// Later releases add keys and actions to it, and change none.
 const FORMAT: u32 = 1;

@@ -6,18 +6,18 @@ use std::io::{self, IsTerminal};
 
 use serde::Serialize;
 
-use crate::error::Result;
-use crate::estimate::Review;
-use crate::findings::{Finding, Rule};
-use crate::jobs::estimate::Help;
 use crate::output::findings::describe;
-use crate::output::{Cell, Table};
-use crate::plan::{Action, Plan, Reason};
-use crate::report::printable;
-use crate::report::{counted, listed};
-use crate::servers::FieldId;
-use crate::stats::{Grade, Row};
-use crate::workspace::{Planned, Workspace};
+use npcstat_core::error::Result;
+use npcstat_core::report::printable;
+use npcstat_core::report::{counted, listed};
+use npcstat_core::stats::{Grade, Row};
+use npcstat_engine::findings::{Finding, Rule};
+use npcstat_engine::jobs::estimate::Help;
+use npcstat_engine::plan::{Action, Plan, Reason};
+use npcstat_engine::workspace::{Planned, Workspace};
+use npcstat_estimate::Review;
+use npcstat_servers::servers::FieldId;
+use npcstat_tables::{Cell, Table};
 
 const WORST_SHOWN: usize = 3;
 const DOUBTFUL_SHOWN: usize = 2;
@@ -75,7 +75,7 @@ impl Summary<'_> {
     pub fn tallies(&self) -> BTreeMap<Grade, Tally> {
         let plan = &self.planned.plan;
         let mut tallies = BTreeMap::from(Grade::ALL.map(|grade| (grade, Tally::default())));
-        let grade_of = |row: Option<crate::plan::RowId>| plan.wanted[row?.0].grade;
+        let grade_of = |row: Option<npcstat_engine::plan::RowId>| plan.wanted[row?.0].grade;
         for wanted in plan.wanted.iter().filter(|wanted| wanted.is_chosen) {
             let Some(tally) = wanted.grade.and_then(|grade| tallies.get_mut(&grade)) else {
                 continue;

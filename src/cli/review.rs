@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::args::print;
 use super::choices::{Consent, Inputs};
 use super::session::Session;
-use crate::error::Result;
 use crate::review::{Desk, http};
-use crate::workspace::Request;
+use npcstat_core::error::Result;
+use npcstat_engine::workspace::Request;
 
 /// Review a server's monsters in the browser, and write what you decide
 #[derive(clap::Args)]

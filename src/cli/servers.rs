@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use super::args::{Output, print};
 use super::session::Session;
-use crate::error::{Error, Result, refuse};
-use crate::files;
-use crate::output::Table;
-use crate::servers::{self, BUILT_IN, Server};
-use crate::stats::{StatSet, game_name};
-use crate::workspace::{self, project::Project};
+use npcstat_core::error::{Error, Result, refuse};
+use npcstat_core::files;
+use npcstat_core::stats::{StatSet, game_name};
+use npcstat_engine::workspace::{self, project::Project};
+use npcstat_servers::servers::{self, BUILT_IN, Server};
+use npcstat_tables::Table;
 
 /// List the servers that are built in, print one's mapping, or draft one for a fork
 #[derive(clap::Args)]

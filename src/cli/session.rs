@@ -7,11 +7,11 @@ use std::path::Path;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use npcstat_decoders::Profile;
 
-use crate::bestiary::Bestiary;
-use crate::error::Result;
-use crate::jobs::load::Loader;
-use crate::report::printable;
-use crate::report::{Concern, Severity, counted};
+use npcstat_core::error::Result;
+use npcstat_core::report::printable;
+use npcstat_core::report::{Concern, Severity, counted};
+use npcstat_engine::jobs::load::Loader;
+use npcstat_sources::bestiary::Bestiary;
 
 /// Up to this many diagnostics of one cause are all shown. More are counted, with examples.
 const SHOWN_IN_FULL: usize = 10;

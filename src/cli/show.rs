@@ -3,13 +3,13 @@
 use super::args::{TextOrJson, print};
 use super::choices::{Consent, Inputs};
 use super::session::Session;
-use crate::error::Result;
-use crate::estimate::EstimatedRow;
 use crate::output::card::Card;
-use crate::reconcile::lookup;
-use crate::report::{Concern, counted};
-use crate::stats::Row;
-use crate::workspace::Study;
+use npcstat_core::error::Result;
+use npcstat_core::report::{Concern, counted};
+use npcstat_core::stats::Row;
+use npcstat_engine::workspace::Study;
+use npcstat_estimate::EstimatedRow;
+use npcstat_sources::reconcile::lookup;
 
 /// Show one monster: its levels, its bonuses and how a fight with it goes
 #[derive(clap::Args)]

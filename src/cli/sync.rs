@@ -7,11 +7,11 @@ use super::choices::{Consent, Fetching, Inputs};
 use super::plan_json;
 use super::plan_text::{self, Summary};
 use super::session::Session;
-use crate::error::{Result, refuse};
-use crate::files;
 use crate::review::View;
-use crate::workspace::project::{self, Project};
-use crate::workspace::{Planned, Watch, Workspace};
+use npcstat_core::error::{Result, refuse};
+use npcstat_core::files;
+use npcstat_engine::workspace::project::{self, Project};
+use npcstat_engine::workspace::{Planned, Watch, Workspace};
 
 /// Fill in a server's missing stats, and keep them right
 #[derive(clap::Args)]

@@ -7,14 +7,14 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::findings::describe;
-use super::{Cell, Table, value_json};
-use crate::estimate::EstimatedRow;
-use crate::formulas::Player;
-use crate::plan::RowId;
-use crate::report::listed;
-use crate::report::printable;
-use crate::stats::{Kind, Stat, Stats, Style};
-use crate::workspace::Planned;
+use npcstat_core::formulas::Player;
+use npcstat_core::report::listed;
+use npcstat_core::report::printable;
+use npcstat_core::stats::{Kind, Stat, Stats, Style};
+use npcstat_engine::plan::RowId;
+use npcstat_engine::workspace::Planned;
+use npcstat_estimate::EstimatedRow;
+use npcstat_tables::{Cell, Table, value_json};
 
 const FORMAT: u32 = 1;
 const IDS_SHOWN: usize = 8;
@@ -72,8 +72,10 @@ fn why(row: &EstimatedRow) -> String {
 }
 
 fn line(row: &EstimatedRow, stats: &Stats, held: Option<&Stats>, stat: Stat) -> Option<Line> {
-    let by_levels =
-        row.formula_max_hit().filter(|_| stat == Stat::MaxHit).map(crate::stats::Value::Number);
+    let by_levels = row
+        .formula_max_hit()
+        .filter(|_| stat == Stat::MaxHit)
+        .map(npcstat_core::stats::Value::Number);
     let origin = match row.origin(stat) {
         Some(origin) if origin.kind == Kind::Cache => origin.kind.to_string(),
         Some(origin) => origin.short(),

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::{Cell, Table};
-use crate::findings::{Finding, Rule, Subject, Wrong};
-use crate::plan::Plan;
-use crate::report::counted;
-use crate::stats::{Kind, Place, Row, Stat, Value};
-use crate::workspace::Planned;
+use npcstat_core::report::counted;
+use npcstat_core::stats::{Kind, Place, Row, Stat, Value};
+use npcstat_engine::findings::{Finding, Rule, Subject, Wrong};
+use npcstat_engine::plan::Plan;
+use npcstat_engine::workspace::Planned;
+use npcstat_tables::{Cell, Table};
 
 const COLUMNS: &str = "id name combat_level rule field held expected source safe effect file line key should_read reason";
 const COLUMNS_FOR_PEOPLE: [&str; 8] =

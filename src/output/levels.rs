@@ -1,9 +1,9 @@
 //! The columns of `estimate`.
 
-use super::{Cell, Table};
-use crate::estimate::{EstimatedRow, Level};
-use crate::formulas::Rolls;
-use crate::stats::{Key, Stat, StatSet, Stats, game_name};
+use npcstat_core::formulas::Rolls;
+use npcstat_core::stats::{Key, Stat, StatSet, Stats, game_name};
+use npcstat_estimate::{EstimatedRow, Level};
+use npcstat_tables::{Cell, Table};
 
 #[derive(Clone, Copy)]
 enum Column {

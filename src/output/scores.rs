@@ -1,8 +1,8 @@
 //! The columns of `model score`.
 
-use super::{Cell, Table};
-use crate::estimate::Level;
-use crate::estimate::training::score::{KillTimes, Score};
+use npcstat_estimate::Level;
+use npcstat_estimate::training::score::{KillTimes, Score};
+use npcstat_tables::{Cell, Table};
 
 const COLUMNS: &str = "facts level method lines exact within_5 median_error mean_error in_interval median_width \
  within_10_percent within_25_percent";

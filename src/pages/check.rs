@@ -6,11 +6,11 @@ use std::io;
 use serde_json::{Value as Json, json};
 
 use super::Entries;
-use crate::compare::check::{Check, Comparison, FieldSummary};
-use crate::compare::contradiction::Contradiction;
-use crate::output::value_json;
-use crate::output::{Format, Table};
-use crate::stats::{Stat, StatSet, Value};
+use npcstat_core::stats::{Stat, StatSet, Value};
+use npcstat_engine::compare::check::{Check, Comparison, FieldSummary};
+use npcstat_engine::compare::contradiction::Contradiction;
+use npcstat_tables::value_json;
+use npcstat_tables::{Format, Table};
 
 fn comparison(one: &Comparison) -> Json {
     let difference = one.difference.map(|by| value_json(Value::Number(by)));

@@ -6,12 +6,12 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::view::View;
-use crate::error::{Result, refuse};
-use crate::facts::Fact;
-use crate::facts::table::revise::{Entry, Revision};
-use crate::plan::RowId;
-use crate::reconcile::Claim;
-use crate::stats::{Kind, Scale, Stat, Tenths, Value};
+use npcstat_core::error::{Result, refuse};
+use npcstat_core::stats::{Kind, Scale, Stat, Tenths, Value};
+use npcstat_engine::plan::RowId;
+use npcstat_sources::facts::Fact;
+use npcstat_sources::facts::table::revise::{Entry, Revision};
+use npcstat_sources::reconcile::Claim;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]

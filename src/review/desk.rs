@@ -7,15 +7,15 @@ use serde_json::{Value as Json, json};
 
 use super::decisions::{Decision, Verb, revised};
 use super::view::{FIELDS, View};
-use crate::error::{Result, refuse};
-use crate::facts::table::revise::Entry;
-use crate::files::{self, Replacement};
-use crate::jobs::load::{Loader, Reading};
-use crate::plan::Reason;
-use crate::report::{Report, Severity, counted};
-use crate::stats::Stat;
-use crate::workspace::project::{CORRECTIONS, NO_CORRECTIONS};
-use crate::workspace::{Choice, Request, Study, Watch, Workspace, new_corrections};
+use npcstat_core::error::{Result, refuse};
+use npcstat_core::files::{self, Replacement};
+use npcstat_core::report::{Report, Severity, counted};
+use npcstat_core::stats::Stat;
+use npcstat_engine::jobs::load::{Loader, Reading};
+use npcstat_engine::plan::Reason;
+use npcstat_engine::workspace::project::{CORRECTIONS, NO_CORRECTIONS};
+use npcstat_engine::workspace::{Choice, Request, Study, Watch, Workspace, new_corrections};
+use npcstat_sources::facts::table::revise::Entry;
 
 /// A browser takes long over more, and nobody reads it.
 const LONGEST_DIFF: usize = 300_000;

@@ -5,11 +5,11 @@ use std::path::Path;
 use serde_json::{Value as Json, json};
 
 use super::view::{FIELDS, View, key_of, shown};
-use crate::formulas::Player;
 use crate::output::findings::describe;
-use crate::plan::{Reason, RowId, with_derived};
-use crate::reconcile::Monster;
-use crate::stats::{Kind, Stat, StatSet, Stats, Style};
+use npcstat_core::formulas::Player;
+use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Style};
+use npcstat_engine::plan::{Reason, RowId, with_derived};
+use npcstat_sources::reconcile::Monster;
 
 const SHARERS_SHOWN: usize = 6;
 
@@ -192,8 +192,8 @@ impl View<'_> {
                 stats.push(stat);
             }
         }
-        let finding = |(finding, is_fixed): &(&crate::findings::Finding, bool)| json!({ "field": finding.wrong().map(|wrong| wrong.stat.column()), "text": describe(finding), "isFixed": is_fixed });
-        let relative = |one: &crate::reconcile::Relative| json!({ "level": one.combat_level, "values": FIELDS.map(|stat| shown(&one.row.stats, stat)), "origin": one.origin.short() });
+        let finding = |(finding, is_fixed): &(&npcstat_engine::findings::Finding, bool)| json!({ "field": finding.wrong().map(|wrong| wrong.stat.column()), "text": describe(finding), "isFixed": is_fixed });
+        let relative = |one: &npcstat_sources::reconcile::Relative| json!({ "level": one.combat_level, "values": FIELDS.map(|stat| shown(&one.row.stats, stat)), "origin": one.origin.short() });
         json!({
             "keys": rows.iter().map(|row| key_of(&self.rows[row.0].monster.row)).collect::<Vec<_>>(),
             "name": row.monster.row.name,

@@ -11,8 +11,8 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::Desk;
-use crate::error::{Error, Result, refuse};
 use crate::pages;
+use npcstat_core::error::{Error, Result, refuse};
 
 /// Enough for a decision about every monster of the largest server.
 const LARGEST_REQUEST: u64 = 4 << 20;

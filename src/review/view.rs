@@ -6,13 +6,13 @@ use std::io;
 use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 
-use crate::estimate::EstimatedRow;
-use crate::findings::Finding;
-use crate::output::value_json;
 use crate::pages;
-use crate::plan::{Addition, RowId};
-use crate::stats::{Kind, Row, Stat, Stats};
-use crate::workspace::{Planned, Workspace};
+use npcstat_core::stats::{Kind, Row, Stat, Stats};
+use npcstat_engine::findings::Finding;
+use npcstat_engine::plan::{Addition, RowId};
+use npcstat_engine::workspace::{Planned, Workspace};
+use npcstat_estimate::EstimatedRow;
+use npcstat_tables::value_json;
 
 /// What the list shows, and every monster's fields start with.
 pub(super) const FIELDS: [Stat; 8] = [

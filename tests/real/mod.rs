@@ -8,6 +8,7 @@ mod fights;
 mod levels;
 mod namesakes;
 mod openrs2;
+mod ratings;
 mod released;
 mod sources;
 mod trees;

@@ -1,0 +1,37 @@
+//! How far a row can be trusted.
+
+use std::fmt;
+
+/// How far a row can be trusted. They are ordered from the best to the worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Grade {
+    /// No main level is guessed.
+    Exact,
+    /// The intervals of its main levels are narrow.
+    Good,
+    /// They are wide.
+    Rough,
+    /// The inputs conflict, or the result is unlike any real monster.
+    Doubtful,
+}
+
+impl Grade {
+    #[doc(hidden)]
+    pub const ALL: [Self; 4] = [Self::Exact, Self::Good, Self::Rough, Self::Doubtful];
+
+    /// Its name in a table.
+    pub fn name(self) -> &'static str {
+        ["exact", "good", "rough", "doubtful"][self as usize]
+    }
+
+    #[doc(hidden)]
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|grade| grade.name().eq_ignore_ascii_case(name.trim()))
+    }
+}
+
+impl fmt::Display for Grade {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

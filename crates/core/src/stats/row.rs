@@ -1,0 +1,242 @@
+//! One monster's values.
+
+use std::fmt;
+
+use smallvec::SmallVec;
+
+use super::{Stat, StatSet, Style, Styles, Tenths, name_key};
+
+/// The value of any stat.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Value {
+    Number(Tenths),
+    Styles(Styles),
+}
+
+impl Value {
+    /// A style without the other styles and its melee type.
+    pub fn plain(self) -> Self {
+        match self {
+            Self::Styles(styles) => Self::Styles(styles.main.into()),
+            number => number,
+        }
+    }
+
+    pub fn styles(self) -> Option<Styles> {
+        match self {
+            Self::Styles(styles) => Some(styles),
+            Self::Number(_) => None,
+        }
+    }
+
+    pub fn number(self) -> Option<Tenths> {
+        match self {
+            Self::Number(number) => Some(number),
+            Self::Styles(_) => None,
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Styles(styles) => styles.fmt(f),
+        }
+    }
+}
+
+/// A value for some of the stats. Absent is not zero.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Stats {
+    /// Those of `present`, in its order. Most rows have only a few.
+    numbers: SmallVec<[Tenths; 6]>,
+    present: StatSet,
+    #[doc(hidden)]
+    pub styles: Option<Styles>,
+}
+
+impl Stats {
+    /// The value of a stat. [`Stat::Style`] is no number: see [`Stats::style`].
+    pub fn get(&self, stat: Stat) -> Option<Tenths> {
+        self.present.contains(stat).then(|| self.numbers[self.present.rank(stat)])
+    }
+
+    /// Sets a stat, or with `None` makes it absent.
+    pub fn set(&mut self, stat: Stat, value: impl Into<Option<Tenths>>) {
+        match (self.present.contains(stat), value.into()) {
+            (true, Some(value)) => self.numbers[self.present.rank(stat)] = value,
+            (false, Some(value)) => {
+                self.numbers.insert(self.present.rank(stat), value);
+                self.present |= stat;
+            }
+            (true, None) => {
+                self.numbers.remove(self.present.rank(stat));
+                self.present -= stat;
+            }
+            (false, None) => {}
+        }
+    }
+
+    /// The main attack style.
+    pub fn style(&self) -> Option<Style> {
+        self.styles.map(|styles| styles.main)
+    }
+
+    /// Sets the one attack style.
+    pub fn set_style(&mut self, style: Style) {
+        self.styles = Some(style.into());
+    }
+
+    /// The value in whole units, rounded down.
+    #[doc(hidden)]
+    pub fn whole(&self, stat: Stat) -> Option<i64> {
+        self.get(stat).map(Tenths::x1)
+    }
+
+    #[doc(hidden)]
+    pub fn set_whole(&mut self, stat: Stat, value: impl Into<Option<i64>>) {
+        self.set(stat, value.into().map(Tenths::from_x1));
+    }
+
+    #[doc(hidden)]
+    pub fn value(&self, stat: Stat) -> Option<Value> {
+        match stat {
+            Stat::Style => self.styles.map(Value::Styles),
+            _ => self.get(stat).map(Value::Number),
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn has(&self, stat: Stat) -> bool {
+        self.value(stat).is_some()
+    }
+
+    #[doc(hidden)]
+    pub fn set_value(&mut self, stat: Stat, value: impl Into<Option<Value>>) {
+        match (stat, value.into()) {
+            (_, Some(Value::Styles(styles))) => self.styles = Some(styles),
+            (Stat::Style, _) => self.styles = None,
+            (_, value) => self.set(stat, value.and_then(Value::number)),
+        }
+    }
+
+    /// The stats that it has a value for.
+    #[doc(hidden)]
+    pub fn keys(&self) -> StatSet {
+        self.present | StatSet::from_iter(self.styles.map(|_| Stat::Style))
+    }
+
+    #[doc(hidden)]
+    pub fn values(&self) -> impl Iterator<Item = (Stat, Value)> {
+        self.keys().iter().filter_map(|stat| Some((stat, self.value(stat)?)))
+    }
+
+    #[doc(hidden)]
+    pub fn is_empty(&self) -> bool {
+        self.keys().is_empty()
+    }
+
+    #[doc(hidden)]
+    pub fn has_bonuses(&self) -> bool {
+        Stat::bonuses().any(|stat| self.has(stat))
+    }
+
+    /// Takes every value that `newer` has.
+    #[doc(hidden)]
+    pub fn overlay(&mut self, newer: &Self) {
+        // The plain max hit belongs to the main style, so it changes with it.
+        if let Some(hit) = newer.style().and_then(|style| self.get(style.max_hit())) {
+            self.set(Stat::MaxHit, hit);
+        }
+        newer.values().for_each(|(stat, value)| self.set_value(stat, value));
+    }
+
+    /// Takes the values of `other` that this lacks.
+    #[doc(hidden)]
+    pub fn fill(&mut self, other: &Self) {
+        for (stat, value) in other.values() {
+            self.set_value(stat, self.value(stat).or(Some(value)));
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn retain(&mut self, keep: impl Fn(Stat) -> bool) {
+        self.keys().iter().filter(|stat| !keep(*stat)).for_each(|stat| self.set_value(stat, None));
+    }
+
+    #[doc(hidden)]
+    pub fn remove(&mut self, stats: impl Into<StatSet>) {
+        (self.keys() & stats).iter().for_each(|stat| self.set_value(stat, None));
+    }
+
+    #[doc(hidden)]
+    pub fn only(&self, stats: impl Into<StatSet>) -> Self {
+        let mut kept = self.clone();
+        kept.remove(self.keys() - stats);
+        kept
+    }
+
+    /// The hit of the main style, or the plain one if there is no style.
+    #[doc(hidden)]
+    pub fn main_hit(&self) -> Option<Tenths> {
+        let style = self.style().unwrap_or(Style::Melee);
+        self.hit(style, style)
+    }
+
+    /// The hit of one style, for a monster whose main style is `main`.
+    #[doc(hidden)]
+    pub fn hit(&self, style: Style, main: Style) -> Option<Tenths> {
+        let plain = self.get(Stat::MaxHit).filter(|_| style == main);
+        plain.or(self.get(style.max_hit()))
+    }
+
+    /// The attack bonus of a style. Caches split the melee one three ways.
+    #[doc(hidden)]
+    pub fn attack_bonus(&self, style: Style) -> Option<Tenths> {
+        let split =
+            [Stat::StabAttack, Stat::SlashAttack, Stat::CrushAttack].map(|stat| self.get(stat));
+        let best = split.into_iter().flatten().max().filter(|_| style == Style::Melee);
+        self.get(style.attack_bonus()).or(best)
+    }
+}
+
+impl fmt::Debug for Stats {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.values().map(|(stat, value)| (stat, value.to_string()))).finish()
+    }
+}
+
+/// One monster of a table.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Row {
+    /// Its id.
+    pub id: Option<u32>,
+    /// Its name.
+    pub name: Option<String>,
+    /// Its values.
+    pub stats: Stats,
+}
+
+impl Row {
+    #[doc(hidden)]
+    pub fn combat_level(&self) -> Option<i64> {
+        self.stats.whole(Stat::CombatLevel)
+    }
+
+    #[doc(hidden)]
+    pub fn name_key(&self) -> Option<String> {
+        self.name.as_deref().map(name_key).filter(|key| !key.is_empty())
+    }
+}
+
+impl fmt::Display for Row {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.name, self.id) {
+            (Some(name), Some(id)) => write!(f, "{name} (NPC {id})"),
+            (Some(name), None) => f.write_str(name),
+            (None, Some(id)) => write!(f, "NPC {id}"),
+            (None, None) => f.write_str("the monster"),
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Doubting a server's values, before anything is estimated from them.
+
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+
+use super::{Rule, contradiction, differs, filler, missing, unit};
+use crate::plan::{Claim, RowId, Survey};
+use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Value};
+use npcstat_servers::servers::RecordId;
+use npcstat_sources::facts::{Accepted, Fact, SetAside};
+use npcstat_sources::reconcile::{Monster, plausibility};
+
+/// A person's value, and what is thought of it.
+pub(super) struct Judged {
+    pub claim: Claim,
+    /// The claim's value in the right unit.
+    pub value: Value,
+    pub doubt: Option<Rule>,
+    /// It looks ten times off, whether or not many others do.
+    pub looks_off_scale: bool,
+}
+
+impl Judged {
+    pub fn is_in_other_unit(&self) -> bool {
+        self.value != self.claim.value
+    }
+}
+
+/// One monster under examination.
+pub(super) struct Case<'a> {
+    /// All that is known of it without the server.
+    pub trusted: Cow<'a, Monster>,
+    pub claims: Vec<Judged>,
+    /// It fights, so its values matter.
+    pub is_fighter: bool,
+}
+
+impl Case<'_> {
+    pub fn combat_level(&self) -> Option<i64> {
+        self.trusted.row.combat_level().filter(|level| *level > 0 && self.is_fighter)
+    }
+
+    /// The values that come from a cache or from `--known`.
+    pub fn known(&self) -> StatSet {
+        self.trusted.origins.of_kind(Kind::Known) | self.trusted.origins.of_kind(Kind::Cache)
+    }
+
+    /// The stats on which the user has had their last word.
+    pub fn settled(&self) -> StatSet {
+        let settled = self.trusted.kept | self.trusted.origins.of_kind(Kind::Correction);
+        if settled.meets(StatSet::HITS) { settled | StatSet::HITS } else { settled }
+    }
+
+    /// The values of its claims that pass a test, in the right unit.
+    pub fn line(&self, survey: &Survey, passes: impl Fn(&Judged) -> bool) -> Stats {
+        let claims: Vec<Claim> = self
+            .claims
+            .iter()
+            .filter(|one| passes(one))
+            .map(|one| Claim { value: one.value, ..one.claim })
+            .collect();
+        survey.ledger.stats_of(&claims)
+    }
+
+    /// Doubts each claim that has this value.
+    pub fn doubt(&mut self, stat: Stat, value: Value, rule: Rule) {
+        if !self.settled().contains(stat) {
+            for judged in
+                self.claims.iter_mut().filter(|one| one.claim.stat == stat && one.value == value)
+            {
+                judged.doubt = Some(rule);
+            }
+        }
+    }
+}
+
+pub struct Examination {
+    /// Beside each row.
+    claims: Vec<Vec<Judged>>,
+    /// For a row whose record suits another monster better, that record.
+    crowded_out: Vec<Option<RecordId>>,
+}
+
+fn cases<'a>(survey: &Survey, trusted: Vec<Cow<'a, Monster>>) -> Vec<Case<'a>> {
+    let case = |(row, trusted): (usize, Cow<'a, Monster>)| {
+        let judged = |claim: Claim| Judged {
+            claim,
+            value: claim.value,
+            doubt: None,
+            looks_off_scale: false,
+        };
+        Case {
+            trusted,
+            claims: survey.claims(RowId(row)).into_iter().map(judged).collect(),
+            is_fighter: survey.is_attackable(RowId(row)),
+        }
+    };
+    trusted.into_par_iter().enumerate().map(case).collect()
+}
+
+impl Examination {
+    /// `trusted` has each row's monster as all sources but the server make it.
+    pub fn new(survey: &Survey, trusted: Vec<Cow<'_, Monster>>) -> Self {
+        let mut cases = cases(survey, trusted);
+        unit::convert(survey, &mut cases);
+        cases.par_iter_mut().for_each(|case| differs::doubt(survey, case));
+        filler::doubt(survey, &mut cases);
+        cases.par_iter_mut().for_each(|case| contradiction::doubt(survey, case));
+        let crowded_out = missing::crowded_out(survey, &cases);
+        Self { claims: cases.into_iter().map(|case| case.claims).collect(), crowded_out }
+    }
+
+    /// For a table that is exported as it is, only the units matter.
+    pub fn of_units(survey: &Survey, trusted: Vec<Cow<'_, Monster>>) -> Self {
+        let mut cases = cases(survey, trusted);
+        unit::convert(survey, &mut cases);
+        Self {
+            crowded_out: vec![None; cases.len()],
+            claims: cases.into_iter().map(|case| case.claims).collect(),
+        }
+    }
+
+    pub(super) fn claims(&self, row: RowId) -> &[Judged] {
+        &self.claims[row.0]
+    }
+
+    pub(super) fn crowded_out(&self, row: RowId) -> Option<RecordId> {
+        self.crowded_out[row.0]
+    }
+
+    /// What the server says of a monster that can be believed.
+    pub fn evidence(&self, survey: &Survey, row: RowId, monster: &Monster) -> Fact {
+        let judged = self.claims(row);
+        // Where some of a shared record's values are not this monster's, the rest are not either.
+        let is_foreign = |one: &Judged| {
+            Some(one.claim.record) == self.crowded_out(row) && one.claim.stat != Stat::Style
+        };
+        let has_foreign_doubts = judged.iter().any(|one| is_foreign(one) && one.doubt.is_some());
+        let mut claims = Vec::new();
+        for one in judged.iter().filter(|one| {
+            one.doubt.is_none() && !one.claim.is_replaced && !one.claim.stat.is_rating()
+        }) {
+            if !(survey.ledger.is_placeholder(&one.claim) || has_foreign_doubts && is_foreign(one))
+            {
+                claims.push(Claim { value: one.value, ..one.claim });
+            }
+        }
+        let mut fact =
+            survey.ledger.fact_of(&Fact { game: monster.game, ..Fact::default() }, &claims);
+        if let Some(first) = claims.first() {
+            fact.place = survey.tree()[first.record].identity.place.clone();
+        }
+        fact
+    }
+
+    /// The values that cannot be right for a monster at all, and that will stay in the files. They
+    /// make it doubtful, so that it waits for a person.
+    pub fn impossible(
+        &self,
+        row: RowId,
+        monster: &Monster,
+        is_accepted: impl Fn(Rule) -> bool,
+    ) -> Vec<SetAside> {
+        let mut claim = Stats::default();
+        for one in self.claims(row).iter().filter(|one| one.claim.is_used && !one.claim.is_replaced)
+        {
+            if one.doubt == Some(Rule::Contradiction)
+                && !is_accepted(Rule::Contradiction)
+                && monster.accepted().all(|(what, _)| {
+                    what != Accepted::Value(one.claim.stat, one.claim.value.plain())
+                })
+                && self.crowded_out(row).is_none()
+            {
+                claim.set_value(one.claim.stat, one.value);
+            }
+        }
+        if claim.is_empty() { Vec::new() } else { plausibility::sift(&mut claim, &monster.row) }
+    }
+}

@@ -1,0 +1,98 @@
+//! The rules by name, and which of their fixes the user accepts.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::Deserialize;
+
+use super::Finding;
+use npcstat_core::report::{listed, suggestion};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Rule {
+    Differs,
+    Contradiction,
+    Filler,
+    Unit,
+    Missing,
+}
+
+/// One word of `--accept`.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Accept {
+    Rule(Rule),
+    Safe,
+    All,
+}
+
+impl Rule {
+    pub const ALL: [Self; 5] =
+        [Self::Differs, Self::Contradiction, Self::Filler, Self::Unit, Self::Missing];
+
+    pub fn name(self) -> &'static str {
+        ["differs", "contradiction", "filler", "unit", "missing"][self as usize]
+    }
+}
+
+impl Accept {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rule(rule) => rule.name(),
+            Self::Safe => "safe",
+            Self::All => "all",
+        }
+    }
+
+    pub fn covers(self, finding: &Finding) -> bool {
+        match self {
+            Self::Rule(rule) => rule == finding.rule,
+            Self::Safe => finding.is_safe,
+            Self::All => true,
+        }
+    }
+}
+
+/// The one of `choices` that a word names.
+fn choose<T: Copy>(word: &str, choices: &[T], name: fn(T) -> &'static str) -> Result<T, String> {
+    let names = || choices.iter().map(|choice| name(*choice));
+    let chosen = choices.iter().find(|choice| name(**choice).eq_ignore_ascii_case(word.trim()));
+    chosen.copied().ok_or_else(|| {
+        format!("names no rule; the choices are {}{}", listed(names()), suggestion(word, names()))
+    })
+}
+
+impl TryFrom<String> for Rule {
+    type Error = String;
+
+    fn try_from(word: String) -> Result<Self, String> {
+        choose(&word, &Self::ALL, Self::name)
+    }
+}
+
+impl FromStr for Accept {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Self, String> {
+        choose(
+            word,
+            &[&Rule::ALL.map(Self::Rule)[..], &[Self::Safe, Self::All]].concat(),
+            Self::name,
+        )
+    }
+}
+
+impl TryFrom<String> for Accept {
+    type Error = String;
+
+    fn try_from(word: String) -> Result<Self, String> {
+        word.parse()
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,235 @@
+//! Which of the lock's tables is about which record, after people have moved and edited both.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::lock::{BETWEEN_IDS, Entry, Lock, Locked, State, Table};
+use npcstat_core::files::{folder_of, view};
+use npcstat_core::stats::Value;
+use npcstat_servers::servers::mapping::Repeats;
+use npcstat_servers::servers::{Part, Record, RecordId, Tree};
+
+/// Bounds the work for an NPC with very many spawns that have all been edited.
+const MOST_CANDIDATES: usize = 256;
+
+/// What the lock calls a record: its ids, or else its label or its names.
+pub(super) fn key_of(record: &Record, ids: &[u32]) -> String {
+    if !ids.is_empty() {
+        return ids.iter().map(u32::to_string).collect::<Vec<_>>().join(BETWEEN_IDS);
+    }
+    match &record.label {
+        Some(label) => label.to_string(),
+        None => record.written_names.join(BETWEEN_IDS),
+    }
+}
+
+/// A key without the number that sets it apart from others.
+fn plain(key: &str) -> &str {
+    key.split(" #").next().unwrap_or(key)
+}
+
+pub(super) fn section_name(tree: &Tree, part: usize) -> String {
+    let name = &tree.server().name;
+    if part == 0 { name.clone() } else { format!("{name}-{}", part + 1) }
+}
+
+/// Whether records of this part are told apart by their content, when so many share a key.
+pub(super) fn needs_content(part: &Part, sharing_a_key: usize) -> bool {
+    part.repeats == Repeats::Apart || sharing_a_key > 1
+}
+
+/// All that a record holds, in a form that no layout changes. `text` is that of its span.
+pub(super) fn content_of(part: &Part, record: &Record, text: &[u8]) -> Option<String> {
+    Some(part.syntax.record(&view(text)).ok()?.get(&record.within)?.leaves().join(" "))
+}
+
+/// How well a table suits a record. An earlier field counts for more.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Likeness {
+    is_as_added: bool,
+    equal_leaves: usize,
+    holds_our_values: bool,
+    is_in_same_file: bool,
+    has_same_key: bool,
+}
+
+struct Pairing<'a> {
+    tree: &'a Tree,
+    /// What the lock calls each file of the tree.
+    files: &'a [String],
+    /// A table leaves when it is paired.
+    tables: Vec<Option<Table>>,
+    locked: Vec<Locked>,
+}
+
+/// A record that has no table yet.
+struct Unpaired {
+    record: RecordId,
+    key: String,
+    content: Option<String>,
+}
+
+impl Pairing<'_> {
+    fn holds(&self, record: RecordId, entry: &Entry) -> bool {
+        self.tree.fields_of(record).any(|(id, field)| {
+            let written = match &entry.wrote {
+                Some(wrote) if wrote.path == field.path_text => {
+                    field.read(&wrote.text).ok().flatten()
+                }
+                None if entry.stat == field.stat => Some(entry.written.value),
+                _ => return false,
+            };
+            self.tree[record].value(id).map(Value::plain) == written.map(Value::plain)
+        })
+    }
+
+    fn likeness(&self, unpaired: &Unpaired, table: &Table) -> Option<Likeness> {
+        let mut equal_leaves = 0;
+        if let (Some(now), Some(then)) = (&unpaired.content, &table.content) {
+            let now: Vec<&str> = now.split(' ').collect();
+            equal_leaves = then.split(' ').filter(|leaf| now.contains(leaf)).count();
+        }
+        let (record, entries) = (unpaired.record, &table.locked.entries);
+        let file = &self.files[self.tree[record].file.0];
+        let likeness = Likeness {
+            is_as_added: table.locked.is_added()
+                && table.locked.is_text_as_added(self.tree.text_of(record)),
+            equal_leaves,
+            holds_our_values: entries.is_empty()
+                || entries.iter().any(|entry| self.holds(record, entry)),
+            is_in_same_file: table.file.as_ref().is_none_or(|own| own == file),
+            has_same_key: table.key == unpaired.key,
+        };
+        // A record that we added is known by its text, so a person's record is never taken for it.
+        let is_another =
+            table.locked.is_added() && !likeness.is_in_same_file && !likeness.is_as_added;
+        (!is_another).then_some(likeness)
+    }
+
+    fn take(&mut self, record: RecordId, table: usize) {
+        if let Some(table) = self.tables[table].take() {
+            self.locked[record.0] = table.locked;
+        }
+    }
+
+    /// Pairs the records that are just as the lock left them, which is nearly all of them.
+    fn pair_unchanged(&mut self, unpaired: &mut Vec<Unpaired>, tables: &[usize]) {
+        let mut by_identity: HashMap<(String, Option<String>), Vec<usize>> = HashMap::new();
+        for &at in tables.iter().rev() {
+            let Some(table) = &self.tables[at] else { continue };
+            let key = if table.content.is_some() { plain(&table.key) } else { &table.key };
+            by_identity.entry((key.into(), table.content.clone())).or_default().push(at);
+        }
+        unpaired.retain(|one| {
+            let by_content = (plain(&one.key).to_owned(), one.content.clone());
+            let identity = match one.content {
+                Some(_) if by_identity.contains_key(&by_content) => by_content,
+                _ => (one.key.clone(), None),
+            };
+            let Some(candidates) = by_identity.get_mut(&identity) else { return true };
+            let table = candidates.last().and_then(|at| self.tables[*at].as_ref());
+            let fits = table.and_then(|table| self.likeness(one, table)).is_some_and(|likeness| {
+                likeness.is_in_same_file && (likeness.holds_our_values || identity.1.is_some())
+            });
+            if let Some(at) = candidates.pop_if(|_| fits) {
+                self.take(one.record, at);
+            }
+            !fits
+        });
+    }
+
+    /// Pairs the rest with the tables that share an id with them, the most alike first.
+    fn pair_changed(&mut self, unpaired: &[Unpaired], tables: &[usize]) {
+        let mut by_id: HashMap<&str, Vec<usize>> = HashMap::new();
+        for &at in tables {
+            for id in self.tables[at].iter().flat_map(|table| plain(&table.key).split(BETWEEN_IDS))
+            {
+                by_id.entry(id).or_default().push(at);
+            }
+        }
+        let mut pairs = Vec::new();
+        for (number, one) in unpaired.iter().enumerate() {
+            let candidates = plain(&one.key).split(BETWEEN_IDS).filter_map(|id| by_id.get(id));
+            for &at in candidates.flatten().take(MOST_CANDIDATES) {
+                let likeness = self.tables[at].as_ref().and_then(|table| self.likeness(one, table));
+                pairs.extend(likeness.map(|likeness| (likeness, number, at)));
+            }
+        }
+        pairs.sort_by(|a, b| b.0.cmp(&a.0));
+        let mut is_paired = vec![false; unpaired.len()];
+        for (likeness, number, at) in pairs {
+            let (false, Some(table)) = (is_paired[number], &self.tables[at]) else { continue };
+            is_paired[number] = true;
+            let is_file_away = table.file.as_ref().is_some_and(|file| !self.files.contains(file));
+            if likeness.holds_our_values || !is_file_away {
+                self.take(unpaired[number].record, at);
+                continue;
+            }
+            // It was renamed and edited, or it is another record while ours is away. Either way
+            // its values are a person's, and the table waits for its own file.
+            let edited = |entry: &Entry| Entry { state: State::Edited, ..entry.clone() };
+            let entries = table.locked.entries.iter().map(edited).collect();
+            self.locked[unpaired[number].record.0] = Locked { entries, history: None };
+        }
+    }
+
+    fn records_of(&self, part: usize, tables: &[usize]) -> Vec<Unpaired> {
+        let tree = self.tree;
+        let mut unpaired = Vec::new();
+        let mut counts: HashMap<String, usize> = HashMap::new();
+        for record in tree.ids().filter(|record| tree.file_of(*record).part == part) {
+            let key = key_of(&tree[record], &tree[record].written_ids);
+            let count = counts.entry(key.clone()).or_default();
+            *count += 1;
+            let key = if *count == 1 { key } else { format!("{key} #{count}") };
+            unpaired.push(Unpaired { record, key, content: None });
+        }
+        let stored = tables.iter().filter_map(|at| self.tables[*at].as_ref());
+        let with_content: std::collections::HashSet<&str> =
+            stored.filter(|table| table.content.is_some()).map(|table| plain(&table.key)).collect();
+        unpaired.par_iter_mut().filter(|one| with_content.contains(plain(&one.key))).for_each(
+            |one| {
+                let record = one.record;
+                one.content = content_of(tree.part_of(record), &tree[record], tree.text_of(record));
+            },
+        );
+        unpaired
+    }
+}
+
+/// What the lock says of each record, and the tables that are about none of them.
+pub(super) fn pair(tree: &Tree, files: &[String], lock: &mut Lock) -> (Vec<Locked>, Vec<Table>) {
+    let tables = std::mem::take(&mut lock.tables);
+    // A table goes by its file, so that the mapping may get another name, or other parts.
+    let parts = tree.files.iter().map(|file| file.part);
+    let part_of_file: HashMap<&String, usize> = files.iter().zip(parts).collect();
+    let sections: Vec<String> =
+        (0..tree.server().parts.len()).map(|part| section_name(tree, part)).collect();
+    let mut by_part = vec![Vec::new(); sections.len()];
+    for (at, table) in tables.iter().enumerate() {
+        let by_file = table.file.as_ref().and_then(|file| part_of_file.get(file).copied());
+        let by_name = || sections.iter().position(|name| *name == table.section);
+        // If the file has been renamed too, only the number of the part is left to go by.
+        let by_number = || {
+            let is_gone = !folder_of(&lock.path).join(table.file.as_ref()?).exists();
+            let number =
+                table.section.rsplit_once('-').and_then(|(_, number)| number.parse::<usize>().ok());
+            Some(number.filter(|number| (2..=sections.len()).contains(number)).unwrap_or(1) - 1)
+                .filter(|_| is_gone)
+        };
+        if let Some(part) = by_file.or_else(by_name).or_else(by_number) {
+            by_part[part].push(at);
+        }
+    }
+    let locked = vec![Locked::default(); tree.records.len()];
+    let mut pairing =
+        Pairing { tree, files, tables: tables.into_iter().map(Some).collect(), locked };
+    for (part, tables) in by_part.iter().enumerate().filter(|(_, tables)| !tables.is_empty()) {
+        let mut unpaired = pairing.records_of(part, tables);
+        pairing.pair_unchanged(&mut unpaired, tables);
+        pairing.pair_changed(&unpaired, tables);
+    }
+    let left = pairing.tables.into_iter().flatten().filter(|table| !table.locked.is_empty());
+    (pairing.locked, left.collect())
+}

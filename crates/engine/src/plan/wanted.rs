@@ -1,0 +1,211 @@
+//! What a row asks a server to hold.
+
+use npcstat_core::formulas::{self, Rolls};
+use npcstat_core::stats::{
+    Grade, Kind, MeleeType, Origin, Origins, Row, Stat, StatSet, Stats, Style, Tenths,
+};
+use npcstat_estimate::EstimatedRow;
+use npcstat_sources::facts::{Accepted, Fact};
+
+/// A row's values, in every form that some server has a field for.
+pub struct Wanted {
+    pub row: Row,
+    origins: Origins,
+    pub grade: Option<Grade>,
+    /// The filters let it through.
+    pub is_chosen: bool,
+    /// Its grade is not one to write.
+    pub is_left_out: bool,
+    /// What a correction says to leave as it is, and those with the values that follow them.
+    pub said_to_keep: StatSet,
+    pub kept: StatSet,
+    /// The findings that its corrections accept, and where they stand.
+    pub accepted: Vec<(Accepted, Origin)>,
+    /// The values that the server's own cache has too.
+    pub cached: StatSet,
+}
+
+/// Some stats, and those that follow them into a server's fields.
+pub fn with_derived(mut stats: StatSet) -> StatSet {
+    let melee =
+        StatSet::of(&[Stat::MeleeAttack, Stat::StabAttack, Stat::SlashAttack, Stat::CrushAttack]);
+    let accuracy = StatSet::of(&[Stat::MeleeAttack, Stat::RangedAttack, Stat::MagicAttack]);
+    for (causes, effects) in [(StatSet::HITS, StatSet::HITS), (melee | accuracy, melee)] {
+        if stats.meets(causes) {
+            stats |= effects;
+        }
+    }
+    let each_style = Style::ALL.map(|style| {
+        let mut monster = Stats::default();
+        monster.set_style(style);
+        monster
+    });
+    for rating in Stat::ratings() {
+        if each_style.iter().any(|monster| stats.contains(formulas::level_behind(rating, monster)))
+        {
+            stats |= rating;
+        }
+    }
+    stats
+}
+
+/// The hit that a table's levels give. An edit of the level behind it outdates the column.
+fn formula_hit(fact: &Fact) -> Option<Tenths> {
+    let (printed, style) = (fact.verdict.as_ref()?.formula_max_hit?, fact.stats.style()?);
+    match fact.stats.whole(style.power()) {
+        Some(level) if fact.corrected().meets(StatSet::from(style.power()) | Stat::Style) => {
+            let bonus = fact.stats.get(style.strength_bonus()).unwrap_or_default();
+            Some(formulas::exact_max_hit(level, bonus).max(Tenths::default()))
+        }
+        _ => Some(printed),
+    }
+}
+
+impl Wanted {
+    fn new(row: Row, origins: Origins, grade: Option<Grade>) -> Self {
+        Self {
+            row,
+            origins,
+            grade,
+            is_chosen: true,
+            is_left_out: false,
+            said_to_keep: StatSet::default(),
+            kept: StatSet::default(),
+            accepted: Vec::new(),
+            cached: StatSet::default(),
+        }
+    }
+
+    /// A row that wants nothing, and only names a monster.
+    pub fn of_identity(row: Row) -> Self {
+        Self::new(row, Origins::default(), None)
+    }
+
+    pub fn of_estimate(estimated: &EstimatedRow, rolls: Option<Rolls>) -> Self {
+        let monster = &estimated.monster;
+        let mut origins = monster.origins.clone();
+        origins.set(estimated.guessed(), Origin::GUESS);
+        if let Some(origin) = estimated.origin(Stat::MaxHit) {
+            origins.set(Stat::MaxHit.into(), origin.clone());
+        }
+        let mut wanted = Self::new(estimated.row(), origins, Some(estimated.grade()));
+        wanted.complete(estimated.formula_max_hit(), rolls);
+        // What takes the place of a value that a correction removed has that correction's consent.
+        if let Some((removed, origin)) = monster.removed.as_deref() {
+            wanted.origins.set(*removed & wanted.row.stats.keys(), origin.clone());
+        }
+        wanted.keep(monster.kept);
+        wanted.accepted = monster.accepted().map(|(what, origin)| (what, origin.clone())).collect();
+        wanted
+    }
+
+    /// Also returns how many guesses it left out, as their intervals are wider than `max_width`.
+    pub fn of_table(fact: &Fact, max_width: Option<u32>, rolls: Option<Rolls>) -> (Self, usize) {
+        let mut origins = Origins::default();
+        let mut too_wide = StatSet::default();
+        for stat in fact.stats.keys().iter() {
+            origins.set(stat.into(), fact.origin(stat, fact.kind_in_table(stat)));
+            if let (Some((low, high)), Some(most)) = (fact.interval(stat), max_width)
+                && high - low > most.into()
+            {
+                too_wide |= stat;
+            }
+        }
+        let mut wanted =
+            Self::new(fact.row(), origins, fact.verdict.as_ref().and_then(|verdict| verdict.grade));
+        let has_power = fact.stats.style().is_some_and(|style| !too_wide.contains(style.power()));
+        wanted.complete(formula_hit(fact).filter(|_| has_power), rolls);
+        wanted.row.stats.remove(too_wide | wanted.ratings_of(too_wide));
+        wanted.keep(fact.kept);
+        (wanted, too_wide.len())
+    }
+
+    pub fn keep(&mut self, stats: StatSet) {
+        self.said_to_keep |= stats;
+        self.kept |= stats | with_derived(stats - StatSet::LEVELS) | self.ratings_of(stats);
+    }
+
+    fn ratings_of(&self, levels: StatSet) -> StatSet {
+        Stat::ratings()
+            .filter(|rating| levels.contains(formulas::level_behind(*rating, &self.row.stats)))
+            .collect()
+    }
+
+    fn copy(&mut self, from: Stat, to: Stat) {
+        if let (Some(value), Some(origin)) =
+            (self.row.stats.get(from), self.origins.get(from).cloned())
+        {
+            self.row.stats.set(to, value);
+            self.origins.set(to.into(), origin);
+        }
+    }
+
+    fn guess(&mut self, stat: Stat, value: Option<Tenths>) {
+        if value.is_some() && !self.row.stats.has(stat) {
+            self.row.stats.set(stat, value);
+            self.origins.set(stat.into(), Origin::GUESS);
+        }
+    }
+
+    fn complete(&mut self, formula_hit: Option<Tenths>, rolls: Option<Rolls>) {
+        if let Some(style) = self.row.stats.style() {
+            if !self.row.stats.has(Stat::MaxHit) {
+                self.copy(style.max_hit(), Stat::MaxHit);
+            }
+            self.guess(Stat::MaxHit, formula_hit);
+            self.copy(Stat::MaxHit, style.max_hit());
+            // Servers guess high for a missing level, so the usual 1 of the others is spelled out.
+            if self.row.stats.keys().covers(style.main_levels()) {
+                for level in Stat::LEVELS {
+                    self.guess(level, Some(Tenths::from_x1(1)));
+                }
+            }
+        }
+        let split = MeleeType::ALL.map(MeleeType::attack_bonus);
+        if let Some(best) = split.into_iter().max_by_key(|stat| self.row.stats.get(*stat))
+            && !self.row.stats.has(Stat::MeleeAttack)
+        {
+            self.copy(best, Stat::MeleeAttack);
+        }
+        if let Some(rolls) = rolls {
+            self.rate(rolls);
+        }
+    }
+
+    /// A rating has the origin of its level, unless the bonus beside that is a guess.
+    fn rate(&mut self, rolls: Rolls) {
+        let given = self.row.stats.keys();
+        rolls.rate(&mut self.row.stats);
+        for rating in (self.row.stats.keys() - given).iter() {
+            let stats = &self.row.stats;
+            let mut origin = self.origin(formulas::level_behind(rating, stats)).clone();
+            let is_bonus_guessed = match formulas::style_behind(rating, stats) {
+                Some(style) if stats.has(style.attack_bonus()) => {
+                    self.kind(style.attack_bonus()) == Kind::Guess
+                }
+                _ => !stats.has_bonuses(),
+            };
+            if is_bonus_guessed && origin.kind != Kind::Correction {
+                origin = Origin::GUESS;
+            }
+            self.origins.set(rating.into(), origin);
+        }
+    }
+
+    pub fn origin(&self, stat: Stat) -> &Origin {
+        self.origins.get(stat).unwrap_or(&Origin::GUESS)
+    }
+
+    pub fn kind(&self, stat: Stat) -> Kind {
+        self.origin(stat).kind
+    }
+
+    pub fn is_corrected(&self) -> bool {
+        !self.origins.of_kind(Kind::Correction).is_empty()
+    }
+
+    /// Whether its gaps are filled, and our values refreshed.
+    pub fn is_selected(&self) -> bool {
+        self.is_chosen && !self.is_left_out
+    }
+}

@@ -1,0 +1,404 @@
+//! A server with its cache, its sources and its lock. `sync`, `export`, `audit`, `show` and
+//! `review` all ask it for a plan.
+
+mod downloads;
+mod drafting;
+mod evidence;
+#[cfg(feature = "fetch")]
+mod fetch;
+mod keeps;
+#[cfg(test)]
+mod model_test;
+mod outlook;
+pub mod project;
+mod site;
+mod study;
+mod table;
+mod watch;
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::findings::{self, Accept, Context, Examination, Finding, Rule};
+use crate::jobs::load::Loader;
+use crate::plan::lock::{Keep, Lock};
+use crate::plan::{Consents, IdsFrom, Ledger, Plan, RowId, Sources, Survey, Wanted};
+use evidence::Evidence;
+use npcstat_core::error::{Result, refuse};
+use npcstat_core::files::Turn;
+use npcstat_core::formulas::Rolls;
+use npcstat_core::report::{Report, counted};
+use npcstat_core::stats::{Kind, Row, StatSet};
+use npcstat_estimate::EstimatedRow;
+use npcstat_servers::servers::{RecordId, ServerFile};
+use npcstat_sources::bestiary::Bestiary;
+use npcstat_sources::facts::Facts;
+use npcstat_sources::reconcile::index::Index;
+use npcstat_sources::reconcile::{Monster, corrections, gather};
+
+pub use drafting::draft;
+pub use keeps::new_corrections;
+pub use site::Site;
+pub use study::{Request, Study};
+pub use table::Export;
+pub use watch::Watch;
+
+pub struct Workspace {
+    pub site: Site,
+    ledger: Arc<Ledger>,
+    evidence: Option<Evidence>,
+    corrections: Vec<Facts>,
+    keeps: Vec<Keep>,
+    /// A file of corrections that has a fault, which stops a write.
+    faulty: Option<PathBuf>,
+}
+
+/// The monsters that a run is about.
+#[derive(Clone, Copy, Default)]
+pub struct Choice<'a> {
+    /// `None` is all of them.
+    pub selects: Option<&'a (dyn Fn(&Row) -> bool + Sync)>,
+    pub only_spawned: bool,
+}
+
+/// A plan, and all that led to it.
+pub struct Planned {
+    /// Beside the plan's rows. An export and an undo estimate nothing.
+    pub rows: Vec<EstimatedRow>,
+    pub findings: Vec<Finding>,
+    pub plan: Plan,
+}
+
+impl Workspace {
+    /// Reads the server and its lock, which is all that an export needs. To write, take the
+    /// turn first, so that the files hold what an earlier run wrote.
+    pub fn open(mut site: Site, loader: &mut Loader) -> Result<Self> {
+        let ledger = Arc::new(site.ledger(loader)?);
+        Ok(Self {
+            site,
+            ledger,
+            evidence: None,
+            corrections: Vec::new(),
+            keeps: Vec::new(),
+            faulty: None,
+        })
+    }
+
+    /// Also reads all that is known of its monsters.
+    pub fn open_with_evidence(site: Site, loader: &mut Loader) -> Result<Self> {
+        let mut workspace = Self::open(site, loader)?;
+        workspace.evidence = Some(Evidence::read(&workspace.site, &workspace.ledger.tree, loader)?);
+        workspace.read_corrections(loader)?;
+        Ok(workspace)
+    }
+
+    /// Reads the corrections that were chosen, and the keeps of the server's own as well.
+    pub fn read_corrections(&mut self, loader: &mut Loader) -> Result<()> {
+        let mut paths = self.site.project.corrections.clone();
+        for own in self.site.own_corrections()? {
+            if paths.iter().all(|path| path.canonicalize().ok() != own.canonicalize().ok()) {
+                paths.push(own);
+            }
+        }
+        let read =
+            paths.iter().map(|path| loader.load_corrections(path)).collect::<Result<Vec<_>>>()?;
+        let files: Vec<_> = paths
+            .iter()
+            .zip(&read)
+            .map(|(path, (facts, has_fault))| (path.as_path(), facts, !has_fault))
+            .collect();
+        self.keeps = keeps::in_force(&self.ledger.lock, &files);
+        self.faulty =
+            files.iter().find(|(.., is_whole)| !is_whole).map(|(path, ..)| path.to_path_buf());
+        let chosen = read.into_iter().take(self.site.project.corrections.len());
+        self.corrections = chosen.map(|(facts, _)| facts).collect();
+        Ok(())
+    }
+
+    pub fn lock(&self) -> &Lock {
+        &self.ledger.lock
+    }
+
+    pub fn cache(&self) -> Option<&Bestiary> {
+        self.evidence.as_ref()?.cache.as_ref()
+    }
+
+    pub fn downloads(&self) -> &[PathBuf] {
+        self.evidence.as_ref().map_or(&[], |evidence| &evidence.downloads)
+    }
+
+    pub fn rolls(&self) -> Option<Rolls> {
+        self.site.project.rolls.or(self.ledger.tree.server().about.rolls)
+    }
+
+    /// Whether a row passes the filters.
+    fn chooser<'a>(&self, choice: Choice<'a>) -> Result<impl Fn(&Row) -> bool + Sync + use<'a>> {
+        let spawned = if choice.only_spawned { self.ledger.tree.spawned()? } else { None };
+        if choice.only_spawned && spawned.is_none() {
+            refuse!(
+                "--spawned needs the server's spawn files, and none were found; name them in a mapping, as a part with spawns = true"
+            );
+        }
+        Ok(move |row: &Row| {
+            let is_spawned = spawned
+                .as_ref()
+                .is_none_or(|spawned| row.id.is_some_and(|id| spawned.contains(&id)));
+            is_spawned && choice.selects.is_none_or(|selects| selects(row))
+        })
+    }
+
+    /// The monsters with their corrections at hand, and the survey of their records.
+    fn survey(
+        &self,
+        evidence: &Evidence,
+        sources: &Sources,
+        report: &mut Report,
+    ) -> Result<(Vec<Monster>, Survey)> {
+        let mut monsters = gather::choose(&evidence.monsters, &self.corrections, report)?;
+        monsters.shrink_to_fit();
+        let game = monsters.iter().find_map(|monster| monster.game);
+        let index = Index::new(monsters.iter().map(|monster| &monster.row), game);
+        let mut survey = Survey::new(self.ledger.clone(), &index, IdsFrom::Cache, report)?;
+        let kept: Vec<_> = self.keeps.iter().map(|keep| keeps::rows_of(keep, &index)).collect();
+        for (keep, rows) in self.keeps.iter().zip(kept) {
+            for row in rows {
+                monsters[row].kept |= keep.stats;
+            }
+        }
+        let spoken_of: Vec<StatSet> = monsters.iter().map(corrections::spoken_of).collect();
+        survey.note_corrections(&spoken_of, sources);
+        Ok((monsters, survey))
+    }
+
+    fn evidence(&self) -> Result<&Evidence> {
+        self.evidence.as_ref().ok_or_else(|| {
+            npcstat_core::error::Error::Invalid("the server's monsters have not been read".into())
+        })
+    }
+
+    /// Takes in what the server says that can be believed, and estimates the rest.
+    fn estimate(
+        &self,
+        evidence: &Evidence,
+        survey: &Survey,
+        mut monsters: Vec<Monster>,
+    ) -> (Vec<EstimatedRow>, Examination) {
+        let examination = Examination::new(
+            survey,
+            monsters.par_iter().map(Monster::as_settled).collect::<Vec<Cow<'_, Monster>>>(),
+        );
+        let project = &self.site.project;
+        let is_accepted = |rule| {
+            !project.ignore.contains(&rule)
+                && project
+                    .accept
+                    .iter()
+                    .any(|word| [Accept::All, Accept::Rule(rule)].contains(word))
+        };
+        monsters.par_iter_mut().enumerate().for_each(|(row, monster)| {
+            let impossible = examination.impossible(RowId(row), monster, is_accepted);
+            monster.take_servers(&examination.evidence(survey, RowId(row), monster), impossible);
+        });
+        gather::finish(&mut monsters, &evidence.known);
+        (evidence.estimator.estimate_all(monsters, &|_| ()), examination)
+    }
+
+    /// What `sync` would do.
+    pub fn plan(&self, choice: Choice<'_>, report: &mut Report) -> Result<Planned> {
+        let (evidence, project, rolls) = (self.evidence()?, &self.site.project, self.rolls());
+        let sources = evidence.sources(&self.site, self.lock());
+        let (monsters, survey) = self.survey(evidence, &sources, report)?;
+        let (rows, examination) = self.estimate(evidence, &survey, monsters);
+
+        let is_chosen = self.chooser(choice)?;
+        let own_cache = self.cache().map(|cache| cache.cache().path().display().to_string());
+        let want = |(at, row): (usize, &EstimatedRow)| {
+            let mut wanted = Wanted::of_estimate(row, rolls);
+            let (monster, is_corrected) =
+                (&row.monster, wanted.is_corrected() || !wanted.accepted.is_empty());
+            // Only fighters get stats, unless the user insists.
+            wanted.is_chosen =
+                is_chosen(&monster.row) && (survey.is_attackable(RowId(at)) || is_corrected);
+            wanted.is_left_out = !is_corrected && !project.grades().contains(&row.grade());
+            let is_own = |stat: &_| {
+                row.origin(*stat).is_some_and(|origin| origin.file() == own_cache.as_deref())
+            };
+            wanted.cached = monster.origins.of_kind(Kind::Cache).iter().filter(is_own).collect();
+            wanted
+        };
+        let wanted: Vec<Wanted> = rows.par_iter().enumerate().map(want).collect();
+
+        let context = Context {
+            survey: &survey,
+            examination: &examination,
+            wanted: &wanted,
+            rolls,
+            roster: &evidence.roster,
+        };
+        let mut findings = context.findings();
+        // A correction is consent to a record of its own, whichever rules are ignored.
+        let is_heard = |finding: &Finding| !project.ignore.contains(&finding.rule);
+        findings.retain(|finding| {
+            let wanted = &wanted[finding.row.0];
+            is_heard(finding) || finding.rule == Rule::Missing && wanted.is_corrected()
+        });
+        let consents = Consents {
+            keeps: self.keeps.clone(),
+            ..findings::consents(&context, &findings, &project.accept)
+        };
+        findings.retain(is_heard);
+        drop(examination);
+
+        let mut plan = Plan::new(survey, wanted, consents, &sources, report);
+        self.add_notes(&mut plan, report);
+        if let Some(selects) = choice.selects {
+            report.narrow(
+                plan.wanted.iter().filter(|row| row.is_chosen).map(|wanted| &wanted.row),
+                selects,
+            );
+        }
+        Ok(Planned { rows, findings, plan })
+    }
+
+    fn add_notes(&self, plan: &mut Plan, report: &mut Report) {
+        let tree = &self.ledger.tree;
+        plan.notes.extend(self.draft_note());
+        if let (Some(how), None) = (&tree.server().about.forks_differ, self.rolls()) {
+            plan.notes.push(format!("its ratings wait for --rolls, as forks differ: {how}"));
+        }
+        let is_chosen = |record: &RecordId| {
+            plan.survey.rows(*record).iter().any(|row| plan.wanted[row.0].is_selected())
+        };
+        let idle =
+            tree.ids().filter(is_chosen).filter(|record| tree[*record].never_attacks).count();
+        if idle > 0 {
+            plan.notes.push(format!(
+                "{} with no attack get only health and defence, as they never swing",
+                counted(idle, "monster")
+            ));
+        }
+        for row in plan.survey.all_rows().filter(|row| plan.wanted[row.0].is_chosen) {
+            outlook::report_idle_corrections(plan, row, report);
+        }
+        if let Some(path) = &self.faulty {
+            plan.notes.push(format!("nothing can be written until {} is mended", path.display()));
+        }
+    }
+
+    /// The rules that had nothing to go by, each with how to change that.
+    pub fn rules_not_run(&self, planned: &Planned) -> Vec<String> {
+        let mut notes = Vec::new();
+        let has_trusted = planned.rows.iter().any(|row| {
+            row.source() == "cache"
+                || !row.monster.origins.of_kind(Kind::Known).is_empty()
+                || row.monster.claims.iter().any(|claim| claim.origin.kind == Kind::Known)
+        });
+        if !has_trusted {
+            notes.push("the rule differs could not judge levels, health or hits, nor unit speeds, as there is no trusted source; add --fetch, or give --known FILE".into());
+        }
+        if self.cache().is_none() {
+            notes.push("the rule missing could not run, as there is no cache to list the monsters; give --cache PATH".into());
+        }
+        if let (Some(how), None) = (&self.ledger.tree.server().about.forks_differ, self.rolls()) {
+            notes.push(format!(
+                "its ratings were not judged without --rolls, as forks differ: {how}"
+            ));
+        }
+        notes
+    }
+
+    /// Says so, where no preset fits and the mapping is a draft.
+    pub fn draft_note(&self) -> Option<String> {
+        self.site.found.server.is_draft.then(|| "no preset fits, so the mapping was drafted from the files; see it with `npcstat servers --draft`, and save it with `npcstat init`".into())
+    }
+
+    /// The plan that takes back what we wrote.
+    pub fn undo(&self, choice: Choice<'_>, report: &mut Report) -> Result<Planned> {
+        let (tree, is_chosen) = (&self.ledger.tree, self.chooser(choice)?);
+        // A record that names no monster is known by the cache, if one has been read.
+        let rows: Vec<Row> = match &self.evidence {
+            Some(evidence) => evidence.monsters.iter().map(|monster| monster.row.clone()).collect(),
+            None => npcstat_sources::reconcile::roster::beside_server(
+                Vec::new(),
+                tree.records.iter().map(|record| &record.identity),
+            )
+            .into_iter()
+            .map(|monster| monster.row)
+            .collect(),
+        };
+        let survey = Survey::new(
+            self.ledger.clone(),
+            &Index::new(&rows, tree.server().game()),
+            IdsFrom::Cache,
+            &mut Report::default(),
+        )?;
+        let is_whole = choice.selects.is_none() && !choice.only_spawned;
+        let chosen: Vec<bool> = tree
+            .ids()
+            .map(|record| is_whole || survey.rows(record).iter().any(|row| is_chosen(&rows[row.0])))
+            .collect();
+        let plan = Plan::undo(
+            survey,
+            rows.into_iter().map(Wanted::of_identity).collect(),
+            &chosen,
+            report,
+        );
+        Ok(Planned { rows: Vec::new(), findings: Vec::new(), plan })
+    }
+
+    /// A file of the server that has appeared, or gone, since its files were listed.
+    pub fn new_or_lost_file(&self) -> Result<Option<PathBuf>> {
+        let now = self.site.list_again()?.found;
+        let [then, now] = [&self.site.found, &now]
+            .map(|found| found.files.iter().map(|(path, _)| path).collect::<HashSet<_>>());
+        Ok(then.symmetric_difference(&now).min().map(|path| path.to_path_buf()))
+    }
+
+    fn refuse_if_changed(&self, inputs: &Watch) -> Result<()> {
+        let is_changed =
+            |file: &&ServerFile| std::fs::read(&file.path).ok().as_ref() != Some(&file.bytes);
+        let edited =
+            self.ledger.tree.files.par_iter().find_first(is_changed).map(|file| file.path.clone());
+        if let Some(path) = edited.or(inputs.changed().map(Into::into)).or(self.new_or_lost_file()?)
+        {
+            refuse!(
+                "{} has changed since the plan was made, so nothing was written; run this again",
+                path.display()
+            );
+        }
+        Ok(())
+    }
+
+    /// Writes a plan, and returns how many files that changed. `inputs` are as they were when it
+    /// was made. An error means that nothing was written.
+    pub fn apply(&self, plan: &Plan, turn: &Turn, inputs: &Watch) -> Result<usize> {
+        if let Some(path) = self.faulty.as_ref().filter(|_| !plan.is_undo) {
+            refuse!(
+                "{} has a fault, and a row that is lost may protect a value, so nothing was written; mend it, and run this again",
+                path.display()
+            );
+        }
+        if self.site.found.server.is_draft {
+            refuse!(
+                "the mapping is only a draft, so nothing is written; check it with `npcstat servers --draft`, and save it with `npcstat init`"
+            );
+        }
+        // A record that is cut short has lost its bonuses, and often its combat level.
+        if let Some(cache) = self
+            .cache()
+            .filter(|cache| cache.cache().problems().iter().any(|problem| problem.is_damage()))
+            && plan.steps().any(|(.., step)| step.new.is_some())
+        {
+            refuse!(
+                "{} did not decode in full, so nothing is written from it; give a whole cache with --cache",
+                cache.cache().path().display()
+            );
+        }
+        self.refuse_if_changed(inputs)?;
+        plan.apply(turn, &self.site.root)
+    }
+}

@@ -1,0 +1,480 @@
+//! Random histories of a server, held against a model of what its owner wrote.
+//!
+//! After every step each file parses, and no value of the owner's has changed without consent.
+//! An undo gives back the original with the owner's edits, and a write that fails at any of its
+//! file operations is whole or absent.
+
+mod layout;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fs, io};
+
+use rand::rngs::Xoshiro256PlusPlus as Random;
+use rand::seq::{IndexedRandom, SliceRandom};
+use rand::{RngExt, SeedableRng};
+
+use super::project::{CORRECTIONS, Project};
+use super::{Choice, Site, Watch, Workspace};
+use crate::findings::Accept;
+use crate::jobs::load::Loader;
+use layout::{FIELDS, Layout, Record};
+use npcstat_core::error::Result;
+
+/// Monsters of the sample cache. It has others between these, which have no record.
+const IDS: [u32; 4] = [20, 49, 1615, 5474];
+/// The Chicken has none either, until the owner writes one.
+const LATE_ID: u32 = 41;
+const STEPS: usize = 24;
+
+fn sample(name: &str) -> PathBuf {
+    let mut folders = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
+    folders
+        .find(|folder| folder.join("sample-input").is_dir())
+        .unwrap()
+        .join("sample-input")
+        .join(name)
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Run {
+    accepts: bool,
+    has_known: bool,
+    undoes: bool,
+    /// The file operation that fails, and whether all later ones do, as after a crash.
+    fault: Option<(usize, bool)>,
+}
+
+/// A record's tag, and one of its fields.
+type Cell = (u32, usize);
+
+struct History {
+    layout: Layout,
+    random: Random,
+    folder: tempfile::TempDir,
+    /// The files as they would be if npcstat had never run.
+    owners: BTreeMap<String, Vec<Record>>,
+    /// Whether those are known to the byte. A key that npcstat added has its own place in a record.
+    is_exact: bool,
+    /// What the owner changed after npcstat wrote there, and the correction that was written then.
+    edited: HashMap<Cell, Option<String>>,
+    /// The cells of the corrections file by id and field, and the keeps that the lock has recorded.
+    corrections: BTreeMap<(u32, usize), String>,
+    has_corrections_file: bool,
+    recorded_keeps: HashSet<(u32, usize)>,
+    /// No number is used twice, so each tells who wrote it.
+    last_number: u32,
+    log: Vec<String>,
+}
+
+impl Drop for History {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{:?}:\n{}\n", self.layout, self.log.join("\n"));
+            for (path, bytes) in self.snapshot() {
+                eprintln!("--- {}\n{}", path.display(), String::from_utf8_lossy(&bytes));
+            }
+        }
+    }
+}
+
+impl History {
+    fn new(layout: Layout, seed: u64) -> Self {
+        let mut history = Self {
+            layout,
+            random: Random::seed_from_u64(seed),
+            folder: tempfile::tempdir().unwrap(),
+            owners: BTreeMap::new(),
+            is_exact: true,
+            edited: HashMap::new(),
+            corrections: BTreeMap::new(),
+            has_corrections_file: true,
+            recorded_keeps: HashSet::new(),
+            last_number: 0,
+            log: vec![format!("seed {seed}")],
+        };
+        for folder in ["npcs", "away"] {
+            fs::create_dir(history.path(folder)).unwrap();
+        }
+        for (name, ids) in ["a.txt", "b.txt"].into_iter().zip(IDS.chunks(2)) {
+            let ids = ids.repeat(if layout == Layout::Spawns { 3 } else { 1 });
+            let records: Vec<Record> = ids.into_iter().map(|id| history.new_record(id)).collect();
+            fs::write(history.path("npcs").join(name), history.text_of(&records)).unwrap();
+            history.owners.insert(name.into(), records);
+        }
+        fs::write(history.path("fork.toml"), layout.mapping(0)).unwrap();
+        history
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn number(&mut self) -> u32 {
+        self.last_number += 1;
+        self.last_number
+    }
+
+    fn value(&mut self) -> i64 {
+        3001 + 10 * i64::from(self.number())
+    }
+
+    fn new_record(&mut self, id: u32) -> Record {
+        let values = [(); 3].map(|()| match self.random.random_range(0..4) {
+            0 if self.layout != Layout::Columns => None,
+            0 | 1 => Some(0),
+            _ => Some(self.value()),
+        });
+        Record { id, tag: self.number(), values }
+    }
+
+    fn text_of(&self, records: &[Record]) -> String {
+        self.layout
+            .file(&records.iter().map(|record| self.layout.record(record)).collect::<Vec<_>>())
+    }
+
+    fn snapshot(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        let entries = walkdir::WalkDir::new(self.folder.path()).into_iter().map(Result::unwrap);
+        let files = entries.filter(|entry| entry.file_type().is_file());
+        files.map(|file| (file.path().to_owned(), fs::read(file.path()).unwrap())).collect()
+    }
+
+    fn restore(&self, snapshot: &BTreeMap<PathBuf, Vec<u8>>) {
+        let _ = fs::remove_dir_all(self.path(".npcstat-drafts"));
+        self.snapshot().keys().for_each(|path| fs::remove_file(path).unwrap());
+        snapshot.iter().for_each(|(path, bytes)| fs::write(path, bytes).unwrap());
+    }
+
+    fn names(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(folder)).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// The records of a file in the server, each with its text.
+    fn read(&self, name: &str) -> Vec<(Record, String)> {
+        let text = fs::read_to_string(self.path("npcs").join(name)).unwrap();
+        self.layout
+            .read(&text)
+            .into_iter()
+            .map(|(record, span)| (record, text[span].to_owned()))
+            .collect()
+    }
+
+    fn write(&self, name: &str, records: &[(Record, String)]) {
+        let texts: Vec<String> = records.iter().map(|(_, text)| text.clone()).collect();
+        fs::write(self.path("npcs").join(name), self.layout.file(&texts)).unwrap();
+    }
+
+    /// The owner's records as the server has them now, by their tags.
+    fn held(&self) -> BTreeMap<u32, Record> {
+        let records = self.names("npcs").into_iter().flat_map(|name| self.read(&name));
+        records
+            .filter(|(record, _)| record.tag != 0)
+            .map(|(record, _)| (record.tag, record))
+            .collect()
+    }
+
+    fn site(&self, run: Run) -> Result<Site> {
+        let flags = Project {
+            server: Some(self.path("fork.toml")),
+            cache: Some(sample("cache")),
+            known: Vec::from_iter(run.has_known.then(|| sample("wiki/old-school-levels.csv"))),
+            accept: Vec::from_iter(run.accepts.then_some(Accept::All)),
+            ..Project::default()
+        };
+        Site::find(self.folder.path(), &flags, "--server")
+    }
+
+    /// Returns how many file operations it tried, and whether it said that it succeeded.
+    fn run(&self, run: Run) -> (usize, bool) {
+        let (site, Some(mut turn)) = self.site(run).unwrap().with_turn_if(true).unwrap() else {
+            unreachable!()
+        };
+        let count = Arc::new(AtomicUsize::new(0));
+        let counter = count.clone();
+        turn.gate =
+            Some(Box::new(move || match (counter.fetch_add(1, Ordering::SeqCst), run.fault) {
+                (number, Some((first, is_crash)))
+                    if number == first || is_crash && number > first =>
+                {
+                    Err(io::ErrorKind::StorageFull.into())
+                }
+                _ => Ok(()),
+            }));
+        let loader = &mut Loader::default();
+        loader.trusts_mapping = true;
+        let workspace = Workspace::open_with_evidence(site, loader).unwrap();
+        let planned = match run.undoes {
+            true => workspace.undo(Choice::default(), &mut loader.report),
+            false => workspace.plan(Choice::default(), &mut loader.report),
+        };
+        let outcome = workspace.apply(&planned.unwrap().plan, &turn, &Watch::of(&loader.inputs));
+        assert!(outcome.is_ok() || run.fault.is_some(), "{outcome:?}");
+        (count.load(Ordering::SeqCst), outcome.is_ok())
+    }
+
+    fn owners_value(&self, (tag, field): Cell) -> Option<i64> {
+        self.owners.values().flatten().find(|record| record.tag == tag)?.values[field]
+    }
+
+    fn correction(&self, id: u32, field: usize) -> Option<&String> {
+        self.corrections.get(&(id, field)).filter(|_| self.has_corrections_file)
+    }
+
+    fn is_kept(&self, id: u32, field: usize) -> bool {
+        match self.has_corrections_file {
+            true => self.correction(id, field).is_some_and(|cell| cell == "keep"),
+            false => self.recorded_keeps.contains(&(id, field)),
+        }
+    }
+
+    /// Runs npcstat, and checks that it changed nothing without consent.
+    fn sync(&mut self, run: Run) {
+        self.log.push(format!("{run:?}"));
+        // What a crash left is put back first, and that is no change of the run's.
+        self.site(run).unwrap();
+        let before = self.held();
+        let (_, has_succeeded) = self.run(run);
+        let after = self.held();
+        assert!(before.keys().eq(after.keys()));
+        for (old, new) in before.values().zip(after.values()) {
+            for field in (0..FIELDS.len()).filter(|field| old.values[*field] != new.values[*field])
+            {
+                let (cell, is_kept) = ((old.tag, field), self.is_kept(old.id, field));
+                assert!(run.undoes || !is_kept, "{cell:?} was kept");
+                if old.values[field] != self.owners_value(cell) || old.values[field] < Some(1) {
+                    continue;
+                }
+                let correction = self.correction(old.id, field);
+                let has_consent = match self.edited.get(&cell) {
+                    Some(written) => correction.is_some() && correction != written.as_ref(),
+                    None => correction.is_some() || run.accepts,
+                };
+                assert!(has_consent && !run.undoes, "{cell:?} was the owner's");
+            }
+        }
+        if run.undoes {
+            self.edited.retain(|_, correction| correction.is_some() && has_succeeded);
+        } else if has_succeeded && self.has_corrections_file {
+            let keeps = self.corrections.iter().filter(|(_, cell)| *cell == "keep");
+            self.recorded_keeps = keeps.map(|(key, _)| *key).collect();
+        }
+        // Once a later correction has replaced an edit, that is only an old value.
+        let is_held = |cell: &Cell| {
+            after
+                .get(&cell.0)
+                .is_none_or(|own| own.values[cell.1] == before[&cell.0].values[cell.1])
+        };
+        self.edited.retain(|cell, _| is_held(cell));
+        if run.fault.is_none() {
+            let settled = self.snapshot();
+            self.run(run);
+            assert!(self.snapshot() == settled, "a second run changes something");
+        }
+    }
+
+    fn fail_each_operation(&mut self, run: Run) {
+        self.log.push(format!("each fault of {run:?}"));
+        self.site(run).unwrap().take_turn().unwrap();
+        let absent = self.snapshot();
+        let (operations, _) = self.run(run);
+        let whole = self.snapshot();
+        for fault in (0..operations).flat_map(|number| [(number, false), (number, true)]) {
+            self.restore(&absent);
+            let (_, has_succeeded) = self.run(Run { fault: Some(fault), ..run });
+            self.held();
+            self.site(run).unwrap().take_turn().unwrap();
+            let now = self.snapshot();
+            assert!(now == whole || now == absent && !has_succeeded, "{fault:?}");
+        }
+        self.restore(&absent);
+    }
+
+    fn edit_value(&mut self, name: &str) {
+        let mut records = self.read(name);
+        let (at, field) =
+            (self.random.random_range(0..records.len()), self.random.random_range(0..FIELDS.len()));
+        let (record, value) = (records[at].0.clone(), self.value());
+        let (cell, Some(held), 1..) = ((record.tag, field), record.values[field], record.tag)
+        else {
+            return;
+        };
+        self.log.push(format!("edit {cell:?} to {value}"));
+        if Some(held) != self.owners_value(cell) {
+            // A correction of 4001 is written as 4001 or as 40010, by the mapping's scale.
+            let written = if held % 10 == 0 { held / 10 } else { held };
+            let is_its = |cell: &&String| **cell == written.to_string();
+            self.edited
+                .insert(cell, self.corrections.get(&(record.id, field)).filter(is_its).cloned());
+        }
+        self.is_exact &= self.owners_value(cell).is_some();
+        records[at].1 = self.layout.with_value(&records[at].1, field, value);
+        self.write(name, &records);
+        let own = self.owners.values_mut().flatten().find(|own| own.tag == record.tag);
+        own.unwrap().values[field] = Some(value);
+    }
+
+    /// Reorders a file's records, and may first delete one or add one.
+    fn rearrange(&mut self, name: &str) {
+        let mut records = self.read(name);
+        let mut own = self.owners.remove(name).unwrap_or_default();
+        let has_late =
+            self.owners.values().flatten().chain(&own).any(|record| record.id == LATE_ID);
+        match self.random.random_range(0..4) {
+            0 if own.len() > 1 => {
+                let gone = own.remove(0);
+                records.retain(|(record, _)| record.tag != gone.tag);
+            }
+            1 | 2 if !has_late => {
+                own.push(self.new_record(LATE_ID));
+                records.extend(own.last().map(|new| (new.clone(), self.layout.record(new))));
+                self.is_exact &= own.len() > 1;
+            }
+            _ => {}
+        }
+        records.shuffle(&mut self.random);
+        own.sort_by_key(|one| records.iter().position(|(record, _)| record.tag == one.tag));
+        self.log.push(format!(
+            "rearrange {name}: {:?}",
+            records.iter().map(|(one, _)| (one.id, one.tag)).collect::<Vec<_>>()
+        ));
+        self.write(name, &records);
+        if !own.is_empty() {
+            self.owners.insert(name.into(), own);
+        }
+    }
+
+    fn rename(&mut self, name: &str) {
+        let new = format!("{}{}.txt", ["a", "z"][self.random.random_range(0..2)], self.number());
+        self.log.push(format!("rename {name} to {new}"));
+        fs::rename(self.path("npcs").join(name), self.path("npcs").join(&new)).unwrap();
+        if let Some(records) = self.owners.remove(name) {
+            self.owners.insert(new, records);
+        }
+    }
+
+    fn bring_files_back(&mut self) {
+        for name in self.names("away") {
+            self.log.push(format!("bring {name} back"));
+            fs::rename(self.path("away").join(&name), self.path("npcs").join(&name)).unwrap();
+        }
+    }
+
+    fn change_corrections(&mut self) {
+        let key =
+            (*IDS.choose(&mut self.random).unwrap(), self.random.random_range(0..FIELDS.len()));
+        match self.random.random_range(0..8) {
+            0 => self.has_corrections_file = !self.has_corrections_file,
+            1 => drop(self.corrections.pop_first()),
+            2..5 => drop(self.corrections.insert(key, "keep".into())),
+            _ => {
+                let value = (self.value() % 1000 + 1000).to_string();
+                self.corrections.insert(key, value);
+            }
+        }
+        let mut text = format!("id,{}\n", FIELDS.join(","));
+        for ((id, field), cell) in &self.corrections {
+            text += &format!("{id},{}{cell}\n", ",".repeat(*field));
+        }
+        self.log.push(format!(
+            "corrections {:?}, at hand: {}",
+            self.corrections, self.has_corrections_file
+        ));
+        let _ = fs::remove_file(self.path(CORRECTIONS));
+        if self.has_corrections_file {
+            fs::write(self.path(CORRECTIONS), text).unwrap();
+        }
+    }
+
+    fn undo(&mut self) {
+        self.bring_files_back();
+        self.sync(Run { undoes: true, ..Run::default() });
+        assert_eq!(self.names("npcs"), self.owners.keys().cloned().collect::<Vec<_>>());
+        for (name, own) in &self.owners {
+            assert_eq!(
+                &self.read(name).into_iter().map(|(record, _)| record).collect::<Vec<_>>(),
+                own
+            );
+            if self.is_exact {
+                assert_eq!(
+                    fs::read_to_string(self.path("npcs").join(name)).unwrap(),
+                    self.text_of(own)
+                );
+            }
+        }
+    }
+
+    fn random_run(&mut self) -> Run {
+        Run {
+            accepts: self.random.random_bool(0.5),
+            has_known: self.random.random_bool(0.7),
+            ..Run::default()
+        }
+    }
+
+    fn step(&mut self) {
+        let (run, names) = (self.random_run(), self.names("npcs"));
+        let name = names.choose(&mut self.random).unwrap();
+        match self.random.random_range(0..22) {
+            0..6 => self.sync(run),
+            6 | 7 => {
+                let (fault, undoes) =
+                    (Some((self.random.random_range(4..24), true)), self.random.random_bool(0.3));
+                self.sync(Run { fault, undoes, ..run });
+            }
+            8..12 => self.edit_value(name),
+            12 | 13 => self.rearrange(name),
+            14 => self.rename(name),
+            15 if self.names("away").is_empty()
+                && self.owners.len() > 1
+                && self.owners.contains_key(name) =>
+            {
+                self.log.push(format!("move {name} away"));
+                fs::rename(self.path("npcs").join(name), self.path("away").join(name)).unwrap();
+            }
+            15 => self.bring_files_back(),
+            16 => {
+                let variant = self.random.random_range(0..4);
+                self.log.push(format!("mapping {variant}"));
+                fs::write(self.path("fork.toml"), self.layout.mapping(variant)).unwrap();
+            }
+            17..21 => self.change_corrections(),
+            _ => self.undo(),
+        }
+    }
+}
+
+/// `NPCSTAT_HISTORIES` asks for more seeds than a quick run has.
+fn seeds() -> std::ops::Range<u64> {
+    0..std::env::var("NPCSTAT_HISTORIES").map_or(12, |count| count.parse().unwrap())
+}
+
+#[test]
+fn no_history_loses_a_value_of_the_owners() {
+    for (number, layout) in (0..).zip(Layout::ALL) {
+        for seed in seeds() {
+            let mut history = History::new(layout, 7 * seed + number);
+            (0..STEPS).for_each(|_| history.step());
+            history.undo();
+        }
+    }
+}
+
+#[test]
+fn a_write_that_fails_at_any_operation_is_whole_or_absent() {
+    for (seed, layout) in (0..).zip(Layout::ALL) {
+        let mut history = History::new(layout, seed);
+        let first = Run { accepts: layout == Layout::Toml, ..Run::default() };
+        let second = Run { has_known: true, ..first };
+        for run in [first, second, Run { undoes: true, ..first }] {
+            history.fail_each_operation(run);
+            history.sync(run);
+        }
+        history.undo();
+    }
+}

@@ -1,0 +1,161 @@
+//! How far a row can be trusted, and for a doubtful one, why.
+
+use super::EstimatedRow;
+use super::evidence::{BOSS_LEVEL, MAX_LEVEL};
+use npcstat_core::stats::{Grade, Normal, Stat, Style};
+use npcstat_sources::reconcile::Doubt;
+
+/// The intervals of a good row's guessed main levels are together at most this share of those levels,
+/// plus a few levels each.
+const GOOD_WIDTH: (f64, f64) = (0.3, 6.0);
+/// A hit that the levels miss by more than this factor is in conflict with them.
+const HIT_CONFLICT: f64 = 1.35;
+/// A good row's levels give its hit to within this factor.
+const HIT_NEAR: f64 = 1.15;
+/// Designers set a combat level above the formula's, and hardly ever this far below it.
+const LEVEL_CONFLICT: f64 = 1.35;
+
+/// Why a row is doubtful.
+#[derive(Debug, Clone)]
+pub struct Review {
+    pub reason: String,
+    /// What would settle it.
+    cure: String,
+    /// How many times off the worst number is. The most doubtful rows have the highest.
+    pub factor: f64,
+}
+
+impl Review {
+    pub fn text(&self) -> String {
+        format!("{}; {}", self.reason, self.cure)
+    }
+}
+
+/// How many times the larger exceeds the smaller, with `offset` added to both.
+fn factor(a: f64, b: f64, offset: f64) -> f64 {
+    (a.max(b).max(0.0) + offset) / (a.min(b).max(0.0) + offset)
+}
+
+fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
+    let (monster, estimate) = (&row.monster, &row.estimate);
+    let mut reviews = Vec::new();
+    let mut add =
+        |factor: f64, reason: String, cure: String| reviews.push(Review { reason, cure, factor });
+    let shown = monster.row.combat_level().filter(|level| *level > 0 && !monster.is_familiar);
+    for fact in monster
+        .set_aside
+        .iter()
+        .filter(|fact| row.origin(fact.stat).is_none_or(|origin| origin.place.is_none()))
+    {
+        let used =
+            if fact.stat.is_hit() { row.formula_max_hit() } else { row.stats().get(fact.stat) };
+        let (stat, value) = (fact.stat, fact.value);
+        add(
+            used.map_or(Normal::unlike_any(), |used| factor(used.to_f64(), value.to_f64(), 1.0)),
+            format!("{stat} {value} cannot be right at this combat level"),
+            format!("give the true {stat}, or none, as a correction"),
+        );
+    }
+    // A spell hits alike at any level.
+    if let Some((given, own)) =
+        row.max_hit().zip(row.formula_max_hit()).filter(|_| style != Style::Magic)
+    {
+        let off = factor(
+            given.to_f64(),
+            if given.is_whole() { own.x1() as f64 } else { own.to_f64() },
+            2.0,
+        );
+        let cause = if monster.doubt == Doubt::Copied {
+            ", which is probably copied from a namesake"
+        } else {
+            ""
+        };
+        if off > HIT_CONFLICT {
+            add(
+                off,
+                format!("its levels hit {own}, and its max hit is {given}{cause}"),
+                format!("correct the hit, or its {}", style.power()),
+            );
+        }
+    }
+    let Some(shown) = shown else { return reviews };
+    let (given, hitpoints) = (estimate.combat_level(), estimate.value(Stat::Hitpoints));
+    let off = factor(given as f64, shown as f64, 8.0);
+    if row.level(Stat::Hitpoints).is_some()
+        && off > if given > shown { LEVEL_CONFLICT } else { Normal::unlike_any() }
+    {
+        let hit = row.max_hit().map(|hit| format!(" and a hit of {hit}")).unwrap_or_default();
+        add(
+            off,
+            format!(
+                "with {hitpoints} hitpoints{hit}, its levels give combat level {given}, not {shown}"
+            ),
+            String::from("correct the one that is wrong, or give its levels"),
+        );
+    }
+    for stat in (row.guessed() & style.main_levels()).iter() {
+        let level = estimate.value(stat);
+        let off = factor(level as f64, shown as f64, 8.0);
+        // Real bosses often have a defence far below their combat level.
+        let is_low_for_boss = stat == Stat::Defence && shown >= BOSS_LEVEL && level < shown;
+        if off > if is_low_for_boss { 2.0 * Normal::unlike_any() } else { Normal::unlike_any() } {
+            add(
+                off,
+                format!("{stat} {level} is unlike any real monster's at combat level {shown}"),
+                format!("check its facts, or give its {stat}"),
+            );
+        }
+    }
+    if shown > MAX_LEVEL / 2 && !monster.obeys_formula {
+        add(
+            LEVEL_CONFLICT,
+            format!("no published monster is near combat level {shown}"),
+            "give its levels".into(),
+        );
+    }
+    reviews
+}
+
+pub(super) fn judge(row: &EstimatedRow) -> (Grade, Option<Review>) {
+    let style = row.estimate.style.unwrap_or(Style::Melee);
+    let main = style.main_levels();
+    let Some(levels) = main.iter().map(|stat| row.level(*stat)).collect::<Option<Vec<_>>>() else {
+        let (reason, cure) = (
+            "there is too little to go on".into(),
+            "give its combat level, hitpoints and max hit".into(),
+        );
+        return (Grade::Doubtful, Some(Review { reason, cure, factor: 1.0 }));
+    };
+    if !row.guessed().meets(main) {
+        return (Grade::Exact, None);
+    }
+    if let Some(review) =
+        reviews(row, style).into_iter().max_by(|a, b| a.factor.total_cmp(&b.factor))
+    {
+        return (Grade::Doubtful, Some(review));
+    }
+    let levels: Vec<_> = main
+        .iter()
+        .zip(levels)
+        .filter(|(stat, _)| row.guessed().contains(**stat))
+        .map(|(_, level)| level)
+        .collect();
+    let width: f64 = levels.iter().map(|level| (level.high - level.low) as f64).sum();
+    let allowed: f64 =
+        levels.iter().map(|level| GOOD_WIDTH.0 * level.value as f64 + GOOD_WIDTH.1).sum();
+    let misses_hit = row.max_hit().zip(row.formula_max_hit()).is_some_and(|(given, own)| {
+        // A hit with tenths is exact, so no other will do.
+        let is_off = if given.is_whole() {
+            factor(given.x1() as f64, own.x1() as f64, 2.0) > HIT_NEAR
+        } else {
+            given != own
+        };
+        style != Style::Magic && is_off
+    });
+    // Narrow intervals mean little where the evidence is at odds with itself.
+    let is_shaky = misses_hit
+        || row.estimate.doubts_facts && row.estimate.hand_set_chance > Some(0.5)
+        || row.monster.namesake_differs.is_some()
+        || row.monster.is_familiar;
+    (if width <= allowed && !is_shaky { Grade::Good } else { Grade::Rough }, None)
+}

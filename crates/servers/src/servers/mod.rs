@@ -1,0 +1,14 @@
+//! Servers' own files: their syntax, where each value lives, and which of those a fight gets.
+
+pub mod mapping;
+pub mod quirks;
+mod read;
+mod record;
+mod resolve;
+pub mod syntax;
+mod tree;
+
+pub use mapping::{BUILT_IN, Field, Mapping, Part, ROOT, Server, built_in, named, no_such_server};
+pub use read::{each_record, records_in};
+pub use record::{Cell, FieldId, FileId, Record, RecordId};
+pub use tree::{Found, ServerFile, Tree};

@@ -1,0 +1,177 @@
+//! Matrix's packed twins. The server reads a text only while its twin is missing, so the two
+//! change together, and a twin is never deleted.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+use crate::servers::mapping::Quirks;
+use crate::servers::syntax::Member;
+use crate::servers::{ServerFile, Tree, each_record};
+use npcstat_core::error::{Result, refuse};
+use npcstat_core::files::view;
+use npcstat_core::files::{self, Lines};
+use npcstat_core::report::{Concern, Report, counted};
+
+/// For each part of the mapping: its twin's name, and the bytes of each of a line's values.
+const TWINS: [(&str, &[usize]); 2] = [
+    ("packedCombatDefinitions.ncd", &[2, 2, 2, 2, 2, 1, 1, 4, 2, 1, 2, 2, 1]),
+    ("packedBonuses.nb", &[2; 11]),
+];
+const STYLES: [&str; 5] = ["MELEE", "RANGE", "MAGE", "SPECIAL", "SPECIAL2"];
+const TEMPERS: [&str; 2] = ["PASSIVE", "AGRESSIVE"];
+const ID_BYTES: usize = 2;
+
+/// The packed record that counts for each id.
+type Packed = BTreeMap<[u8; ID_BYTES], Vec<u8>>;
+
+pub struct Twin {
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+    widths: &'static [usize],
+}
+
+fn id_of(record: &[u8]) -> [u8; ID_BYTES] {
+    [record[0], record[1]]
+}
+
+fn pack_line(line: &Member<'_>, widths: &[usize]) -> Option<Vec<u8>> {
+    let (mut values, mut bytes) = (line.value.texts(), Vec::new());
+    for width in widths {
+        let text = values.next()?;
+        let code = |words: &[&str]| words.iter().position(|word| word.eq_ignore_ascii_case(text));
+        let number = match code(&STYLES).or(code(&TEMPERS)) {
+            Some(code) => code as i64,
+            None => text.parse().ok()?,
+        };
+        bytes.extend(&number.to_be_bytes()[8 - width..]);
+    }
+    Some(bytes)
+}
+
+/// A record for each line of a text, in its order, as the server would pack it.
+fn pack(tree: &Tree, part: usize, text: &[u8]) -> Vec<Vec<u8>> {
+    let mut records = Vec::new();
+    // Lines of columns always parse.
+    let _ = each_record(&tree.server().parts[part], &view(text), &mut |line| {
+        records.extend(pack_line(&line, TWINS[part].1))
+    });
+    records
+}
+
+fn by_id<'a>(records: impl Iterator<Item = &'a [u8]>) -> Packed {
+    records.map(|record| (id_of(record), record.to_vec())).collect()
+}
+
+impl Twin {
+    /// The twin of a text, if it has one.
+    pub fn of(tree: &Tree, file: &ServerFile) -> Result<Option<Self>> {
+        let Some(&(name, widths)) = TWINS.get(file.part) else { return Ok(None) };
+        let path = file.path.with_file_name(name);
+        if tree.server().about.quirks != Some(Quirks::Matrix) || !path.exists() {
+            return Ok(None);
+        }
+        let twin = Self { bytes: files::read(&path)?, path, widths };
+        if !twin.bytes.len().is_multiple_of(twin.width()) {
+            refuse!(
+                "{} is damaged: its {} bytes are no whole number of records of {}; restore it from version control",
+                twin.path.display(),
+                twin.bytes.len(),
+                twin.width()
+            );
+        }
+        Ok(Some(twin))
+    }
+
+    fn width(&self) -> usize {
+        self.widths.iter().sum()
+    }
+
+    fn records(&self) -> std::slice::ChunksExact<'_, u8> {
+        self.bytes.chunks_exact(self.width())
+    }
+
+    /// Its bytes once it agrees with this text. Records that a later one supersedes stay.
+    pub fn following(&self, tree: &Tree, part: usize, text: &[u8]) -> Vec<u8> {
+        let lines = pack(tree, part, text);
+        let wanted = by_id(lines.iter().map(Vec::as_slice));
+        let (mut seen, mut records) = (HashSet::new(), Vec::new());
+        for old in self.records().rev() {
+            match wanted.get(&id_of(old)) {
+                Some(new) if seen.insert(id_of(old)) => records.push(&new[..]),
+                Some(_) => records.push(old),
+                None => {}
+            }
+        }
+        records.reverse();
+        records.extend(lines.iter().map(Vec::as_slice).filter(|line| !seen.contains(&id_of(line))));
+        records.concat()
+    }
+}
+
+/// Without a twin the server packs the text, and stops at the first line that is untidy.
+fn warn_of_untidy_line(file: &ServerFile, report: &mut Report) {
+    let text = view(&file.bytes);
+    let is_untidy = |line: &&str| {
+        let is_comment = line.starts_with("//");
+        !is_comment
+            && (line.is_empty()
+                || line.trim() != *line
+                || line.contains("//")
+                || line.contains("  ")
+                || line.starts_with('\u{FEFF}'))
+    };
+    if let Some(line) = text.lines().find(is_untidy) {
+        let number = Lines::of(&text).at(line.as_ptr().addr() - text.as_ptr().addr());
+        let message = format!(
+            "{}, line {number}: Matrix stops reading at an empty line, a stray space or a comment after the values",
+            file.path.display()
+        );
+        report.add(Concern::ServerHazard, message);
+    }
+}
+
+/// Refuses a server whose texts are not what its fights use. After a write that `was_cut_short`, a
+/// twin may lag behind its text, and the next write mends that.
+pub fn confirm(tree: &Tree, was_cut_short: bool, report: &mut Report) -> Result<()> {
+    if tree.server().about.quirks != Some(Quirks::Matrix) {
+        return Ok(());
+    }
+    for file in tree.files.iter().filter(|file| file.part < TWINS.len()) {
+        let Some(twin) = Twin::of(tree, file)? else {
+            let ratings = file.path.with_file_name(TWINS[1].0);
+            let has_only_packed_ratings =
+                ratings.exists() && tree.files.iter().all(|file| file.part == 0);
+            let has_xml =
+                files::folder_of(&file.path).join("../xml/npcCombatDefinitions.xml").exists();
+            if file.part == 0 && (has_only_packed_ratings || has_xml) {
+                refuse!(
+                    "{} is not what this server reads: it has never packed that text, and its ratings have none; \
+                     forks of build 637 load data/xml/npcCombatDefinitions.xml, for which `npcstat servers --draft` works out a mapping",
+                    file.path.display()
+                );
+            }
+            warn_of_untidy_line(file, report);
+            continue;
+        };
+        let (packed, lines) = (by_id(twin.records()), pack(tree, file.part, &file.bytes));
+        let written = by_id(lines.iter().map(Vec::as_slice));
+        let mut differing: Vec<_> = packed
+            .keys()
+            .chain(written.keys())
+            .filter(|id| packed.get(*id) != written.get(*id))
+            .collect();
+        differing.sort();
+        differing.dedup();
+        if let (Some(first), false) = (differing.first(), was_cut_short) {
+            refuse!(
+                "{} and {} disagree on {}, such as {}, and the server reads only the first; if the text is right, \
+                 move the twin away, start the server once so that it packs a new one, and run this again",
+                twin.path.display(),
+                files::short_name(&file.path),
+                counted(differing.len(), "NPC"),
+                u16::from_be_bytes(**first)
+            );
+        }
+    }
+    Ok(())
+}

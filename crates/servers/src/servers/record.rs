@@ -1,0 +1,97 @@
+//! One record of a server's file.
+
+use std::ops::Range;
+
+use super::syntax::Path;
+use npcstat_core::stats::{Styles, Value};
+use npcstat_sources::facts::Fact;
+
+/// A place in [`super::Tree::records`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RecordId(pub usize);
+
+/// A place in [`super::Tree::files`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub usize);
+
+/// A place in [`super::Part::fields`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FieldId(pub u8);
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct FieldSet(u64);
+
+impl FieldSet {
+    pub fn insert(&mut self, field: FieldId) {
+        self.0 |= 1 << field.0;
+    }
+
+    pub fn contains(self, field: FieldId) -> bool {
+        self.0 >> field.0 & 1 == 1
+    }
+}
+
+/// What a record has in one field.
+#[derive(Debug, Clone, Copy)]
+pub struct Cell {
+    pub field: FieldId,
+    pub line: u32,
+    /// `None` for what a table has no word for, such as the style of a scripted boss. It stays.
+    pub value: Option<Value>,
+}
+
+/// A comment with which an earlier npcstat marked a guess that still stands below it.
+#[derive(Debug, Clone)]
+pub struct Mark {
+    pub field: FieldId,
+    /// Its whole line.
+    pub span: Range<usize>,
+}
+
+#[derive(Default)]
+pub struct Record {
+    /// Its place, its names, its combat level, and the NPCs for which the loader uses it.
+    pub identity: Fact,
+    pub file: FileId,
+    pub span: Range<usize>,
+    /// Where its key starts, if it has one, and else where it does.
+    pub start: usize,
+    /// For a variation, the way to it from the record whose span it has.
+    pub within: Path,
+    /// Its ids as the file has them, by which the lock knows it.
+    pub written_ids: Vec<u32>,
+    /// The name by which other records, or other files, refer to it.
+    pub label: Option<Box<str>>,
+    /// Its names as the file has them, where it has no ids.
+    pub written_names: Vec<String>,
+    pub(super) parent_label: Option<Box<str>>,
+    pub parent: Option<RecordId>,
+    /// An earlier record of the same NPC, whose other values still count.
+    pub earlier: Option<RecordId>,
+    /// `None` where the files do not say.
+    pub is_attackable: Option<bool>,
+    pub(super) keeps_id: bool,
+    /// How many values it has, mapped or not.
+    pub width: usize,
+    pub cells: Vec<Cell>,
+    pub marks: Vec<Mark>,
+    /// Fields that no fight reads for this NPC.
+    pub unused: FieldSet,
+    /// Absent fields for which the server takes a person's value from another file.
+    pub implied: FieldSet,
+    pub has_projectile: bool,
+    /// The name of its attacks in another file, and the styles that those have.
+    pub(super) attacks_name: Option<Box<str>>,
+    pub attack_styles: Option<Styles>,
+    pub never_attacks: bool,
+}
+
+impl Record {
+    pub fn cell(&self, field: FieldId) -> Option<&Cell> {
+        self.cells.iter().find(|cell| cell.field == field)
+    }
+
+    pub fn value(&self, field: FieldId) -> Option<Value> {
+        self.cell(field)?.value
+    }
+}

@@ -1,0 +1,344 @@
+//! Bringing a cache, facts, known levels and corrections together, by the rank of their origins.
+
+use std::collections::{BTreeMap, HashSet};
+
+use rayon::prelude::*;
+
+use super::filler::Vetted;
+use super::flags::Flags;
+use super::index::Index;
+use super::matching::{By, Match, Miss};
+
+use super::roster::from_cache;
+use super::{Monster, corrections, filler, known, plausibility, relatives, trust};
+use crate::bestiary::Bestiary;
+use crate::facts::{Fact, Facts};
+use npcstat_core::error::Result;
+use npcstat_core::report::{Concern, Report, Severity, counted};
+use npcstat_core::stats::{Kind, Origin, Row, Stat, StatSet, Stats};
+
+#[derive(Default)]
+pub struct Inputs<'a> {
+    pub bestiary: Option<&'a Bestiary>,
+    /// A later one overrides an earlier one.
+    pub facts: Vec<Facts>,
+
+    pub known: Vec<Facts>,
+    pub corrections: Vec<Facts>,
+    pub flags: Option<Flags<'a>>,
+}
+
+/// Takes out what an earlier estimate guessed, and levels that are only a wiki's blanks.
+pub(super) fn drop_guesses(source: &mut Facts) {
+    for fact in &mut source.facts {
+        fact.stats.remove(fact.guessed());
+        if Stat::LEVELS.iter().all(|stat| fact.stats.whole(*stat).is_none_or(|level| level == 0))
+            && fact.corrected().is_empty()
+        {
+            fact.stats.remove(StatSet::LEVELS);
+        }
+    }
+}
+
+/// A server's or a wiki's levels may be anyone's guess, so the user must vouch for them.
+fn drop_levels(source: &mut Facts, report: &mut Report) {
+    let mut count = 0;
+    for fact in &mut source.facts {
+        let levels = (fact.stats.keys() & StatSet::LEVELS) - fact.corrected();
+        count += usize::from(!levels.is_empty());
+        fact.stats.remove(levels);
+    }
+    if count > 0 {
+        let message = format!(
+            "{}: the levels of {} are ignored, as they are in --facts; give levels that you trust \
+             with --known, and your own with --corrections",
+            source.source,
+            counted(count, "monster")
+        );
+        report.add(Concern::Levels, message);
+    }
+}
+
+fn drop_filler(source: &mut Facts, vetted: Vec<Vetted>) {
+    source.facts.iter_mut().zip(vetted).for_each(|(fact, vetted)| fact.stats.remove(vetted.all()));
+}
+
+#[derive(PartialEq)]
+pub(super) enum Misses {
+    AreReported,
+    /// There is no cache, so each is a new monster.
+    AreNew,
+    /// Namesakes of other levels serve as relatives, so only the rest are reported.
+    MayBeRelatives,
+}
+
+/// Vets a source against the monsters, and says what is left of it for each.
+pub(super) fn matches<'f>(
+    monsters: &[Monster],
+    source: &'f mut Facts,
+    misses: Misses,
+    report: &mut Report,
+) -> (&'f Facts, Vec<Option<Match<'f>>>, Vec<usize>) {
+    let index = Index::new(
+        monsters.iter().map(|monster| &monster.row),
+        monsters.iter().find_map(|monster| monster.game),
+    );
+    let mut links = index.link(source, report);
+    let vetted = filler::vet_linked(source, &index, &links, report);
+    drop_filler(source, vetted);
+    let missed = links.missed.iter().map(|(at, _)| *at).collect();
+    if misses != Misses::MayBeRelatives
+        || links.missed.iter().any(|(_, miss)| matches!(miss, Miss::OtherGame))
+    {
+        index.report_foreign(source, &links, report);
+    }
+    links.missed.retain(|(at, miss)| match misses {
+        Misses::AreReported => !source.is_census || source.is_server,
+        Misses::AreNew => false,
+        Misses::MayBeRelatives => {
+            !(source.is_census
+                || matches!(miss, Miss::OtherLevels(_))
+                    && source.facts[*at].stats.has(Stat::CombatLevel))
+        }
+    });
+    index.report_missed(&source.facts, &links, report);
+    let matches = index.merge(&source.facts, &links, report);
+    (source, matches, missed)
+}
+
+struct Gathering<'a> {
+    monsters: Vec<Monster>,
+
+    report: &'a mut Report,
+    /// The facts that have been reported on, as many monsters may share one.
+    told: HashSet<*const Fact>,
+}
+
+impl Gathering<'_> {
+    fn take_fact(&mut self, at: usize, mut claim: Stats, fact: &Fact, source: u16) {
+        let monster = &mut self.monsters[at];
+        let corrected = claim.only(fact.corrected());
+        claim.remove(fact.corrected());
+        // An earlier table repeats the cache.
+        let echoes = monster.origins.of_kind(Kind::Cache);
+        claim.remove(
+            echoes
+                .iter()
+                .filter(|stat| claim.value(*stat) == monster.row.stats.value(*stat))
+                .collect::<StatSet>(),
+        );
+        let wrong = plausibility::sift(&mut claim, &monster.row);
+        claim.remove(monster.origins.of_kind(Kind::Correction));
+        monster.take_from(fact, &claim, Kind::Fact);
+        monster.take_from(fact, &corrected, Kind::Correction);
+        if claim.keys().meets(StatSet::HITS) {
+            monster.hit_source = Some(source);
+        }
+        let mut told = Report::default();
+        plausibility::check_scale(fact, &claim, monster.row.combat_level(), &mut told);
+        wrong.iter().for_each(|one| {
+            told.add(Concern::Impossible, format!("{}: {}: {one}", fact.place, monster.row))
+        });
+        told.attribute(0, &monster.row);
+        if !told.all().is_empty() && self.told.insert(fact) {
+            self.report.absorb(told, Severity::Warning);
+        }
+        for one in wrong
+            .into_iter()
+            .chain(fact.verdict.iter().flat_map(|verdict| verdict.set_aside.clone()))
+        {
+            monster.set_aside.retain(|earlier| earlier.stat != one.stat);
+            monster.set_aside.push(one);
+        }
+    }
+
+    /// Without a cache, a fact that matches no monster is a new one.
+    fn add_monsters(&mut self, facts: &[Fact], new: impl Iterator<Item = usize>, source: u16) {
+        for fact in new.map(|at| &facts[at]) {
+            let row = Row { stats: Stats::default(), ..fact.row() };
+            self.monsters.push(Monster {
+                row,
+                game: fact.game,
+                is_named: true,
+                ..Monster::default()
+            });
+            self.take_fact(self.monsters.len() - 1, fact.stats.clone(), fact, source);
+        }
+    }
+
+    fn take_facts(&mut self, mut source: Facts, number: u16, has_cache: bool) {
+        drop_guesses(&mut source);
+        drop_levels(&mut source, self.report);
+        self.told.clear();
+        if !has_cache && self.monsters.is_empty() {
+            if source.is_server {
+                source.facts.retain(|fact| {
+                    !(fact.stats.is_empty() || fact.ids.is_empty() && fact.names.is_empty())
+                });
+            }
+
+            let identity =
+                |fact: &Fact| Row { stats: fact.stats.only(Stat::CombatLevel), ..fact.row() };
+            let rows: Vec<Row> = source.facts.iter().map(identity).collect();
+            let vetted = filler::vet(&source, rows.iter().enumerate(), self.report);
+            drop(rows);
+            drop_filler(&mut source, vetted);
+            self.monsters.reserve_exact(source.facts.len());
+            return self.add_monsters(&source.facts, 0..source.facts.len(), number);
+        }
+        let (source, matches, missed) = matches(
+            &self.monsters,
+            &mut source,
+            if has_cache { Misses::AreReported } else { Misses::AreNew },
+            self.report,
+        );
+        for (at, matched) in matches.into_iter().enumerate() {
+            let Some(Match { stats, by, facts, .. }) = matched else { continue };
+            self.monsters[at].is_named |= by == By::Id && !source.is_census;
+            for (own, fact) in facts {
+                self.take_fact(at, stats.only(own), fact, number);
+            }
+        }
+        let is_new =
+            |at: &usize| !(has_cache || source.is_server && source.facts[*at].stats.is_empty());
+        self.add_monsters(&source.facts, missed.into_iter().filter(is_new), number);
+    }
+}
+
+impl Inputs<'_> {
+    /// With a cache, each NPC that fights or has a fact by id. Without one, each row of facts.
+    pub fn gather(self, report: &mut Report) -> Result<Vec<Monster>> {
+        let monsters = self.bestiary.map(from_cache).transpose()?;
+        self.gather_for(monsters, report)
+    }
+
+    /// As [`Self::gather`], with rows in place of a cache.
+    pub fn gather_beside(self, rows: Vec<Row>, report: &mut Report) -> Result<Vec<Monster>> {
+        let origin = Origin { kind: Kind::Cache, game: None, place: None };
+        let has_bonuses = rows.iter().any(|row| row.stats.has_bonuses());
+        self.gather_for(
+            Some(rows.into_iter().map(|row| Monster::cached(row, &origin, has_bonuses)).collect()),
+            report,
+        )
+    }
+
+    fn gather_for(
+        mut self,
+        monsters: Option<Vec<Monster>>,
+        report: &mut Report,
+    ) -> Result<Vec<Monster>> {
+        let (mut known, corrections) =
+            (std::mem::take(&mut self.known), std::mem::take(&mut self.corrections));
+        let mut monsters = self.take_facts(monsters, report)?;
+        known::attach(&mut monsters, &mut known, report);
+        for (at, claims) in corrected(&monsters, &corrections, report)? {
+            add_corrections(&mut monsters[at], &claims);
+        }
+        monsters.retain(|monster| has_row(monster) || monster.is_known_by_itself);
+        monsters.sort_by_cached_key(order);
+        finish(&mut monsters, &known);
+        Ok(monsters)
+    }
+
+    /// Gives the monsters of a cache their facts and flags. Without any, each row of facts is one.
+    pub fn take_facts(
+        self,
+        monsters: Option<Vec<Monster>>,
+        report: &mut Report,
+    ) -> Result<Vec<Monster>> {
+        let has_cache = monsters.is_some();
+        let mut all =
+            Gathering { monsters: monsters.unwrap_or_default(), report, told: HashSet::new() };
+        if let Some(flags) = &self.flags
+            && !has_cache
+            && self.facts.is_empty()
+        {
+            let row = Row {
+                id: None,
+                name: flags.name.map(str::to_owned),
+                stats: flags.stats.only(Stat::CombatLevel),
+            };
+            all.monsters.push(Monster::of_row(row));
+        }
+        for (number, source) in self.facts.into_iter().enumerate() {
+            all.take_facts(source, number as u16, has_cache);
+        }
+        if let Some(flags) = &self.flags {
+            flags.apply(&mut all.monsters, all.report)?;
+        }
+        Ok(all.monsters)
+    }
+}
+
+type Corrected<'f> = BTreeMap<usize, Vec<(By, &'f Fact)>>;
+
+fn corrected<'f>(
+    monsters: &[Monster],
+    sources: &'f [Facts],
+    report: &mut Report,
+) -> Result<Corrected<'f>> {
+    if sources.iter().all(|source| source.facts.is_empty()) {
+        return Ok(BTreeMap::new());
+    }
+    let index = Index::new(
+        monsters.iter().map(|monster| &monster.row),
+        monsters.iter().find_map(|monster| monster.game),
+    );
+    corrections::assign(&index, sources, report)
+}
+
+fn add_corrections(monster: &mut Monster, facts: &[(By, &Fact)]) {
+    for (by, fact) in facts {
+        monster.claims.push(corrections::claim(fact));
+        monster.is_named |= *by == By::Id || fact.stats.whole(Stat::CombatLevel) > Some(0);
+    }
+}
+
+fn has_row(monster: &Monster) -> bool {
+    monster.is_named || monster.row.combat_level() > Some(0)
+}
+
+fn order(monster: &Monster) -> (bool, Option<u32>) {
+    (monster.row.id.is_none(), monster.row.id)
+}
+
+/// Copies of the monsters that get a row, in id order, with their corrections at hand.
+pub fn choose(all: &[Monster], corrections: &[Facts], report: &mut Report) -> Result<Vec<Monster>> {
+    let corrected = corrected(all, corrections, report)?;
+    let is_wanted = |at: &usize| has_row(&all[*at]) || corrected.contains_key(at);
+    let wanted: Vec<usize> = (0..all.len()).filter(is_wanted).collect();
+    let with_corrections = |at: usize| {
+        let mut monster = all[at].clone();
+        add_corrections(&mut monster, corrected.get(&at).map_or(&[], Vec::as_slice));
+        monster
+    };
+    let mut chosen: Vec<Monster> = wanted.into_par_iter().map(with_corrections).collect();
+    chosen.retain(has_row);
+    chosen.sort_by_cached_key(order);
+    Ok(chosen)
+}
+
+/// Weighs each monster's claims, and then each against the others.
+pub fn finish(monsters: &mut [Monster], known: &[Facts]) {
+    for monster in monsters.iter_mut() {
+        monster.settle();
+    }
+    trust::judge(monsters);
+    relatives::introduce(monsters, known);
+}
+
+/// One monster from a program's own values, by the same steps as one from files.
+pub fn one(facts: &Row, known: &Stats) -> Monster {
+    let mut stats = facts.stats.clone();
+    stats.remove(StatSet::LEVELS);
+    let (fact, report) = (
+        Fact { stats, names: facts.name.iter().cloned().collect(), ..Fact::default() },
+        &mut Report::default(),
+    );
+    let mut all = Gathering { monsters: Vec::new(), report, told: HashSet::new() };
+    all.add_monsters(std::slice::from_ref(&fact), 0..1, 0);
+    let mut monsters = all.monsters;
+    monsters[0].claims.push(super::Claim::of(Kind::Known, &fact, known.clone()));
+    finish(&mut monsters, &[]);
+    monsters.swap_remove(0)
+}

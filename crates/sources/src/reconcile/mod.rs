@@ -1,0 +1,19 @@
+//! Which NPCs some claims are about, and which claim wins.
+
+pub mod corrections;
+pub mod filler;
+pub mod flags;
+pub mod gather;
+pub mod index;
+pub mod known;
+pub mod lookup;
+pub mod matching;
+mod monster;
+pub mod plausibility;
+mod relatives;
+pub mod roster;
+mod sameness;
+mod trust;
+
+pub use monster::{Claim, Doubt, Monster};
+pub use relatives::{Relative, Relatives};

@@ -1,0 +1,207 @@
+//! One monster, with the value that won for each stat, where it came from, and the claims that lost.
+
+use std::borrow::Cow;
+
+use npcstat_decoders::Game;
+
+use super::{Relatives, corrections, known};
+use crate::facts::{Accepted, Fact, SetAside};
+use npcstat_core::stats::{Kind, Origin, Origins, Row, Stat, StatSet, Stats};
+
+/// What [`Monster::hit_source`] is for a server's own files.
+const SERVER: u16 = u16::MAX;
+
+/// How likely a monster's hitpoints and hit are to be another's, or careless.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Doubt {
+    #[default]
+    Little,
+    /// They come from a file in which many hits do not fit their monsters.
+    Secondhand,
+    /// The hit does not fit the combat level, and comes from a file in which many do not.
+    Misfit,
+    /// A namesake of another combat level has the very same ones, and they fit it better.
+    Copied,
+}
+
+/// What a trusted source or a correction says of a monster, whether or not it wins.
+#[derive(Debug, Clone)]
+pub struct Claim {
+    pub stats: Stats,
+    pub origin: Origin,
+    /// What a correction takes away, and what it says to leave as it is.
+    pub removed: StatSet,
+    pub kept: StatSet,
+    pub accepted: Vec<Accepted>,
+    /// In an edited table, the values that only repeat what we gave it.
+    pub may_echo: StatSet,
+    /// Its row gives one id, and so is about no other NPC.
+    pub is_for_one: bool,
+}
+
+impl Claim {
+    /// The stats whose cell is not empty.
+    pub fn spoken_of(&self) -> StatSet {
+        self.stats.keys() | self.removed | self.kept | corrections::replaced(&self.accepted)
+    }
+
+    pub(super) fn of(kind: Kind, fact: &Fact, stats: Stats) -> Self {
+        let origin = fact.origin(stats.keys().iter().next().unwrap_or(Stat::Hitpoints), kind);
+        Self {
+            stats,
+            origin,
+            removed: StatSet::default(),
+            kept: StatSet::default(),
+            accepted: Vec::new(),
+            may_echo: StatSet::default(),
+            is_for_one: fact.ids.len() == 1,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Monster {
+    /// Nothing in it is a guess.
+    pub row: Row,
+    /// Whose id it has.
+    pub game: Option<Game>,
+    pub origins: Origins,
+    /// The weakest first. They take effect when it is settled.
+    pub claims: Vec<Claim>,
+    pub set_aside: Vec<SetAside>,
+    /// What a correction has taken away, and where that stands.
+    pub removed: Option<Box<(StatSet, Origin)>>,
+    /// What a correction says to leave as the server has it.
+    pub kept: StatSet,
+    pub doubt: Doubt,
+    /// Its hit's source keeps the tenths, so that a whole one was not rounded.
+    pub whole_hit_is_exact: bool,
+    /// Its cache has bonuses, and leaves out one of 0.
+    pub omits_zero_bonuses: bool,
+    pub relatives: Relatives,
+    /// Why its namesake of the same combat level is another monster, and so only evidence.
+    pub namesake_differs: Option<&'static str>,
+    /// The bonuses that it has from the cache of another build.
+    pub lent: StatSet,
+    /// Its combat level says nothing of its levels.
+    pub is_familiar: bool,
+    /// A trusted source has its levels, by its id or by its very combat level.
+    pub(super) is_known_by_itself: bool,
+    /// The user demands levels that give its combat level.
+    pub obeys_formula: bool,
+    /// A fact gives its id, so it has a row even without a combat level.
+    pub(super) is_named: bool,
+    /// Which of the sources of facts gave its hit.
+    pub(super) hit_source: Option<u16>,
+}
+
+impl Monster {
+    /// A row whose values have no origins.
+    pub fn of_row(row: Row) -> Self {
+        Self { row, ..Self::default() }
+    }
+
+    /// A row as a cache gives it.
+    pub(super) fn cached(row: Row, origin: &Origin, omits_zero_bonuses: bool) -> Self {
+        let mut monster = Self { row, game: origin.game, omits_zero_bonuses, ..Self::default() };
+        monster.origins.set(monster.row.stats.keys(), origin.clone());
+        monster
+    }
+
+    /// Takes every value of `stats`.
+    pub(super) fn take(&mut self, stats: &Stats, origin: Origin) {
+        self.row.stats.overlay(stats);
+        self.origins.set(stats.keys(), origin);
+        self.set_aside.retain(|fact| !stats.has(fact.stat));
+        // A change of style brings that style's hit.
+        if let Some(origin) = stats.style().and_then(|style| self.origins.get(style.max_hit()))
+            && !stats.has(Stat::MaxHit)
+        {
+            self.origins.set(Stat::MaxHit.into(), origin.clone());
+        }
+    }
+
+    /// Takes some of a fact's values, each with its own line.
+    pub(super) fn take_from(&mut self, fact: &Fact, stats: &Stats, kind: Kind) {
+        self.take(stats, Origin { kind, game: fact.game, place: Some(fact.place.clone()) });
+        for (stat, _) in
+            fact.places.iter().filter(|(stat, place)| stats.has(*stat) && *place != fact.place)
+        {
+            self.origins.set((*stat).into(), fact.origin(*stat, kind));
+        }
+    }
+
+    /// Takes what people wrote in its server. That yields to the user's files of facts, and a value
+    /// that only repeats a trusted one keeps the trusted origin.
+    pub fn take_servers(&mut self, fact: &Fact, impossible: Vec<SetAside>) {
+        let mut stats = fact.stats.clone();
+        let stronger = self.origins.of_kind(Kind::Fact) | self.origins.of_kind(Kind::Correction);
+        stats.remove(if stronger.meets(StatSet::HITS) {
+            stronger | StatSet::HITS
+        } else {
+            stronger
+        });
+        // A value that the user corrects is wrong, so nothing may follow from it.
+        for claim in self.claims.iter().filter(|claim| claim.origin.kind == Kind::Correction) {
+            stats.remove(claim.stats.keys() - claim.may_echo);
+        }
+        let known = self
+            .claims
+            .iter()
+            .filter(|claim| claim.origin.kind == Kind::Known)
+            .map(|claim| &claim.stats);
+        for trusted in known.chain([&self.row.stats]) {
+            let echoes: StatSet = stats
+                .values()
+                .filter(|(stat, value)| trusted.value(*stat) == Some(*value))
+                .map(|(stat, _)| stat)
+                .collect();
+            // A hit goes with a style, which may be another in the trusted source.
+            let has_other_style =
+                fact.stats.style().is_some_and(|own| trusted.style() != Some(own));
+            stats.remove(if has_other_style { echoes - StatSet::HITS } else { echoes });
+        }
+        self.take_from(fact, &stats, Kind::Fact);
+        if stats.keys().meets(StatSet::HITS) {
+            self.hit_source = Some(SERVER);
+        }
+        self.set_aside.extend(impossible);
+    }
+
+    /// Weighs its claims: known values fill what is absent, and corrections win over all.
+    pub(super) fn settle(&mut self) {
+        let claims = std::mem::take(&mut self.claims);
+        for claim in &claims {
+            match claim.origin.kind {
+                Kind::Correction => corrections::apply(self, claim),
+                _ => known::lend(self, claim),
+            }
+        }
+        self.claims = claims;
+    }
+
+    /// What it would be if it were settled as it stands.
+    pub fn as_settled(&self) -> Cow<'_, Self> {
+        let mut settled = Cow::Borrowed(self);
+        if !self.claims.is_empty() {
+            settled.to_mut().settle();
+        }
+        settled
+    }
+
+    /// The findings that its corrections accept, each with the row that says so.
+    pub fn accepted(&self) -> impl Iterator<Item = (Accepted, &Origin)> {
+        self.claims
+            .iter()
+            .flat_map(|claim| claim.accepted.iter().map(|what| (*what, &claim.origin)))
+    }
+
+    pub fn drop_values(&mut self, stats: StatSet) {
+        self.row.stats.remove(stats);
+        self.origins.forget(stats);
+    }
+
+    pub fn kind(&self, stat: Stat) -> Option<Kind> {
+        self.origins.get(stat).map(Origin::kind)
+    }
+}

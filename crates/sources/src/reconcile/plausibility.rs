@@ -1,0 +1,91 @@
+//! Facts that cannot be right for their monster, and those that look as if on the wrong scale.
+
+use npcstat_decoders::Game;
+
+use crate::facts::{Fact, SetAside};
+use npcstat_core::formulas;
+use npcstat_core::report::{Concern, Report};
+use npcstat_core::stats::{Normal, Row, Stat, Stats, Style};
+
+/// A spell hits alike at any level, so its hit may be this many times what a level could give.
+const SPELL_LEEWAY: f64 = 4.0;
+
+fn wrong_hitpoints(stats: &Stats, level: i64) -> Option<SetAside> {
+    let value = stats.get(Stat::Hitpoints).filter(|value| value.x10() > 0)?;
+    let normal = Normal::of(Stat::Hitpoints);
+    let why = if normal.is_impossibly_low(value, level) || value.x1() == 0 && level >= 10 {
+        "far too few"
+    } else if normal.is_impossibly_high(value, level) {
+        "far too many"
+    } else {
+        return None;
+    };
+    let why = format!("{why} for combat level {level}, even a hand-set one, so check its scale");
+    Some(SetAside { stat: Stat::Hitpoints, value, why })
+}
+
+fn wrong_hit(stats: &Stats, stat: Stat, style: Style, level: i64) -> Option<SetAside> {
+    let value = stats.get(stat)?;
+    let levels = formulas::levels_for_hit(
+        value.x1(),
+        stats.get(style.strength_bonus()).unwrap_or_default(),
+    )?;
+    let (may_be_spell, possible) =
+        (style == Style::Magic && value.x1() >= 1, Normal::possible_power(level));
+    let leeway = if may_be_spell { SPELL_LEEWAY } else { 1.0 };
+    let why = if (*levels.end() as f64) < *possible.start() && !may_be_spell {
+        "far too low"
+    } else if *levels.start() as f64 > leeway * possible.end() {
+        "far too high"
+    } else {
+        return None;
+    };
+    Some(SetAside {
+        stat,
+        value,
+        why: format!("{why} for combat level {level}, so check its scale"),
+    })
+}
+
+/// Takes out of `claim` what cannot be right for the monster of `row`.
+pub fn sift(claim: &mut Stats, row: &Row) -> Vec<SetAside> {
+    let mut all = row.stats.clone();
+    all.overlay(claim);
+    let Some(level) = all.whole(Stat::CombatLevel).filter(|level| *level > 0) else {
+        return Vec::new();
+    };
+    let main = all.style().unwrap_or(Style::Melee);
+    let hits = Style::ALL
+        .map(|style| wrong_hit(&all, style.max_hit(), style, level).filter(|_| style == main));
+    let mut wrong: Vec<SetAside> =
+        [wrong_hitpoints(&all, level), wrong_hit(&all, Stat::MaxHit, main, level)]
+            .into_iter()
+            .chain(hits)
+            .flatten()
+            .filter(|fact| claim.has(fact.stat))
+            .collect();
+    wrong.iter().for_each(|fact| claim.remove(fact.stat));
+    wrong.dedup_by(|own, plain| own.stat.is_hit() && plain.stat.is_hit());
+    wrong
+}
+
+/// Old School has only one scale, so its facts are never doubted.
+pub(super) fn check_scale(
+    source: &Fact,
+    facts: &Stats,
+    combat_level: Option<i64>,
+    report: &mut Report,
+) {
+    let (place, has_two_scales) = (&source.place, source.game != Some(Game::OldSchool));
+    let Some(level) = combat_level.filter(|level| *level > 0 && has_two_scales) else { return };
+    for stat in [Stat::Hitpoints, Stat::MaxHit] {
+        let Some(value) = facts.get(stat).filter(|value| value.x10() > 0) else { continue };
+        let Some(size) = Normal::of(stat).scale_fault(value, level) else { continue };
+        let message = format!(
+            "{place}: {stat} {value} ({} in life points) looks ten times too {size} for combat \
+             level {level}; check it and its scale",
+            value.x10()
+        );
+        report.add(Concern::Scale, message);
+    }
+}

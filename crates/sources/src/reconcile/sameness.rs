@@ -1,0 +1,115 @@
+//! Whether a trusted source's monster of the same name and combat level is the same monster, and
+//! which of its values then carry over.
+
+use super::Monster;
+use npcstat_core::formulas;
+use npcstat_core::stats::{Kind, Stat, Stats, Style, Styles, Tenths};
+
+const DEFENCES: [Stat; 5] = [
+    Stat::StabDefence,
+    Stat::SlashDefence,
+    Stat::CrushDefence,
+    Stat::MagicDefence,
+    Stat::RangedDefence,
+];
+/// Rebalancing changes a defence or two. A redesign changes nearly all.
+const DEFENCES_OF_A_REDESIGN: usize = 4;
+/// So many equal bonuses other than 0 are no chance, and outweigh a fact that may be wrong.
+const DEFENCES_THAT_CONFIRM: usize = 3;
+/// Wikis of the time often had hitpoints a little off, but rarely by this factor.
+const HITPOINTS_OF_A_REDESIGN: f64 = 1.5;
+const LEVEL_OF_A_REDESIGN: f64 = 1.5;
+/// Another style is the main one only if its levels are clearly higher.
+const CLEARLY_HIGHER: f64 = 1.2;
+
+/// What shows that `known` is another monster, if anything does.
+pub(super) fn difference(monster: &Monster, known: &Stats) -> Option<&'static str> {
+    let own = &monster.row.stats;
+    let (mut differing, mut confirming) = (0, 0);
+    if DEFENCES.iter().any(|stat| monster.kind(*stat) == Some(Kind::Cache)) {
+        for stat in DEFENCES {
+            // A cache leaves out a bonus of 0.
+            let (ours, Some(theirs)) = (own.get(stat).unwrap_or_default(), known.get(stat)) else {
+                continue;
+            };
+            differing += usize::from(ours != theirs);
+            confirming += usize::from(ours == theirs && ours != Tenths::default());
+        }
+    }
+    if differing >= DEFENCES_OF_A_REDESIGN {
+        return Some("other defence bonuses");
+    }
+    if monster.kind(Stat::Hitpoints) == Some(Kind::Fact) && confirming < DEFENCES_THAT_CONFIRM {
+        // The offset keeps the weakest monsters together.
+        let [ours, theirs] = [own.get(Stat::Hitpoints)?, known.get(Stat::Hitpoints)?]
+            .map(|health| health.to_f64() + 3.0);
+        if ours.max(theirs) > HITPOINTS_OF_A_REDESIGN * ours.min(theirs) {
+            return Some("other hitpoints");
+        }
+    }
+    None
+}
+
+/// Servers make custom bosses of the game's own NPCs, and give them another combat level.
+pub(super) fn redesign(monster: &Monster, known: &Stats) -> Option<&'static str> {
+    let (ours, theirs) =
+        (monster.row.combat_level()? as f64, known.whole(Stat::CombatLevel)? as f64);
+    // A level of 0 or 1 is a blank more often than a design.
+    let is_other = ours.min(theirs) > 1.0
+        && ours.max(theirs) + 8.0 > LEVEL_OF_A_REDESIGN * (ours.min(theirs) + 8.0);
+    is_other.then_some("another combat level")
+}
+
+/// A table with room for one hit may give that of a lesser style. The main style is the one that
+/// the levels show, and the hit stays with its own.
+pub(super) fn settle_main_style(stats: &mut Stats) {
+    let (Some(styles), Some(strongest)) = (stats.styles, formulas::strongest_style(stats)) else {
+        return;
+    };
+    let term = |style: Style| match style {
+        Style::Melee => {
+            stats.whole(Stat::Attack).unwrap_or(1) + stats.whole(Stat::Strength).unwrap_or(1)
+        }
+        _ => formulas::distance_offence(stats.whole(style.power()).unwrap_or(1)),
+    };
+    let is_clear = term(strongest) as f64 > CLEARLY_HIGHER * term(styles.main) as f64;
+    let has_better_bonus = stats.attack_bonus(styles.main) > stats.attack_bonus(strongest);
+    if !styles.contains(strongest) || !is_clear || has_better_bonus {
+        return;
+    }
+    stats.set(styles.main.max_hit(), stats.main_hit());
+    stats.set(Stat::MaxHit, stats.get(strongest.max_hit()));
+    stats.styles = Styles::of([strongest].into_iter().chain(styles.iter()));
+    if let Some(reordered) = &mut stats.styles {
+        reordered.melee_type = styles.melee_type;
+    }
+}
+
+/// A hit that follows from a level and a bonus is another where the monster's own cache has
+/// another bonus.
+pub(super) fn with_own_bonuses(known: &Stats, monster: &Monster) -> Stats {
+    let mut adjusted = known.clone();
+    let main = known.style().unwrap_or(Style::Melee);
+    for style in [Style::Melee, Style::Ranged] {
+        let bonus = style.strength_bonus();
+        let (Some(level), Some(hit)) = (known.whole(style.power()), known.hit(style, main)) else {
+            continue;
+        };
+        let (Some(theirs), Some(ours)) = (known.get(bonus), monster.row.stats.get(bonus)) else {
+            continue;
+        };
+        let follows = formulas::max_hit(level, theirs) == hit.x1();
+        if monster.kind(bonus) != Some(Kind::Cache)
+            || !follows
+            || formulas::max_hit(level, ours) == hit.x1()
+        {
+            continue;
+        }
+        for stat in [Stat::MaxHit, style.max_hit()] {
+            if known.has(stat) && (stat != Stat::MaxHit || style == main) {
+                adjusted.set(stat, formulas::exact_max_hit(level, ours).max(Tenths::default()));
+            }
+        }
+    }
+    adjusted
+}
