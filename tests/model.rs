@@ -54,7 +54,8 @@ fn too_few_lines_are_refused() {
 fn a_model_file_that_is_not_whole_or_of_another_version_is_refused() {
     let scratch = Scratch::new();
     let built_in =
-        std::fs::read_to_string(repository().join("src/estimate/model/weights.toml")).unwrap();
+        std::fs::read_to_string(repository().join("crates/estimate/src/model/weights.toml"))
+            .unwrap();
     for (text, why) in [
         (
             built_in.replace("npcstat_model = 2", "npcstat_model = 3"),
@@ -78,7 +79,8 @@ fn a_model_file_that_is_not_whole_or_of_another_version_is_refused() {
 #[test]
 fn a_model_of_version_1_gets_defaults_for_what_it_lacks() {
     let built_in =
-        std::fs::read_to_string(repository().join("src/estimate/model/weights.toml")).unwrap();
+        std::fs::read_to_string(repository().join("crates/estimate/src/model/weights.toml"))
+            .unwrap();
     let mut old = "npcstat_model = 1\nstat_lines = 1240\n".to_owned();
     for table in built_in.split("\n\n").skip(1) {
         let (heading, rows) = table.split_once('\n').unwrap();

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
+use crate::archives::{CONFIG_ARCHIVE, PARAM_GROUP};
 use crate::npc::{Home, decode_all};
-use crate::records::{self, CONFIG_ARCHIVE, PARAM_GROUP};
+use crate::records;
 use crate::store::{Location, Store, locate};
 use crate::{
     Difference, Error, Fault, Game, Layout, Npc, Param, Problem, Profile, param_defaults,
@@ -47,7 +48,7 @@ impl<'a> Options<'a> {
         let location = locate(path.as_ref())?;
         let progress = self.progress.unwrap_or(&|_, _| ());
         let store = location.open(records::ARCHIVES, &records::is_wanted, progress)?;
-        let records::Records { home, records, mut problems, mut differences } =
+        let crate::undecoded::Records { home, records, mut problems, mut differences } =
             records::read(&location, &*store)?;
         let decoded = decode_all(records, home, self.profile);
         if matches!(home, Home::Jag) && self.profile.is_none() && decoded.is_noise() {

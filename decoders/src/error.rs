@@ -163,7 +163,7 @@ impl fmt::Display for Problem {
                 write!(f, "NPC {id} (archive {archive}, group {group}): ")?;
             }
             (Some(id), None) => write!(f, "NPC {id}: ")?,
-            (None, Some((crate::store::TABLE_ARCHIVE, archive))) => {
+            (None, Some((crate::archives::TABLE_ARCHIVE, archive))) => {
                 write!(f, "the reference table of archive {archive}: ")?;
             }
             (None, Some((archive, group))) => write!(f, "archive {archive}, group {group}: ")?,

@@ -28,6 +28,7 @@
 
 #![warn(missing_docs)]
 
+mod archives;
 mod cache;
 mod error;
 mod jag;
@@ -40,6 +41,7 @@ mod param_names;
 mod reader;
 mod records;
 mod store;
+mod undecoded;
 
 pub use cache::{Cache, Options};
 pub use error::{Error, Fault, Problem};
@@ -50,12 +52,11 @@ pub use store::Layout;
 /// They may change in any release.
 #[doc(hidden)]
 pub mod raw {
+    pub use crate::archives::*;
     pub use crate::jag::Jag;
     pub use crate::js5::{Container, GroupEntry, ReferenceTable, split_group, split_nxt_group};
     pub use crate::limits::MAX_GROUP_BYTES;
     pub use crate::npc_dat::decode_npc_dat;
-    pub use crate::records::{
-        CONFIG_ARCHIVE, CONFIG_JAG, NPC_ARCHIVE, NPC_GROUP, PARAM_GROUP, uses_npc_archive,
-    };
-    pub use crate::store::{Store, TABLE_ARCHIVE, open_store, read_chain};
+    pub use crate::records::uses_npc_archive;
+    pub use crate::store::{Store, open_store, read_chain};
 }

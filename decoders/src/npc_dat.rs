@@ -2,7 +2,7 @@
 
 use crate::npc::{Difference, Home, Npc, decode_all};
 use crate::reader::Reader;
-use crate::records::Records;
+use crate::undecoded::Records;
 use crate::{Fault, Problem};
 
 /// The bytes of the count that each file starts with: the client's, and what packers also write.

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::archives::{CONFIG_ARCHIVE, PARAM_GROUP};
 use crate::reader::Reader;
-use crate::records::{CONFIG_ARCHIVE, PARAM_GROUP, read_files};
+use crate::records::read_files;
 use crate::store::{Layout, Store};
 use crate::{Fault, Param};
 

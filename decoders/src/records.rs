@@ -2,25 +2,18 @@
 
 use rayon::prelude::*;
 
+use crate::archives::{
+    CONFIG_ARCHIVE, CONFIG_JAG, NPC_ARCHIVE, NPC_GROUP, PARAM_GROUP, TABLE_ARCHIVE,
+};
 use crate::jag::Jag;
 use crate::js5::{
     Container, GroupEntry, ReferenceTable, count_files, split_group, split_nxt_group,
 };
 use crate::limits::MAX_NPCS;
-use crate::npc::{Difference, Home};
-use crate::store::{Layout, Location, Store, TABLE_ARCHIVE};
+use crate::npc::Home;
+use crate::store::{Layout, Location, Store};
+use crate::undecoded::Records;
 use crate::{Error, Fault, Problem, npc_dat};
-
-/// The archive of small definitions, one kind a group.
-pub const CONFIG_ARCHIVE: u8 = 2;
-/// The NPCs' group in [`CONFIG_ARCHIVE`], in Old School and in builds 410 to 487.
-pub const NPC_GROUP: u32 = 9;
-/// The param definitions' group in [`CONFIG_ARCHIVE`].
-pub const PARAM_GROUP: u32 = 11;
-/// The NPCs' own archive, from build 488.
-pub const NPC_ARCHIVE: u8 = 18;
-/// Archive and group of the `config` jag in a legacy store.
-pub const CONFIG_JAG: (u8, u32) = (0, 2);
 
 const NPCS_PER_GROUP: u32 = 128;
 /// A group of [`CONFIG_ARCHIVE`] that only Old School has.
@@ -33,20 +26,6 @@ pub(crate) fn is_wanted(archive: u8, group: u32) -> bool {
         CONFIG_ARCHIVE => [NPC_GROUP, PARAM_GROUP].contains(&group),
         TABLE_ARCHIVE => [CONFIG_ARCHIVE, NPC_ARCHIVE].map(u32::from).contains(&group),
         _ => archive == NPC_ARCHIVE || (archive, group) == CONFIG_JAG,
-    }
-}
-
-/// Records that are not decoded yet, in id order.
-pub(crate) struct Records {
-    pub home: Home,
-    pub records: Vec<(u32, Vec<u8>)>,
-    pub problems: Vec<Problem>,
-    pub differences: Vec<Difference>,
-}
-
-impl Records {
-    pub fn new(home: Home) -> Self {
-        Self { home, records: Vec::new(), problems: Vec::new(), differences: Vec::new() }
     }
 }
 

@@ -13,8 +13,8 @@ use npcstat_core::report::{Report, Severity, counted};
 use npcstat_core::stats::Stat;
 use npcstat_engine::jobs::load::{Loader, Reading};
 use npcstat_engine::plan::Reason;
-use npcstat_engine::workspace::project::{CORRECTIONS, NO_CORRECTIONS};
 use npcstat_engine::workspace::{Choice, Request, Study, Watch, Workspace, new_corrections};
+use npcstat_engine::workspace::{NO_CORRECTIONS, project::CORRECTIONS};
 use npcstat_sources::facts::table::revise::Entry;
 
 /// A browser takes long over more, and nobody reads it.

@@ -13,7 +13,8 @@ fn a_fit_reproduces_the_built_in_weights() {
     };
     let fitted = numbers(&Scratch::new().run(&format!("model fit {MONSTERS}")).exits(0).out);
     let built_in = numbers(
-        &std::fs::read_to_string(repository().join("src/estimate/model/weights.toml")).unwrap(),
+        &std::fs::read_to_string(repository().join("crates/estimate/src/model/weights.toml"))
+            .unwrap(),
     );
     assert!(fitted.len() == built_in.len() && fitted.len() > 1000);
     // Another system's logarithms may differ in their last bit.

@@ -3,7 +3,6 @@
 use std::ops::RangeInclusive;
 
 use super::namesake::Namesake;
-use super::style;
 use npcstat_core::formulas;
 use npcstat_core::stats::{Row, Stat, Stats, Style, Tenths};
 pub use npcstat_sources::reconcile::Doubt;
@@ -15,6 +14,29 @@ pub(super) const MAX_LEVEL: i64 = 4000;
 pub(super) const HIGHEST_LEVEL: i64 = 65_535;
 /// From this combat level, a monster is a boss.
 pub(super) const BOSS_LEVEL: i64 = 200;
+
+const RANGED_WORDS: &[&str] =
+    &["archer", "ranger", "bowman", "crossbowman", "thrower", "marksman", "sniper"];
+const MAGIC_WORDS: &[&str] = &[
+    "mage",
+    "wizard",
+    "witch",
+    "sorcerer",
+    "sorceress",
+    "necromancer",
+    "shaman",
+    "warlock",
+    "mystic",
+];
+
+fn style_suggested_by(name: &str) -> Option<Style> {
+    let name = name.to_lowercase();
+    name.split(|c: char| !c.is_alphabetic()).find_map(|word| match word {
+        _ if RANGED_WORDS.contains(&word) => Some(Style::Ranged),
+        _ if MAGIC_WORDS.contains(&word) => Some(Style::Magic),
+        _ => None,
+    })
+}
 
 /// Monsters with equal evidence get equal estimates.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -64,7 +86,7 @@ impl Hit {
 
 impl Evidence {
     pub(super) fn of_row(row: &Row) -> Self {
-        let name_suggests = row.name.as_deref().and_then(style::suggested_by_name);
+        let name_suggests = row.name.as_deref().and_then(style_suggested_by);
         let mut stats = row.stats.clone();
         stats.styles.iter_mut().for_each(|styles| styles.melee_type = None);
         Self { stats, name_suggests, ..Self::default() }

@@ -1,9 +1,12 @@
 //! How far a row can be trusted, and for a doubtful one, why.
 
+use super::Estimate;
 use super::EstimatedRow;
 use super::evidence::{BOSS_LEVEL, MAX_LEVEL};
 use npcstat_core::stats::{Grade, Normal, Stat, Style};
 use npcstat_sources::reconcile::Doubt;
+use npcstat_sources::reconcile::Monster;
+use std::sync::Arc;
 
 /// The intervals of a good row's guessed main levels are together at most this share of those levels,
 /// plus a few levels each.
@@ -116,7 +119,7 @@ fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
     reviews
 }
 
-pub(super) fn judge(row: &EstimatedRow) -> (Grade, Option<Review>) {
+fn judge(row: &EstimatedRow) -> (Grade, Option<Review>) {
     let style = row.estimate.style.unwrap_or(Style::Melee);
     let main = style.main_levels();
     let Some(levels) = main.iter().map(|stat| row.level(*stat)).collect::<Option<Vec<_>>>() else {
@@ -158,4 +161,21 @@ pub(super) fn judge(row: &EstimatedRow) -> (Grade, Option<Review>) {
         || row.monster.namesake_differs.is_some()
         || row.monster.is_familiar;
     (if width <= allowed && !is_shaky { Grade::Good } else { Grade::Rough }, None)
+}
+
+impl EstimatedRow {
+    pub(super) fn new(monster: Monster, estimate: Arc<Estimate>) -> Self {
+        let ungraded = Self { monster, estimate, grade: Grade::Doubtful };
+        Self { grade: judge(&ungraded).0, ..ungraded }
+    }
+
+    /// For a doubtful row, the one reason, and what would settle it.
+    pub fn review(&self) -> Option<String> {
+        self.doubt().map(|review| review.text())
+    }
+
+    #[doc(hidden)]
+    pub fn doubt(&self) -> Option<Review> {
+        (self.grade == Grade::Doubtful).then(|| judge(self).1).flatten()
+    }
 }

@@ -41,6 +41,11 @@ type Memory = Mutex<HashMap<Evidence, Arc<Estimate>>>;
 const ESTIMATED: [Stat; 6] =
     [Stat::Attack, Stat::Strength, Stat::Defence, Stat::Ranged, Stat::Magic, Stat::Hitpoints];
 
+/// The offset keeps the lowest levels from looking far apart.
+fn log_level(level: f32) -> f32 {
+    (level + 3.0).ln()
+}
+
 fn slot(stat: Stat) -> Option<usize> {
     ESTIMATED.iter().position(|other| *other == stat)
 }

@@ -1,7 +1,7 @@
 //! A monster of the same name whose levels are known, and what it suggests at another combat level.
 
-use super::model::prior::log_level;
 use super::{ESTIMATED, slot};
+use crate::log_level;
 use npcstat_core::formulas;
 use npcstat_core::stats::{Row, Stat, Style};
 

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use npcstat_decoders::Game;
 
-use super::grading::{self, Review};
 use super::{ESTIMATED, Estimate, Level};
 
 use npcstat_core::formulas;
@@ -20,15 +19,10 @@ pub struct EstimatedRow {
     pub monster: Monster,
     #[doc(hidden)]
     pub estimate: Arc<Estimate>,
-    grade: Grade,
+    pub(crate) grade: Grade,
 }
 
 impl EstimatedRow {
-    pub(super) fn new(monster: Monster, estimate: Arc<Estimate>) -> Self {
-        let ungraded = Self { monster, estimate, grade: Grade::Doubtful };
-        Self { grade: grading::judge(&ungraded).0, ..ungraded }
-    }
-
     /// Its id, its name and all its values, the guesses among them.
     pub fn row(&self) -> Row {
         Row { stats: self.stats(), ..self.monster.row.clone() }
@@ -68,11 +62,6 @@ impl EstimatedRow {
     /// How far it can be trusted.
     pub fn grade(&self) -> Grade {
         self.grade
-    }
-
-    /// For a doubtful row, the one reason, and what would settle it.
-    pub fn review(&self) -> Option<String> {
-        self.doubt().map(|review| review.text())
     }
 
     /// What was inferred, and what cannot be right, in words.
@@ -116,11 +105,6 @@ impl EstimatedRow {
             verdict: Some(verdict.into()),
             ..Fact::default()
         }
-    }
-
-    #[doc(hidden)]
-    pub fn doubt(&self) -> Option<Review> {
-        (self.grade == Grade::Doubtful).then(|| grading::judge(self).1).flatten()
     }
 
     /// The hit of its main style that a source gave.

@@ -3,29 +3,6 @@
 use super::evidence::Evidence;
 use npcstat_core::stats::{MeleeType, Style, Tenths};
 
-const RANGED_WORDS: &[&str] =
-    &["archer", "ranger", "bowman", "crossbowman", "thrower", "marksman", "sniper"];
-const MAGIC_WORDS: &[&str] = &[
-    "mage",
-    "wizard",
-    "witch",
-    "sorcerer",
-    "sorceress",
-    "necromancer",
-    "shaman",
-    "warlock",
-    "mystic",
-];
-
-pub(super) fn suggested_by_name(name: &str) -> Option<Style> {
-    let name = name.to_lowercase();
-    name.split(|c: char| !c.is_alphabetic()).find_map(|word| match word {
-        _ if RANGED_WORDS.contains(&word) => Some(Style::Ranged),
-        _ if MAGIC_WORDS.contains(&word) => Some(Style::Magic),
-        _ => None,
-    })
-}
-
 /// The attack and the strength bonus of a style together, in tenths.
 pub(super) fn offensive_bonus(evidence: &Evidence, style: Style) -> i64 {
     let bonuses = [evidence.stats.attack_bonus(style), evidence.stats.get(style.strength_bonus())];

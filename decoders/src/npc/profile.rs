@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use super::opcodes::{self, Opcodes};
-
 /// One of the two games, whose ids and build numbers are unrelated.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -73,20 +71,6 @@ impl Profile {
         match self {
             Self::OsrsOld | Self::Osrs => Game::OldSchool,
             _ => Game::RuneScape,
-        }
-    }
-
-    /// The name of every field that [`Npc::fields`](crate::Npc::fields) can give, in opcode order.
-    pub fn field_names(self) -> &'static [&'static str] {
-        &self.opcodes().names
-    }
-
-    pub(super) fn opcodes(self) -> &'static Opcodes {
-        match (self, self.game()) {
-            (Self::Legacy, _) => &opcodes::LEGACY,
-            (Self::LostCity, _) => &opcodes::LOST_CITY,
-            (_, Game::RuneScape) => &opcodes::RUNESCAPE,
-            (_, Game::OldSchool) => &opcodes::OLD_SCHOOL,
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::memory::MemoryStore;
 use super::read_file;
 use crate::Error;
-use crate::records::CONFIG_JAG;
+use crate::archives::CONFIG_JAG;
 
 /// The two halves of Lost City's pack.
 pub(super) const LOST_CITY: [&str; 2] = ["client/config", "server/npc.dat"];

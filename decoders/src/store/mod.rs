@@ -17,15 +17,13 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use crate::archives::TABLE_ARCHIVE;
 use crate::js5::{Container, ReferenceTable};
 use crate::limits::MAX_GROUP_BYTES;
 use crate::{Error, Fault};
 
 pub(crate) use locate::locate;
 pub use sectors::read_chain;
-
-/// The archive whose group N is the reference table of archive N.
-pub const TABLE_ARCHIVE: u8 = 255;
 
 /// How a cache lies on disk.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

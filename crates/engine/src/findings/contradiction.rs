@@ -1,7 +1,7 @@
 //! `contradiction`: a value that does not fit the monster's own combat level and other values.
 
 use super::Rule;
-use super::examination::Case;
+use super::case::Case;
 use crate::plan::Survey;
 use npcstat_core::formulas;
 use npcstat_core::stats::{Normal, Stat, StatSet, Stats, Style, Tenths};

@@ -1,7 +1,7 @@
 //! `differs`: a value that is not what a trusted source has for this monster.
 
 use super::Rule;
-use super::examination::{Case, Judged};
+use super::case::{Case, Judged};
 use crate::compare::values::{counterpart, difference};
 use crate::plan::Survey;
 use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Style, Tenths, Value};

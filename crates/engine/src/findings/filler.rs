@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Rule;
-use super::examination::Case;
+use super::case::Case;
 use crate::plan::{RowId, Survey};
 use npcstat_core::report::Report;
 use npcstat_core::stats::{Stat, Value};

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::examination::{Case, Judged};
+use super::case::{Case, Judged};
 use super::{Context, Finding, Rule, Subject};
 use crate::plan::{Borrowed, RowId, Survey, can_split};
 use npcstat_core::files::view;

@@ -3,6 +3,7 @@
 //! An [`Examination`] doubts values before anything is estimated, so that nothing is derived from
 //! them. What a value should be then comes from the rest of the evidence.
 
+mod case;
 mod consent;
 mod contradiction;
 mod differs;
@@ -18,9 +19,9 @@ use rayon::prelude::*;
 
 use crate::compare::values::with_value;
 use crate::plan::{RowId, Survey, Wanted, offer};
+use case::Judged;
 pub(crate) use consent::consents;
 pub use examination::Examination;
-use examination::Judged;
 pub use missing::Roster;
 use npcstat_core::formulas::{self, Rolls};
 use npcstat_core::stats::{Kind, Origin, Stat, Value};

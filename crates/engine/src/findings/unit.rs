@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::examination::{Case, Judged};
+use super::case::{Case, Judged};
 use crate::plan::Survey;
 use crate::plan::lock::State;
 use npcstat_core::stats::{Normal, Stat, Tenths, Value};

@@ -35,7 +35,6 @@ use npcstat_core::report::{Report, listed};
 use npcstat_core::stats::{Origin, StatSet, Value};
 use npcstat_servers::servers::{FieldId, RecordId, Tree};
 pub(crate) use offer::offer;
-use planner::Planner;
 pub use reason::Reason;
 pub use sources::Sources;
 pub use survey::{IdsFrom, RowId, Survey};
@@ -152,6 +151,17 @@ pub struct Plan {
     pub is_undo: bool,
     /// What the developer must know.
     pub notes: Vec<String>,
+}
+
+/// All that a decision is made from.
+struct Planner<'a> {
+    survey: &'a Survey,
+    tree: &'a Tree,
+    wanted: &'a [Wanted],
+    consents: &'a Consents,
+    sources: &'a Sources,
+    /// An input of an earlier run is not among this one's.
+    is_source_gone: bool,
 }
 
 impl Plan {

@@ -5,28 +5,19 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
+use super::Planner;
 use super::decide::Verdict;
 use super::lock::Source;
 use super::offer::{Offer, offer};
 use super::target::Target;
-use super::{Action, Consents, Decision, Reason, RowId, Sources, Survey, Wanted};
+use super::{Action, Decision, Reason, RowId};
 use npcstat_core::files::view;
 use npcstat_core::formulas::Rolls;
 use npcstat_core::stats::{Stat, StatSet, Tenths, Value};
-use npcstat_servers::servers::{Field, FieldId, RecordId, Tree};
+use npcstat_servers::servers::{Field, FieldId, RecordId};
 
 /// With the rolls `pi`, an NPC with a lower attack rating never lands a hit.
 const LEAST_RATING_TO_LAND: Tenths = Tenths::from_x1(10);
-
-pub(super) struct Planner<'a> {
-    pub survey: &'a Survey,
-    pub tree: &'a Tree,
-    pub wanted: &'a [Wanted],
-    pub consents: &'a Consents,
-    pub sources: &'a Sources,
-    /// An input of an earlier run is not among this one's.
-    pub is_source_gone: bool,
-}
 
 impl<'a> Planner<'a> {
     /// Parents are decided first, so that a record sees what it will inherit. The rows that are

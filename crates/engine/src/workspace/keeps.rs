@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::Workspace;
-use super::project::NO_CORRECTIONS;
 use crate::plan::lock::{Keep, Lock};
 use crate::plan::with_derived;
 use npcstat_core::stats::{Row, Stat, StatSet};
@@ -12,6 +11,10 @@ use npcstat_servers::servers::RecordId;
 use npcstat_sources::facts::table::revise::{Entry, Revision};
 use npcstat_sources::facts::{Fact, Facts};
 use npcstat_sources::reconcile::index::Index;
+
+/// A corrections file with no rows.
+pub const NO_CORRECTIONS: &str =
+    "id,name,hitpoints,max_hit,style,attack,strength,defence,ranged,magic\n";
 
 /// The lock's keeps, with those of each of these files as it is now. `is_whole` says that the file
 /// was read without a fault, so a keep that it lacks has been removed.

@@ -41,7 +41,7 @@ use npcstat_sources::reconcile::index::Index;
 use npcstat_sources::reconcile::{Monster, corrections, gather};
 
 pub use drafting::draft;
-pub use keeps::new_corrections;
+pub use keeps::{NO_CORRECTIONS, new_corrections};
 pub use site::Site;
 pub use study::{Request, Study};
 pub use table::Export;
@@ -203,7 +203,7 @@ impl Workspace {
             let impossible = examination.impossible(RowId(row), monster, is_accepted);
             monster.take_servers(&examination.evidence(survey, RowId(row), monster), impossible);
         });
-        gather::finish(&mut monsters, &evidence.known);
+        npcstat_sources::reconcile::finish(&mut monsters, &evidence.known);
         (evidence.estimator.estimate_all(monsters, &|_| ()), examination)
     }
 

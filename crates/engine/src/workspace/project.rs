@@ -18,8 +18,6 @@ use npcstat_servers::servers::{self, Server};
 
 pub const NAME: &str = "npcstat.toml";
 pub const CORRECTIONS: &str = "npcstat-corrections.csv";
-pub const NO_CORRECTIONS: &str =
-    "id,name,hitpoints,max_hit,style,attack,strength,defence,ranged,magic\n";
 const FORMAT: i64 = 1;
 const VERSION_KEY: &str = "npcstat_project";
 

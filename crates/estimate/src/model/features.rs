@@ -1,8 +1,9 @@
 //! The numbers through which the weights see a monster.
 
 use super::Distribution;
-use super::prior::{Anchors, log_level};
+use super::prior::Anchors;
 use crate::evidence::{Doubt, Evidence, Hit, MAX_LEVEL};
+use crate::log_level;
 use crate::namesake::Suggestion;
 use crate::style;
 use npcstat_core::stats::{Stat, Style, Tenths};

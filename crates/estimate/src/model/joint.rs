@@ -2,7 +2,7 @@
 
 use super::Distribution;
 use super::features::Feature;
-use super::prior::log_level;
+use crate::log_level;
 use npcstat_core::formulas;
 
 pub(crate) const JOINT_FEATURES: usize = 16;

@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 
 use super::Distribution;
 use crate::evidence::MAX_LEVEL;
+use crate::log_level;
 
 pub(crate) const SHAPE: [&str; 14] = [
     "centre",
@@ -30,11 +31,6 @@ pub(crate) const SHAPE: [&str; 14] = [
 const STEPS: [usize; 3] = [1, 5, 10];
 /// No level is impossible.
 const FLOOR: f32 = 1e-7;
-
-/// The offset keeps the lowest levels from looking far apart.
-pub(crate) fn log_level(level: f32) -> f32 {
-    (level + 3.0).ln()
-}
 
 /// The logarithms of the edges between levels, and of those between multiples of 10.
 static EDGES: LazyLock<[Vec<f32>; 2]> = LazyLock::new(|| {

@@ -9,9 +9,10 @@ use super::lines::{Line, Namesakes};
 use super::variations::{VARIATIONS, Variation, WITH_NAMESAKES, introduce, vary};
 use crate::ESTIMATED;
 use crate::evidence::Evidence;
+use crate::log_level;
 use crate::model::features::{Regime, View, style_features};
 use crate::model::joint::{JOINT_FEATURES, Solutions};
-use crate::model::prior::{Prior, SHAPE, log_level, softmax};
+use crate::model::prior::{Prior, SHAPE, softmax};
 use crate::model::{Model, PRIORS, Table, prior_of, scores, values};
 use npcstat_core::stats::{Stat, Style};
 

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::read::Reader;
 use super::record::FieldSet;
 use super::syntax::Step;
-use super::{Field, FieldId, FileId, Part, Record, RecordId, Server, each_record, quirks};
+use super::{Field, FieldId, FileId, Part, Record, RecordId, Server, each_record};
 use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::files;
 use npcstat_core::files::view;
@@ -85,7 +85,7 @@ impl Found {
 
 impl Tree {
     /// A file that does not parse is reported and left out.
-    pub fn read(found: Found, report: &mut Report) -> Result<Self> {
+    pub(super) fn read_files(found: Found, report: &mut Report) -> Result<Self> {
         let paths: Vec<_> = found.files_of_records().cloned().collect();
         let mut seen = HashSet::new();
         if let Some((path, _)) = paths.iter().find(|(path, _)| !seen.insert(path)) {
@@ -139,7 +139,6 @@ impl Tree {
             }
         }
         tree.resolve()?;
-        quirks::settle(&mut tree)?;
         Ok(tree)
     }
 

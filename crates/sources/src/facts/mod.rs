@@ -10,13 +10,29 @@ mod wiki;
 use npcstat_decoders::Game;
 use smallvec::SmallVec;
 
+use npcstat_core::error::Error;
 use npcstat_core::stats::{Kind, Origin, Place, Row, Scale, Stat, StatSet, Stats, Unit, Value};
 
 pub use attacks::styles;
 pub use number::{Raw, number, quantity};
-pub use shape::{Unread, read_text};
+pub use shape::read_text;
 pub use verdict::{SetAside, Verdict, inferred_style_note};
 pub use wiki::{ASKED_NAME, has_monster_infobox};
+
+/// Why a file gave no facts.
+pub enum Unread {
+    /// It holds something else.
+    NotFacts(String),
+    Broken(Error),
+    /// Reading on would risk values ten times too large or small.
+    AmbiguousScale(String),
+}
+
+impl From<Error> for Unread {
+    fn from(error: Error) -> Self {
+        Self::Broken(error)
+    }
+}
 
 /// Consent to the fix of one finding. It does not say what the fix is, so a guess stays a guess.
 #[derive(Debug, Clone, Copy, PartialEq)]

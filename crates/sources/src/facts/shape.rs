@@ -2,25 +2,9 @@
 
 use std::path::Path;
 
-use super::{Fact, table, wiki};
-use npcstat_core::error::Error;
+use super::{Fact, Unread, table, wiki};
 use npcstat_core::files;
 use npcstat_core::stats::Place;
-
-/// Why a file gave no facts.
-pub enum Unread {
-    /// It holds something else.
-    NotFacts(String),
-    Broken(Error),
-    /// Reading on would risk values ten times too large or small.
-    AmbiguousScale(String),
-}
-
-impl From<Error> for Unread {
-    fn from(error: Error) -> Self {
-        Self::Broken(error)
-    }
-}
 
 pub fn read_text(
     path: &Path,

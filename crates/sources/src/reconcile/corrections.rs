@@ -6,7 +6,8 @@ use super::index::Index;
 use super::matching::By;
 use super::{Claim, Monster};
 
-use crate::facts::{Accepted, Fact, Facts};
+use super::monster::replaced;
+use crate::facts::{Fact, Facts};
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::report::Report;
 use npcstat_core::stats::{Kind, Stat, StatSet, Value};
@@ -24,17 +25,6 @@ fn removals(fact: &Fact) -> StatSet {
 
 fn said(fact: &Fact) -> StatSet {
     (fact.stats.keys() - fact.guessed()) | fact.removed | fact.kept | replaced(&fact.accepted)
-}
-
-/// The stats whose cell says `replace`.
-pub(super) fn replaced(accepted: &[Accepted]) -> StatSet {
-    let mut stats = StatSet::default();
-    for what in accepted {
-        if let Accepted::Value(stat, _) = what {
-            stats |= *stat;
-        }
-    }
-    stats
 }
 
 fn disagreement(a: &Fact, b: &Fact) -> Option<Stat> {

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::filler::Vetted;
 use super::flags::Flags;
 use super::index::Index;
-use super::matching::{By, Match, Miss};
+use super::matching::{By, Match};
 
+use super::finish;
 use super::roster::from_cache;
-use super::{Monster, corrections, filler, known, plausibility, relatives, trust};
+use super::vetting::{Misses, drop_filler, drop_guesses, matches};
+use super::{Monster, corrections, filler, known, plausibility};
 use crate::bestiary::Bestiary;
 use crate::facts::{Fact, Facts};
 use npcstat_core::error::Result;
@@ -26,18 +27,6 @@ pub struct Inputs<'a> {
     pub known: Vec<Facts>,
     pub corrections: Vec<Facts>,
     pub flags: Option<Flags<'a>>,
-}
-
-/// Takes out what an earlier estimate guessed, and levels that are only a wiki's blanks.
-pub(super) fn drop_guesses(source: &mut Facts) {
-    for fact in &mut source.facts {
-        fact.stats.remove(fact.guessed());
-        if Stat::LEVELS.iter().all(|stat| fact.stats.whole(*stat).is_none_or(|level| level == 0))
-            && fact.corrected().is_empty()
-        {
-            fact.stats.remove(StatSet::LEVELS);
-        }
-    }
 }
 
 /// A server's or a wiki's levels may be anyone's guess, so the user must vouch for them.
@@ -57,53 +46,6 @@ fn drop_levels(source: &mut Facts, report: &mut Report) {
         );
         report.add(Concern::Levels, message);
     }
-}
-
-fn drop_filler(source: &mut Facts, vetted: Vec<Vetted>) {
-    source.facts.iter_mut().zip(vetted).for_each(|(fact, vetted)| fact.stats.remove(vetted.all()));
-}
-
-#[derive(PartialEq)]
-pub(super) enum Misses {
-    AreReported,
-    /// There is no cache, so each is a new monster.
-    AreNew,
-    /// Namesakes of other levels serve as relatives, so only the rest are reported.
-    MayBeRelatives,
-}
-
-/// Vets a source against the monsters, and says what is left of it for each.
-pub(super) fn matches<'f>(
-    monsters: &[Monster],
-    source: &'f mut Facts,
-    misses: Misses,
-    report: &mut Report,
-) -> (&'f Facts, Vec<Option<Match<'f>>>, Vec<usize>) {
-    let index = Index::new(
-        monsters.iter().map(|monster| &monster.row),
-        monsters.iter().find_map(|monster| monster.game),
-    );
-    let mut links = index.link(source, report);
-    let vetted = filler::vet_linked(source, &index, &links, report);
-    drop_filler(source, vetted);
-    let missed = links.missed.iter().map(|(at, _)| *at).collect();
-    if misses != Misses::MayBeRelatives
-        || links.missed.iter().any(|(_, miss)| matches!(miss, Miss::OtherGame))
-    {
-        index.report_foreign(source, &links, report);
-    }
-    links.missed.retain(|(at, miss)| match misses {
-        Misses::AreReported => !source.is_census || source.is_server,
-        Misses::AreNew => false,
-        Misses::MayBeRelatives => {
-            !(source.is_census
-                || matches!(miss, Miss::OtherLevels(_))
-                    && source.facts[*at].stats.has(Stat::CombatLevel))
-        }
-    });
-    index.report_missed(&source.facts, &links, report);
-    let matches = index.merge(&source.facts, &links, report);
-    (source, matches, missed)
 }
 
 struct Gathering<'a> {
@@ -316,15 +258,6 @@ pub fn choose(all: &[Monster], corrections: &[Facts], report: &mut Report) -> Re
     chosen.retain(has_row);
     chosen.sort_by_cached_key(order);
     Ok(chosen)
-}
-
-/// Weighs each monster's claims, and then each against the others.
-pub fn finish(monsters: &mut [Monster], known: &[Facts]) {
-    for monster in monsters.iter_mut() {
-        monster.settle();
-    }
-    trust::judge(monsters);
-    relatives::introduce(monsters, known);
 }
 
 /// One monster from a program's own values, by the same steps as one from files.

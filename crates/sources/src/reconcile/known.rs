@@ -1,7 +1,7 @@
 //! What trusted sources say of the same monster.
 
-use super::gather::{self, Misses};
 use super::matching::{By, Match};
+use super::vetting::{self, Misses};
 use super::{Claim, Monster, sameness};
 use crate::facts::Facts;
 use npcstat_core::report::{Concern, Report};
@@ -10,7 +10,7 @@ use npcstat_core::stats::{Kind, Row, Stat, StatSet, Style};
 /// Gives each monster the claims that are about it. They are weighed when it is settled.
 pub fn attach(monsters: &mut [Monster], sources: &mut [Facts], report: &mut Report) {
     for source in sources {
-        gather::drop_guesses(source);
+        vetting::drop_guesses(source);
         for fact in &mut source.facts {
             sameness::settle_main_style(&mut fact.stats);
         }
@@ -22,7 +22,7 @@ pub fn attach(monsters: &mut [Monster], sources: &mut [Facts], report: &mut Repo
             continue;
         }
         let (source, matches, _) =
-            gather::matches(monsters, source, Misses::MayBeRelatives, report);
+            vetting::matches(monsters, source, Misses::MayBeRelatives, report);
         let mut count = 0;
         for (monster, matched) in monsters.iter_mut().zip(matches) {
             let Some(Match { stats, facts, by, .. }) = matched else { continue };

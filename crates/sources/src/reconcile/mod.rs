@@ -13,7 +13,10 @@ pub mod plausibility;
 mod relatives;
 pub mod roster;
 mod sameness;
+mod settle;
 mod trust;
+mod vetting;
 
 pub use monster::{Claim, Doubt, Monster};
 pub use relatives::{Relative, Relatives};
+pub use settle::finish;

@@ -1,10 +1,8 @@
 //! One monster, with the value that won for each stat, where it came from, and the claims that lost.
 
-use std::borrow::Cow;
-
 use npcstat_decoders::Game;
 
-use super::{Relatives, corrections, known};
+use super::Relatives;
 use crate::facts::{Accepted, Fact, SetAside};
 use npcstat_core::stats::{Kind, Origin, Origins, Row, Stat, StatSet, Stats};
 
@@ -39,10 +37,21 @@ pub struct Claim {
     pub is_for_one: bool,
 }
 
+/// The stats whose cell says `replace`.
+pub(super) fn replaced(accepted: &[Accepted]) -> StatSet {
+    let mut stats = StatSet::default();
+    for what in accepted {
+        if let Accepted::Value(stat, _) = what {
+            stats |= *stat;
+        }
+    }
+    stats
+}
+
 impl Claim {
     /// The stats whose cell is not empty.
     pub fn spoken_of(&self) -> StatSet {
-        self.stats.keys() | self.removed | self.kept | corrections::replaced(&self.accepted)
+        self.stats.keys() | self.removed | self.kept | replaced(&self.accepted)
     }
 
     pub(super) fn of(kind: Kind, fact: &Fact, stats: Stats) -> Self {
@@ -166,27 +175,6 @@ impl Monster {
             self.hit_source = Some(SERVER);
         }
         self.set_aside.extend(impossible);
-    }
-
-    /// Weighs its claims: known values fill what is absent, and corrections win over all.
-    pub(super) fn settle(&mut self) {
-        let claims = std::mem::take(&mut self.claims);
-        for claim in &claims {
-            match claim.origin.kind {
-                Kind::Correction => corrections::apply(self, claim),
-                _ => known::lend(self, claim),
-            }
-        }
-        self.claims = claims;
-    }
-
-    /// What it would be if it were settled as it stands.
-    pub fn as_settled(&self) -> Cow<'_, Self> {
-        let mut settled = Cow::Borrowed(self);
-        if !self.claims.is_empty() {
-            settled.to_mut().settle();
-        }
-        settled
     }
 
     /// The findings that its corrections accept, each with the row that says so.

@@ -10,18 +10,34 @@ mod runescape;
 
 use std::sync::LazyLock;
 
+use super::profile::{Game, Profile};
 use super::shape::Shape;
 
 type Row = (u8, &'static str, Shape);
 
-pub(super) static LEGACY: LazyLock<Opcodes> =
-    LazyLock::new(|| Opcodes::new(&[common::ALL, legacy::ROWS]));
-pub(super) static LOST_CITY: LazyLock<Opcodes> =
+static LEGACY: LazyLock<Opcodes> = LazyLock::new(|| Opcodes::new(&[common::ALL, legacy::ROWS]));
+static LOST_CITY: LazyLock<Opcodes> =
     LazyLock::new(|| Opcodes::new(&[common::ALL, legacy::ROWS, lost_city::ROWS]));
-pub(super) static RUNESCAPE: LazyLock<Opcodes> =
+static RUNESCAPE: LazyLock<Opcodes> =
     LazyLock::new(|| Opcodes::new(&[common::ALL, common::AFTER_LEGACY, runescape::ROWS]));
-pub(super) static OLD_SCHOOL: LazyLock<Opcodes> =
+static OLD_SCHOOL: LazyLock<Opcodes> =
     LazyLock::new(|| Opcodes::new(&[common::ALL, common::AFTER_LEGACY, old_school::ROWS]));
+
+impl Profile {
+    /// The name of every field that [`Npc::fields`](crate::Npc::fields) can give, in opcode order.
+    pub fn field_names(self) -> &'static [&'static str] {
+        &self.opcodes().names
+    }
+
+    pub(super) fn opcodes(self) -> &'static Opcodes {
+        match (self, self.game()) {
+            (Self::Legacy, _) => &LEGACY,
+            (Self::LostCity, _) => &LOST_CITY,
+            (_, Game::RuneScape) => &RUNESCAPE,
+            (_, Game::OldSchool) => &OLD_SCHOOL,
+        }
+    }
+}
 
 /// The fields that are decoded when a cache is opened. The others wait until they are asked for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use npcstat_decoders::Game;
 
+use super::column::Column;
 use super::keys::{self, Hint};
-use super::sheet::{Column, Sheet};
+use super::sheet::Sheet;
 use crate::servers::syntax::Syntax;
 use npcstat_core::stats::Stat;
 use npcstat_core::stats::Stats;

@@ -1,6 +1,6 @@
 //! What the name of a key says that it holds.
 
-use super::sheet::Column;
+use super::column::Column;
 use crate::servers::syntax::Step;
 use npcstat_core::stats::MeleeType;
 use npcstat_core::stats::Stat;

@@ -1,5 +1,6 @@
 //! Working out a mapping from a fork's own files. It knows nothing of the presets.
 
+mod column;
 mod identity;
 mod keys;
 mod print;

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt::{Result, Write};
 
 use super::Drafted;
+use super::column::Column;
 use super::identity::Id;
 use super::scan::Scan;
-use super::sheet::Column;
 use super::weigh::Field;
 use crate::servers::syntax::{Path, Step, Syntax};
 use npcstat_core::report::counted;

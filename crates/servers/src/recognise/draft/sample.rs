@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use super::column::Column;
 use super::identity::Monster;
 use super::keys::Hint;
-use super::sheet::Column;
-use super::weigh::ENOUGH_TO_DOUBT;
 use npcstat_core::stats::{Normal, Stat, Stats, Unit};
 
+/// Of so many monsters, a share below this speaks against a key that has two meanings.
+pub(super) const ENOUGH_TO_DOUBT: usize = 20;
 /// By its values alone, a column is a stat if so many monsters have the known value, and this share.
 const FEWEST_EQUAL: usize = 8;
 const LEAST_SHARE: f64 = 0.4;

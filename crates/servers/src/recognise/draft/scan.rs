@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::keys::words;
-use super::sheet::Sheet;
+use super::sheet::{Sheet, suffix};
 use npcstat_core::files::{self, BUILD_FOLDERS, Walk};
 use npcstat_core::report::{Concern, Report, counted, listed};
 
@@ -50,16 +50,6 @@ pub(super) struct Scan<'a> {
     /// Lost City and its forks keep their ids apart from the records.
     has_pack: bool,
     pub sheets: Vec<Sheet>,
-}
-
-/// All from the first dot of a name such as `varrock.npcs.toml`, and else its extension.
-pub(super) fn suffix(path: &Path) -> String {
-    let name = files::name(path);
-    let mut parts = name.rsplit('.');
-    match (parts.next(), parts.next(), parts.next()) {
-        (Some(last), Some(kind), Some(_)) if kind.len() > 2 => format!(".{kind}.{last}"),
-        (last, ..) => format!(".{}", last.unwrap_or_default()),
-    }
 }
 
 /// Whether a path is about NPCs, going by the innermost of its names that says anything.

@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use super::{keys, scan};
+use super::column::Column;
+use super::keys;
 use crate::servers::ROOT;
 use crate::servers::syntax::{Columns, Content, Member, Node, Path, Step, Syntax};
 use npcstat_core::files::{self, view};
@@ -15,14 +16,6 @@ const MOST_COLUMNS: usize = 400;
 const LONGEST_TEXT: usize = 80;
 /// The middle one of so many lines shows how columns are parted, as the first may be a heading.
 const LINES_TO_TELL: usize = 41;
-
-pub(super) struct Column {
-    pub path: Path,
-    /// What the first line of a table of columns calls it.
-    pub heading: Option<String>,
-    /// Each with its record, in the order of the records.
-    pub cells: Vec<(usize, Box<str>)>,
-}
 
 #[derive(Default)]
 pub(super) struct Sheet {
@@ -268,11 +261,11 @@ impl Sheet {
             |sheet: &Self| sheet.files.len() == 1 && sheet.len() > WHOLE_LIST && !sheet.is_blocks();
         if self.syntax != other.syntax
             || self.records != other.records
-            || scan::suffix(own) != scan::suffix(theirs)
+            || suffix(own) != suffix(theirs)
         {
             return false;
         }
-        if self.is_blocks() || scan::suffix(own).matches('.').count() > 1 {
+        if self.is_blocks() || suffix(own).matches('.').count() > 1 {
             return true;
         }
         let shared =
@@ -305,5 +298,15 @@ impl Sheet {
         self.labels.extend(other.labels);
         self.file_ids.extend(other.file_ids);
         self.widths.extend(other.widths);
+    }
+}
+
+/// All from the first dot of a name such as `varrock.npcs.toml`, and else its extension.
+pub(super) fn suffix(path: &std::path::Path) -> String {
+    let name = npcstat_core::files::name(path);
+    let mut parts = name.rsplit('.');
+    match (parts.next(), parts.next(), parts.next()) {
+        (Some(last), Some(kind), Some(_)) if kind.len() > 2 => format!(".{kind}.{last}"),
+        (last, ..) => format!(".{}", last.unwrap_or_default()),
     }
 }

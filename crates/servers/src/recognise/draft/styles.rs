@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::column::Column;
 use super::identity::Monster;
 use super::keys::Hint;
-use super::sheet::Column;
 use npcstat_core::stats::MeleeType;
 use npcstat_core::stats::Stat;
 use npcstat_core::stats::Style;

@@ -3,18 +3,18 @@
 
 use std::collections::HashMap;
 
+use super::column::Column;
 use super::identity::{Identity, Monster};
 use super::keys::Hint;
+use super::sample::ENOUGH_TO_DOUBT;
 use super::sample::{Agreement, Sample};
-use super::sheet::{Column, Sheet};
+use super::sheet::Sheet;
 use super::styles::{self, Words};
 use crate::servers::syntax::Step;
 use npcstat_core::report::printable;
 use npcstat_core::stats::Stat;
 use npcstat_core::stats::{MeleeType, StatSet, Unit};
 
-/// Of so many monsters, a share below this speaks against a key that has two meanings.
-pub(super) const ENOUGH_TO_DOUBT: usize = 20;
 const SHARE_THAT_DOUBTS: f64 = 0.15;
 pub(super) struct Field {
     pub stat: Stat,

@@ -5,19 +5,24 @@ pub mod twins;
 mod void;
 mod void_attacks;
 
+use super::Found;
 use super::mapping::Quirks;
 use super::{Field, Mapping, Record, Tree};
 use npcstat_core::error::Result;
+use npcstat_core::report::Report;
 use npcstat_core::stats::{MeleeType, Stat, Stats, Style};
 
-/// Adds to the records what other files say of them.
-pub(super) fn settle(tree: &mut Tree) -> Result<()> {
-    match tree.server().about.quirks {
-        Some(Quirks::Void) => void::settle(tree)?,
-        Some(Quirks::Scape2009) => scape2009::settle(tree),
-        Some(Quirks::Matrix) | None => {}
+impl Tree {
+    /// Reads a server's files, and adds to the records what its other files say of them.
+    pub fn read(found: Found, report: &mut Report) -> Result<Self> {
+        let mut tree = Self::read_files(found, report)?;
+        match tree.server().about.quirks {
+            Some(Quirks::Void) => void::settle(&mut tree)?,
+            Some(Quirks::Scape2009) => scape2009::settle(&mut tree),
+            Some(Quirks::Matrix) | None => {}
+        }
+        Ok(tree)
     }
-    Ok(())
 }
 
 /// Which of a row's values belongs in a field, if any does. `style` is the record's own.

@@ -1,0 +1,68 @@
+//! How a fight between a player and a monster goes.
+
+use super::{Player, Rolls, exact_max_hit};
+use crate::stats::{Stat, Stats, Style, Tenths};
+
+pub const SECONDS_PER_TICK: f64 = 0.6;
+/// What the game takes a monster without a speed for.
+const USUAL_SPEED: i64 = 4;
+
+/// How a fight goes, on average.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Fight {
+    /// The player's chance to hit.
+    pub hit_chance: f64,
+    pub seconds_to_kill: f64,
+    /// The monster's.
+    pub chance_to_be_hit: f64,
+    /// In hitpoints.
+    pub damage_a_second: f64,
+}
+
+impl Player {
+    /// With `rolls`, the monster's ratings decide who hits, where it has them.
+    pub fn fight(self, monster: &Stats, rolls: Option<Rolls>) -> Fight {
+        let style = monster.style().unwrap_or(Style::Melee);
+        let hit_chance = rolls
+            .and_then(|rolls| rolls.chance_to_hit(self, monster))
+            .unwrap_or_else(|| self.chance_to_hit(monster));
+        let chance_to_be_hit = rolls
+            .and_then(|rolls| rolls.chance_to_be_hit(self, monster))
+            .unwrap_or_else(|| self.chance_to_be_hit(monster));
+
+        // The last blow deals about a third of the max hit more than is needed.
+        let max_hit = self.max_hit() as f64;
+        let damage =
+            monster.get(Stat::Hitpoints).map_or(1.0, Tenths::to_f64) + (max_hit - 1.0) / 3.0;
+        let attacks = damage / (hit_chance.max(1e-3) * max_hit / 2.0);
+
+        let by_level = || {
+            let bonus = monster.get(style.strength_bonus()).unwrap_or_default();
+            exact_max_hit(monster.whole(style.power()).unwrap_or(1), bonus)
+        };
+        let own_hit = monster.main_hit().unwrap_or_else(by_level).to_f64().max(0.0);
+        let ticks = monster.whole(Stat::AttackSpeed).unwrap_or(USUAL_SPEED).max(1);
+        Fight {
+            hit_chance,
+            seconds_to_kill: attacks * self.attack_speed() as f64 * SECONDS_PER_TICK,
+            chance_to_be_hit,
+            damage_a_second: chance_to_be_hit * own_hit / 2.0 / (ticks as f64 * SECONDS_PER_TICK),
+        }
+    }
+}
+
+/// The factor by which a typical player's kill time, or the damage that they take, is off when a
+/// monster that should be `right` is `wrong`: the larger of the two, from 1 up.
+pub fn effect(right: &Stats, wrong: &Stats, rolls: Option<Rolls>) -> f64 {
+    /// A hitpoint in a minute, below which nobody feels a difference.
+    const UNFELT: f64 = 1.0 / 60.0;
+    let factor = |a: f64, b: f64| a.max(b) / a.min(b);
+    let level = right.whole(Stat::CombatLevel).or(right.whole(Stat::Hitpoints)).unwrap_or(1);
+    let mut worst = 1.0_f64;
+    for player in Player::against(level, Style::Melee).each_way() {
+        let (right, wrong) = (player.fight(right, rolls), player.fight(wrong, rolls));
+        worst = worst.max(factor(right.seconds_to_kill, wrong.seconds_to_kill));
+        worst = worst.max(factor(right.damage_a_second + UNFELT, wrong.damage_a_second + UNFELT));
+    }
+    worst
+}

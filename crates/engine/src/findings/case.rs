@@ -1,0 +1,72 @@
+//! One monster with its server's values, as the rules see it.
+
+use std::borrow::Cow;
+
+use super::Rule;
+use crate::plan::{Claim, Survey};
+use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Value};
+use npcstat_sources::reconcile::Monster;
+
+/// A person's value, and what is thought of it.
+pub(super) struct Judged {
+    pub claim: Claim,
+    /// The claim's value in the right unit.
+    pub value: Value,
+    pub doubt: Option<Rule>,
+    /// It looks ten times off, whether or not many others do.
+    pub looks_off_scale: bool,
+}
+
+impl Judged {
+    pub fn is_in_other_unit(&self) -> bool {
+        self.value != self.claim.value
+    }
+}
+
+/// One monster under examination.
+pub(super) struct Case<'a> {
+    /// All that is known of it without the server.
+    pub trusted: Cow<'a, Monster>,
+    pub claims: Vec<Judged>,
+    /// It fights, so its values matter.
+    pub is_fighter: bool,
+}
+
+impl Case<'_> {
+    pub fn combat_level(&self) -> Option<i64> {
+        self.trusted.row.combat_level().filter(|level| *level > 0 && self.is_fighter)
+    }
+
+    /// The values that come from a cache or from `--known`.
+    pub fn known(&self) -> StatSet {
+        self.trusted.origins.of_kind(Kind::Known) | self.trusted.origins.of_kind(Kind::Cache)
+    }
+
+    /// The stats on which the user has had their last word.
+    pub fn settled(&self) -> StatSet {
+        let settled = self.trusted.kept | self.trusted.origins.of_kind(Kind::Correction);
+        if settled.meets(StatSet::HITS) { settled | StatSet::HITS } else { settled }
+    }
+
+    /// The values of its claims that pass a test, in the right unit.
+    pub fn line(&self, survey: &Survey, passes: impl Fn(&Judged) -> bool) -> Stats {
+        let claims: Vec<Claim> = self
+            .claims
+            .iter()
+            .filter(|one| passes(one))
+            .map(|one| Claim { value: one.value, ..one.claim })
+            .collect();
+        survey.ledger.stats_of(&claims)
+    }
+
+    /// Doubts each claim that has this value.
+    pub fn doubt(&mut self, stat: Stat, value: Value, rule: Rule) {
+        if !self.settled().contains(stat) {
+            for judged in
+                self.claims.iter_mut().filter(|one| one.claim.stat == stat && one.value == value)
+            {
+                judged.doubt = Some(rule);
+            }
+        }
+    }
+}
