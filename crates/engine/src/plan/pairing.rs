@@ -9,6 +9,7 @@ use npcstat_core::files::{folder_of, view};
 use npcstat_core::stats::Value;
 use npcstat_servers::servers::mapping::Repeats;
 use npcstat_servers::servers::{Part, Record, RecordId, Tree};
+use npcstat_servers::servers::syntax::Path;
 
 /// Bounds the work for an NPC with very many spawns that have all been edited.
 const MOST_CANDIDATES: usize = 256;
@@ -72,6 +73,13 @@ struct Unpaired {
 
 impl Pairing<'_> {
     fn holds(&self, record: RecordId, entry: &Entry) -> bool {
+        // The mapping may have lost the field, so its text is looked up by the lock's own path.
+        if let Some(wrote) = &entry.wrote
+            && self.tree.fields_of(record).all(|(_, field)| field.path_text != wrote.path)
+            && let Ok(path) = Path::try_from(wrote.path.to_string())
+        {
+            return self.tree.text_at(record, &path).as_deref() == Some(&*wrote.text);
+        }
         self.tree.fields_of(record).any(|(id, field)| {
             let written = match &entry.wrote {
                 Some(wrote) if wrote.path == field.path_text => {

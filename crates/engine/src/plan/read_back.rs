@@ -24,7 +24,14 @@ fn planned(
         return Some(field.read(&field.spelled(new.value)?).ok().flatten());
     }
     let value = match step {
-        Some(_) => plan.survey.ledger.entry(old?, id)?.was,
+        Some(_) => {
+            let entry = plan.survey.ledger.entry(old?, id)?;
+            // An old text that only its syntax can read, as with a comment inside it, goes back as it was.
+            if entry.old_text.is_some() && entry.was.is_none() {
+                return None;
+            }
+            entry.was
+        }
         None => plan.tree()[old?].value(id),
     };
     let takes_back =

@@ -77,7 +77,7 @@ impl Plan {
         }
         for (record, decision) in tree.ids().zip(&mut decisions) {
             let comes_back =
-                |id: &&u32| (is_whole || freed.contains(*id)) && !recorded.contains(*id);
+                |id: &&u32| freed.contains(*id) || is_whole && !recorded.contains(*id);
             decision.regains =
                 ledger.locked(record).gave().iter().filter(comes_back).copied().collect();
         }
