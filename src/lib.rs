@@ -60,7 +60,7 @@ pub use {
     npcstat_core::error::Error,
     npcstat_core::report::{Concern, Diagnostic, Severity},
     npcstat_core::stats::{Grade, Kind, Origin, Row, Stat, Stats, Style, Tenths},
-    npcstat_engine::jobs::estimate::{Job, Outcome},
+    npcstat_engine::job::{Job, Outcome},
     npcstat_estimate::{Estimate, EstimatedRow, Estimator, Level},
     npcstat_sources::bestiary::{Bestiary, Era},
 };

@@ -14,8 +14,7 @@ use super::session::Session;
 use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::files;
 use npcstat_core::stats::{Row, Scale, name_key};
-use npcstat_engine::jobs::estimate::open_with_bonuses;
-use npcstat_engine::jobs::load::Loader;
+use npcstat_engine::loader::Loader;
 use npcstat_servers::servers::{self, Server};
 use npcstat_sources::bestiary::Bestiary;
 use npcstat_tables::{Format, Table};
@@ -116,7 +115,7 @@ impl CacheArgs {
     pub fn open(&self, path: &Path, session: &mut Session) -> Result<Bestiary> {
         let lender = self.bonuses_from.as_deref();
         session.reading(|loader, progress| {
-            open_with_bonuses(loader, path, self.profile.profile, lender, progress)
+            loader.open_with_bonuses(path, self.profile.profile, lender, progress)
         })
     }
 }

@@ -11,7 +11,7 @@ use npcstat_core::report::{Concern, counted, listed};
 use npcstat_core::stats::{Scale, Tenths};
 use npcstat_engine::compare::check::{Check, Comparison, FieldSummary};
 use npcstat_engine::compare::naming;
-use npcstat_engine::jobs::load::Loader;
+use npcstat_engine::loader::Loader;
 use npcstat_sources::facts::table::UNCLEAR_HIT;
 use npcstat_tables::{Format, Table};
 

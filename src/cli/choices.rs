@@ -90,7 +90,7 @@ impl Inputs {
         }
     }
 
-    /// What to study, with the session set to read as the flags say.
+    /// What the command is about, with the session set to read as the flags say.
     pub fn request(&self, start: &Path, consent: &Consent, session: &mut Session) -> Request {
         session.is_brief = true;
         self.reading.loader(session);

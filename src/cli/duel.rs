@@ -135,11 +135,11 @@ fn sheet(
     if monsters.is_none() {
         *monsters = Some(match &args.table {
             Some(table) => session.loader.load(table)?.facts,
-            None => match super::show::study(&args.inputs, session) {
+            None => match super::show::open(&args.inputs, session) {
                 Err(Error::Unrecognised(_)) => refuse!(
                     "{argument} is no sheet; for a monster's id or name, add --table FILE or --cache PATH"
                 ),
-                study => study?.0.rows().iter().map(EstimatedRow::as_fact).collect(),
+                opened => opened?.1.rows.iter().map(EstimatedRow::as_fact).collect(),
             },
         });
     }

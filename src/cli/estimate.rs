@@ -16,7 +16,8 @@ use npcstat_core::formulas::Rolls;
 use npcstat_core::report::printable;
 use npcstat_core::report::{counted, listed};
 use npcstat_core::stats::{Grade, Row};
-use npcstat_engine::jobs::estimate::{Help, Job};
+use npcstat_engine::workspace::project::Project;
+use npcstat_engine::workspace::{Extras, Help, Site, Workspace};
 use npcstat_estimate::explain::explain;
 use npcstat_estimate::{EstimatedRow, Estimator, design};
 use npcstat_sources::reconcile::flags::Flags;
@@ -127,15 +128,17 @@ fn advice(help: Help) -> String {
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let for_people = args.output.format()? == Format::Table;
     args.output.refuse_to_share_with(args.html.as_deref())?;
-    let job = Job {
+    let project = Project {
         cache: args.cache.clone(),
-        profile: args.source.profile.profile,
         bonuses_from: args.source.bonuses_from.clone(),
         facts: args.facts.clone(),
         known: args.known.clone(),
         corrections: args.corrections.clone(),
-        estimator: args.estimator(session)?,
+        ..Project::default()
     };
+    let site =
+        Site::without_server(".".as_ref(), project).with_profile(args.source.profile.profile);
+    let estimator = args.estimator(session)?;
     args.reading.loader(session).reading.server = args::server(args.server.as_deref(), session)?;
     let (stats, strength_bonus) = args.monster.read(args.reading.hit_scale)?;
     let (selects, is_design) =
@@ -149,8 +152,14 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         strength_bonus,
         is_design,
     };
-    let mut monsters = session
-        .reading(|loader, progress| job.gather(loader, is_given.then_some(flags), progress))?;
+    let mut monsters = session.reading(|loader, progress| {
+        let extras = Extras {
+            estimator: Some(estimator.clone()),
+            flags: is_given.then_some(flags),
+            progress: Some(progress),
+        };
+        Workspace::open_with(site, extras, loader)?.into_monsters(&mut loader.report)
+    })?;
     if let Some(server) =
         session.loader.reading.server.as_ref().filter(|_| session.loader.servers_found == 0)
     {
@@ -167,7 +176,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
 
     let bar = session.progress("estimating", "{pos}/{len}");
     bar.set_length(monsters.len() as u64);
-    let mut rows = job.estimator.estimate_all(monsters, &|count| bar.inc(count));
+    let mut rows = estimator.estimate_all(monsters, &|count| bar.inc(count));
     bar.finish_and_clear();
     rows.retain(|row| args.grade.is_empty() || args.grade.contains(&row.grade()));
 
@@ -180,11 +189,11 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         })?;
     }
     if args.explain && !args.output.wants_data() {
-        args.output.write_with(session, |out| write_explanations(&job.estimator, &rows, out))?;
+        args.output.write_with(session, |out| write_explanations(&estimator, &rows, out))?;
     } else {
         args.output.write(&table(&rows, for_people, args.rolls), session)?;
         if args.explain {
-            let _ = write_explanations(&job.estimator, &rows, &mut io::stderr());
+            let _ = write_explanations(&estimator, &rows, &mut io::stderr());
         }
     }
     session.summarise(summary(&rows));

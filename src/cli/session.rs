@@ -10,7 +10,7 @@ use npcstat_decoders::Profile;
 use npcstat_core::error::Result;
 use npcstat_core::report::printable;
 use npcstat_core::report::{Concern, Severity, counted};
-use npcstat_engine::jobs::load::Loader;
+use npcstat_engine::loader::Loader;
 use npcstat_sources::bestiary::Bestiary;
 
 /// Up to this many diagnostics of one cause are all shown. More are counted, with examples.

@@ -7,7 +7,7 @@ use crate::output::card::Card;
 use npcstat_core::error::Result;
 use npcstat_core::report::{Concern, counted};
 use npcstat_core::stats::Row;
-use npcstat_engine::workspace::Study;
+use npcstat_engine::workspace::{Planned, Workspace};
 use npcstat_estimate::EstimatedRow;
 use npcstat_sources::reconcile::lookup;
 
@@ -28,8 +28,8 @@ pub(super) struct Args {
 }
 
 /// The project's monsters, or those of the flags.
-pub(super) fn study(inputs: &Inputs, session: &mut Session) -> Result<(Study, Vec<Row>)> {
-    let study =
+pub(super) fn open(inputs: &Inputs, session: &mut Session) -> Result<(Workspace, Planned)> {
+    let opened =
         inputs.request(".".as_ref(), &Consent::default(), session).open(&mut session.loader)?;
     // These are about a plan, or about the inputs as a whole.
     session.loader.report.forget_concerns(&[
@@ -40,17 +40,17 @@ pub(super) fn study(inputs: &Inputs, session: &mut Session) -> Result<(Study, Ve
         Concern::ServerHazard,
         Concern::OtherGame,
     ]);
-    let rows = study.rows().iter().map(EstimatedRow::row).collect();
-    Ok((study, rows))
+    Ok(opened)
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
-    let (study, rows) = study(&args.inputs, session)?;
+    let (workspace, planned) = open(&args.inputs, session)?;
+    let rows: Vec<Row> = planned.rows.iter().map(EstimatedRow::row).collect();
     let found = lookup::find(&rows, &args.monster.join(" "));
     session.loader.report.narrow(found.iter().flatten().flatten().map(|at| &rows[*at]), &|_| false);
-    let planned = study.server().map(|(_, planned)| planned);
+    let in_server = workspace.site.has_server().then_some(&planned);
     let cards: Vec<Card> =
-        found?.iter().map(|group| Card::new(study.rows(), group, planned)).collect();
+        found?.iter().map(|group| Card::new(&planned.rows, group, in_server)).collect();
     session.flush_diagnostics();
     print(|out| match (&cards[..], args.format) {
         ([card], Some(TextOrJson::Json)) => writeln!(out, "{:#}", serde_json::json!(card)),

@@ -11,10 +11,11 @@ use npcstat_core::error::{Result, refuse};
 use npcstat_core::files::{self, Replacement};
 use npcstat_core::report::{Report, Severity, counted};
 use npcstat_core::stats::Stat;
-use npcstat_engine::jobs::load::{Loader, Reading};
+use npcstat_engine::loader::{Loader, Reading};
 use npcstat_engine::plan::Reason;
-use npcstat_engine::workspace::{Choice, Request, Study, Watch, Workspace, new_corrections};
-use npcstat_engine::workspace::{NO_CORRECTIONS, project::CORRECTIONS};
+use npcstat_engine::workspace::Site;
+use npcstat_engine::workspace::project::CORRECTIONS;
+use npcstat_engine::workspace::{Choice, Planned, Request, Watch, Workspace, new_corrections};
 use npcstat_sources::facts::table::revise::Entry;
 
 /// A browser takes long over more, and nobody reads it.
@@ -29,7 +30,8 @@ struct Change {
 pub(crate) struct Desk {
     request: Request,
     reading: Reading,
-    study: Study,
+    workspace: Workspace,
+    planned: Planned,
     file: PathBuf,
     /// What the file held when the plan was made.
     corrections: Option<Vec<u8>>,
@@ -41,11 +43,8 @@ pub(crate) struct Desk {
 }
 
 /// The last CSV of the corrections, or else the file that a project has by default.
-fn corrections_file(request: &Request, study: &Study) -> PathBuf {
-    let (folder, named) = match study.server() {
-        Some((workspace, _)) => (&workspace.site.root, &workspace.site.project.corrections),
-        None => (&request.start, &request.flags.corrections),
-    };
+fn corrections_file(site: &Site) -> PathBuf {
+    let (folder, named) = (&site.root, &site.project.corrections);
     let csv = named.iter().rfind(|path| ["csv", "tsv"].contains(&files::extension(path).as_str()));
     csv.cloned().unwrap_or_else(|| files::join(folder, CORRECTIONS))
 }
@@ -64,13 +63,14 @@ fn first_error(report: &Report) -> Result<()> {
 
 impl Desk {
     pub fn open(request: Request, loader: &mut Loader) -> Result<Self> {
-        let study = request.open(loader)?;
-        let file = corrections_file(&request, &study);
+        let (workspace, planned) = request.open(loader)?;
+        let file = corrections_file(&workspace.site);
         let (corrections, inputs) = (fs::read(&file).ok(), watch(loader, &file));
         Ok(Self {
             request,
             reading: loader.reading.clone(),
-            study,
+            workspace,
+            planned,
             file,
             corrections,
             inputs,
@@ -88,12 +88,19 @@ impl Desk {
     }
 
     fn view(&self) -> View<'_> {
-        let server = self.study.server();
+        let has_server = self.workspace.site.has_server();
         View::new(
-            self.study.rows(),
-            server.map(|(_, planned)| planned),
-            server.map(|(workspace, _)| workspace),
+            &self.planned.rows,
+            has_server.then_some(&self.planned),
+            has_server.then_some(&self.workspace),
         )
+    }
+
+    fn require_server(&self) -> Result<()> {
+        if !self.workspace.site.has_server() {
+            refuse!("there is no server to write to");
+        }
+        Ok(())
     }
 
     /// The files of corrections, with ours among them if it is there.
@@ -107,7 +114,7 @@ impl Desk {
         if !self.request.flags.corrections.is_empty() {
             self.request.flags.corrections = self.with_own(&self.request.flags.corrections);
         }
-        self.study = self.request.open(&mut loader)?;
+        (self.workspace, self.planned) = self.request.open(&mut loader)?;
         (self.corrections, self.inputs) = (corrections, watch(&loader, &self.file));
         self.version += 1;
         Ok(())
@@ -116,19 +123,14 @@ impl Desk {
     /// Plans again after the corrections have changed.
     fn replan(&mut self) -> Result<()> {
         let (mut loader, corrections) = (self.loader(), fs::read(&self.file).ok());
-        let Some((workspace, _)) = self.study.server() else { return self.reopen() };
-        let named = self.with_own(&workspace.site.project.corrections);
-        if let Study::Server { workspace, planned } = &mut self.study {
-            workspace.site.project.corrections = named;
-            workspace.read_corrections(&mut loader)?;
-            first_error(&loader.report)?;
-            let old = std::mem::replace(
-                planned,
-                Box::new(workspace.plan(Choice::default(), &mut loader.report)?),
-            );
-            // Freeing it would hold up the answer.
-            std::thread::spawn(move || drop(old));
-        }
+        self.workspace.site.project.corrections =
+            self.with_own(&self.workspace.site.project.corrections);
+        self.workspace.read_corrections(&mut loader)?;
+        first_error(&loader.report)?;
+        let planned = self.workspace.plan(Choice::default(), &mut loader.report)?;
+        let old = std::mem::replace(&mut self.planned, planned);
+        // Freeing the old plan here would hold up the answer.
+        std::thread::spawn(move || drop(old));
         self.corrections = corrections;
         self.version += 1;
         Ok(())
@@ -140,10 +142,7 @@ impl Desk {
 
     /// Takes in whatever has changed on disk.
     pub(super) fn refresh(&mut self) -> Result<u64> {
-        let server = self.study.server().map(|(workspace, _)| workspace);
-        if self.inputs.changed().is_some()
-            || server.map(Workspace::new_or_lost_file).transpose()?.flatten().is_some()
-        {
+        if self.inputs.changed().is_some() || self.workspace.new_or_lost_file()?.is_some() {
             self.reopen()?;
         }
         self.notice_corrections()?;
@@ -151,8 +150,7 @@ impl Desk {
     }
 
     pub(super) fn page_data(&self) -> Json {
-        let root =
-            self.study.server().map_or(&self.request.start, |(workspace, _)| &workspace.site.root);
+        let root = &self.workspace.site.root;
         let title = files::short_name(&root.canonicalize().unwrap_or_default());
         json!({ "title": title, "isLive": true, "file": files::short_name(&self.file), "fields": FIELDS.map(Stat::column) })
     }
@@ -182,10 +180,7 @@ impl Desk {
         self.notice_corrections()?;
         let (view, before) = (self.view(), self.corrections.clone());
         let cells = decision.cells(&view)?;
-        let start = match self.study.server() {
-            Some((workspace, _)) => new_corrections(workspace.lock(), &self.file),
-            None => NO_CORRECTIONS.into(),
-        };
+        let start = new_corrections(self.workspace.lock(), &self.file);
         let old = before.as_deref().filter(|bytes| !bytes.is_empty()).unwrap_or(&start);
         let after = revised(&view, &cells, &self.file, old, self.reading.hit_scale)?;
         if after == old {
@@ -230,9 +225,8 @@ impl Desk {
 
     pub(super) fn diff(&mut self) -> Result<Json> {
         self.refresh()?;
-        let Some((_, planned)) = self.study.server() else {
-            refuse!("there is no server to write to")
-        };
+        self.require_server()?;
+        let planned = &self.planned;
         let diff = planned.plan.diff()?;
         let extent = format!(
             "{} in {}",
@@ -247,17 +241,14 @@ impl Desk {
 
     /// Applies the plan of this version, and no other.
     pub(super) fn write(&mut self, version: u64) -> Result<Json> {
-        let Some((workspace, _)) = self.study.server() else {
-            refuse!("there is no server to write to")
-        };
-        let turn = workspace.site.take_turn()?;
-        let is_current = self.refresh()? == version;
-        let (true, Some((workspace, planned))) = (is_current, self.study.server()) else {
+        self.require_server()?;
+        let turn = self.workspace.site.take_turn()?;
+        if self.refresh()? != version {
             refuse!(
                 "the plan has changed since its diff was shown, so nothing was written; look at it again"
             );
-        };
-        let written = workspace.apply(&planned.plan, &turn, &self.inputs)?;
+        }
+        let written = self.workspace.apply(&self.planned.plan, &turn, &self.inputs)?;
         self.reopen()?;
         Ok(json!(format!("{} written.", counted(written, "file"))))
     }

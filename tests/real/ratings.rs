@@ -2,7 +2,7 @@
 
 use npcstat::{Stat, Stats, Style};
 use npcstat_core::formulas::{Player, Rolls};
-use npcstat_engine::jobs::load::Loader;
+use npcstat_engine::loader::Loader;
 
 use crate::support::data;
 

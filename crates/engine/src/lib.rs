@@ -5,6 +5,7 @@
 
 pub mod compare;
 pub mod findings;
-pub mod jobs;
+pub mod job;
+pub mod loader;
 pub mod plan;
 pub mod workspace;

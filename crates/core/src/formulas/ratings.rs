@@ -95,6 +95,11 @@ impl Rolls {
         ["matrix-718", "matrix-637", "citelic", "ruse", "pi", "2006scape"][self as usize]
     }
 
+    /// Whether an NPC with this attack rating can never land a hit.
+    pub fn never_lands(self, rating: Option<Tenths>) -> bool {
+        self == Self::Pi && rating < Some(Tenths::from_x1(10))
+    }
+
     /// The ratings that it has.
     pub fn ratings(self) -> &'static [Stat] {
         use Stat::*;

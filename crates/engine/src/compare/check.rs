@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::contradiction::Contradiction;
-use super::values::{counterpart, difference, with_value};
+use super::values::{agrees, counterpart, with_value};
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::formulas;
 use npcstat_core::report::{Report, listed};
@@ -173,8 +173,17 @@ impl Check {
             let mut right = row.stats.clone();
             right.overlay(theirs);
             for (stat, own) in row.stats.values() {
-                let Some(other) = counterpart(stat, &row.stats, theirs) else { continue };
-                let difference = difference(stat, own, other);
+                let Some(is_equal) = agrees(stat, own, &row.stats, theirs) else { continue };
+                let Some(other) = counterpart(stat, &row.stats, theirs).or(theirs.value(stat))
+                else {
+                    continue;
+                };
+                let difference = match own.number().zip(other.number()) {
+                    _ if is_equal => Some(Tenths::default()),
+                    numbers => {
+                        numbers.map(|(own, other)| Tenths::from_x10(own.x10() - other.x10()))
+                    }
+                };
                 // A tolerance is in levels, and one tick is far more than one level.
                 let allowed = if matches!(stat.unit(), Unit::Ticks | Unit::Tiles) {
                     0

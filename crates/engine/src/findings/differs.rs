@@ -2,9 +2,9 @@
 
 use super::Rule;
 use super::case::{Case, Judged};
-use crate::compare::values::{counterpart, difference};
+use crate::compare::values::agrees;
 use crate::plan::Survey;
-use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Style, Tenths, Value};
+use npcstat_core::stats::{Kind, Stat, StatSet, Tenths, Value};
 
 /// A rating is a fit to a curve, so one that is within this factor of ours is as good.
 const RATING_NEAR_KNOWN: f64 = 1.15;
@@ -15,23 +15,6 @@ const FILLER_NEAR_GUESS: f64 = 1.5;
 /// Added to both, as the smallest ratings are all alike in a fight.
 const RATING_OFFSET: f64 = 10.0;
 
-fn differs(stat: Stat, held: Value, own: &Stats, trusted: &Stats) -> bool {
-    let Some(theirs) = counterpart(stat, own, trusted) else { return false };
-    let is_near = |theirs: Value| match difference(stat, held, theirs) {
-        // Servers round hits in every way.
-        Some(by) if stat.is_hit() => by.x10().abs() < 10 && (by.x10() == 0 || !by.is_whole()),
-        by => by == Some(Tenths::default()),
-    };
-    // Without a style, a hit may be that of any which the monster has.
-    let mut other_hits = Style::ALL.into_iter().filter_map(|style| trusted.value(style.max_hit()));
-    let is_another_styles =
-        stat == Stat::MaxHit && own.style().is_none() && other_hits.any(is_near);
-    // A level of 0 is one that is not used, as one of 1 is.
-    let is_unused = stat.is_level()
-        && [held, theirs].iter().all(|level| level.number() <= Some(Tenths::from_x1(1)));
-    !(is_near(theirs) || is_another_styles || is_unused)
-}
-
 pub(super) fn doubt(survey: &Survey, case: &mut Case<'_>) {
     let mut known = case.known() - case.settled();
     if case.combat_level().is_none() || known.is_empty() {
@@ -40,13 +23,9 @@ pub(super) fn doubt(survey: &Survey, case: &mut Case<'_>) {
     if known.contains(Stat::MaxHit) {
         known |= StatSet::HITS;
     }
-    let (mut own, trusted) = (case.line(survey, |_| true), &case.trusted.row.stats);
-    // A hit goes with the right style, so a wrong one is set aside first.
-    if own.styles.is_some_and(|styles| differs(Stat::Style, Value::Styles(styles), &own, trusted)) {
-        own.styles = None;
-    }
+    let (own, trusted) = (case.line(survey, |_| true), &case.trusted.row.stats);
     for one in case.claims.iter_mut().filter(|one| known.contains(one.claim.stat)) {
-        if differs(one.claim.stat, one.value, &own, trusted) {
+        if agrees(one.claim.stat, one.value, &own, trusted) == Some(false) {
             one.doubt = Some(Rule::Differs);
         }
     }

@@ -8,8 +8,8 @@ use super::lock::{BETWEEN_IDS, Entry, Lock, Locked, State, Table};
 use npcstat_core::files::{folder_of, view};
 use npcstat_core::stats::Value;
 use npcstat_servers::servers::mapping::Repeats;
-use npcstat_servers::servers::{Part, Record, RecordId, Tree};
 use npcstat_servers::servers::syntax::Path;
+use npcstat_servers::servers::{Part, Record, RecordId, Tree};
 
 /// Bounds the work for an NPC with very many spawns that have all been edited.
 const MOST_CANDIDATES: usize = 256;

@@ -12,12 +12,8 @@ use super::offer::{Offer, offer};
 use super::target::Target;
 use super::{Action, Decision, Reason, RowId};
 use npcstat_core::files::view;
-use npcstat_core::formulas::Rolls;
-use npcstat_core::stats::{Stat, StatSet, Tenths, Value};
+use npcstat_core::stats::{Stat, StatSet, Value};
 use npcstat_servers::servers::{Field, FieldId, RecordId};
-
-/// With the rolls `pi`, an NPC with a lower attack rating never lands a hit.
-const LEAST_RATING_TO_LAND: Tenths = Tenths::from_x1(10);
 
 impl<'a> Planner<'a> {
     /// Parents are decided first, so that a record sees what it will inherit. The rows that are
@@ -181,9 +177,8 @@ impl<'a> Planner<'a> {
         let (rating, _) =
             target.fields(self.tree).find(|(_, field)| field.stat == Stat::AttackRating)?;
         let held = self.tree.held(target.record?, rating).and_then(Value::number);
-        let cannot_land = about.rolls == Some(Rolls::Pi)
-            && step_for(rating).is_none()
-            && held < Some(LEAST_RATING_TO_LAND);
+        let cannot_land =
+            step_for(rating).is_none() && about.rolls.is_some_and(|rolls| rolls.never_lands(held));
         cannot_land.then_some((StatSet::HITS, Reason::CannotLand))
     }
 }

@@ -76,8 +76,7 @@ impl Plan {
             ids.extend(tree[record].written_ids.iter().copied());
         }
         for (record, decision) in tree.ids().zip(&mut decisions) {
-            let comes_back =
-                |id: &&u32| freed.contains(*id) || is_whole && !recorded.contains(*id);
+            let comes_back = |id: &&u32| freed.contains(*id) || is_whole && !recorded.contains(*id);
             decision.regains =
                 ledger.locked(record).gave().iter().filter(comes_back).copied().collect();
         }

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::jobs::estimate::lend_bonuses;
-use crate::jobs::load::Loader;
+use crate::loader::Loader;
 use npcstat_core::error::Result;
 use npcstat_core::files::{Walk, join};
 use npcstat_core::report::{Concern, Severity, counted};
@@ -79,7 +78,7 @@ impl Downloads {
     pub fn lend_bonuses(&self, cache: &mut Bestiary, loader: &mut Loader) {
         if !cache.has_bonuses() {
             leniently(&self.bonuses, loader, |loader| {
-                lend_bonuses(cache, &self.bonuses, loader, &|_, _| ())
+                loader.lend_bonuses(cache, &self.bonuses, &|_, _| ())
             });
         }
     }

@@ -6,7 +6,7 @@ use super::Site;
 use super::downloads::Downloads;
 use super::project::Project;
 use super::site::open_cache;
-use crate::jobs::load::Loader;
+use crate::loader::Loader;
 use crate::plan::lock;
 use npcstat_core::error::{Error, Result};
 use npcstat_core::files;
@@ -56,18 +56,7 @@ impl Site {
             Err(Error::Unrecognised(why)) if start.is_dir() => {
                 let project = flags.clone().over(Project::read(start)?);
                 let found = found(start, &project, &why, loader)?;
-                let (start, root) = (start.to_owned(), start.to_owned());
-                Ok(Self {
-                    start,
-                    root,
-                    project,
-                    found,
-                    profile: None,
-                    may_draft: false,
-                    flags: flags.clone(),
-                    flag: "--server",
-                    recovery: None,
-                })
+                Ok(Self::new(start, start.to_owned(), flags, project, found))
             }
             Err(error) => Err(error),
         }

@@ -1,19 +1,19 @@
 //! All that is known of a server's monsters, apart from what the server itself says.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use npcstat_decoders::{Npc, Profile, Value as Field};
+use npcstat_decoders::{Npc, Value as Field};
 
 use super::downloads::Downloads;
 use super::site::Site;
 use crate::findings::Roster;
-use crate::jobs::estimate::lend_bonuses;
-use crate::jobs::load::Loader;
+use crate::loader::Loader;
 use crate::plan::Sources;
 use crate::plan::lock::Lock;
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::report::{Concern, Report};
+use npcstat_core::stats::Stat;
 use npcstat_core::stats::StatSet;
 use npcstat_estimate::Estimator;
 use npcstat_servers::servers::Tree;
@@ -22,10 +22,12 @@ use npcstat_sources::facts::Facts;
 use npcstat_sources::facts::table::UNCLEAR_HIT;
 use npcstat_sources::reconcile::gather::Inputs;
 use npcstat_sources::reconcile::{Monster, roster};
+use npcstat_sources::reconcile::{flags::Flags, known, roster::Agreement};
 
 /// The fields of a cache that say how an NPC stands and walks.
 const LOOKS: [&str; 4] = ["idle_animation", "walk_animation", "walk_animations", "animation_set"];
 
+#[derive(Default)]
 pub(super) struct Evidence {
     pub cache: Option<Bestiary>,
     /// Those of its downloads that were used.
@@ -81,70 +83,115 @@ fn roster_of(site: &Site, tree: &Tree, cache: &Bestiary) -> Roster {
     Roster { unrecorded, looks, spawned: None }
 }
 
-impl Evidence {
-    fn open_cache(site: &Site, loader: &mut Loader) -> Result<Option<Bestiary>> {
-        let mut cache = site.cache(loader)?;
-        if let Some(cache) = &mut cache {
-            match &site.project.bonuses_from {
-                Some(lender) => lend_bonuses(cache, lender, loader, &|_, _| ())?,
-                None => Downloads::of(&site.root).lend_bonuses(cache, loader),
-            }
+/// What a command may add to a project's choices.
+#[derive(Default)]
+pub struct Extras<'a> {
+    /// In place of the project's model.
+    pub estimator: Option<Estimator>,
+    /// The flags that describe one monster.
+    pub flags: Option<Flags<'a>>,
+    /// Told how many bytes of a cache have been read, and of how many.
+    pub progress: Option<&'a dyn Fn(u64, u64)>,
+}
+
+fn open_servers_cache(site: &Site, loader: &mut Loader) -> Result<Option<Bestiary>> {
+    let mut cache = site.cache(loader)?;
+    if let Some(cache) = &mut cache {
+        match &site.project.bonuses_from {
+            Some(lender) => loader.lend_bonuses(cache, lender, &|_, _| ())?,
+            None => Downloads::of(&site.root).lend_bonuses(cache, loader),
         }
-        Ok(cache)
     }
+    Ok(cache)
+}
 
-    /// The weakest evidence comes first: downloads, and then the user's own files.
-    pub fn read(site: &Site, tree: &Tree, loader: &mut Loader) -> Result<Self> {
-        let (project, downloads) = (&site.project, Downloads::of(&site.root));
-        let (cache, spawned) = rayon::join(|| Self::open_cache(site, loader), || tree.spawned());
-        let mut cache = cache?;
-        let mut facts: Vec<Facts> = downloads.wiki(loader).into_iter().collect();
-        facts.extend(loader.load_all(&project.facts, Loader::load)?);
-        let mut known: Vec<Facts> = downloads.levels(loader).into_iter().collect();
-        // Lost City's pack is built from the files that we write, so it is no second source.
-        let is_own_pack = |path: &&PathBuf| {
-            let is_inside = path.canonicalize().is_ok_and(|path| {
-                site.root.canonicalize().is_ok_and(|root| path.starts_with(root))
-            });
-            is_inside
-                && Bestiary::open(path)
-                    .is_ok_and(|cache| cache.cache().profile() == Profile::LostCity)
-        };
-        for path in project.known.iter() {
-            if is_own_pack(&path) {
-                loader.report.add(
-                    Concern::Levels,
-                    format!(
-                        "{} is built from the server's own files, so it is not used",
-                        path.display()
-                    ),
-                );
-            } else {
-                known.extend(loader.load_all(std::slice::from_ref(path), Loader::load_known)?);
-            }
-        }
-        loader.report.forget(UNCLEAR_HIT);
+/// Whether this is a pack that the server builds from the files that we write.
+fn is_own_pack(site: &Site, path: &Path) -> bool {
+    let is_inside = path
+        .canonicalize()
+        .is_ok_and(|path| site.root.canonicalize().is_ok_and(|root| path.starts_with(root)));
+    site.has_server()
+        && is_inside
+        && Bestiary::open(path).is_ok_and(|cache| cache.is_packed_by_server())
+}
 
-        let mut cached = cache.as_ref().map(roster::from_cache).transpose()?.unwrap_or_default();
-        if cache.as_ref().is_some_and(|cache| cache.cache().profile() == Profile::LostCity) {
-            let identity = StatSet::of(&[
-                npcstat_core::stats::Stat::CombatLevel,
-                npcstat_core::stats::Stat::Size,
-            ]);
+impl Evidence {
+    /// The NPCs of a server's cache and of its own files. The cache is dropped if it is another game's.
+    fn list_servers_npcs(
+        &mut self,
+        site: &Site,
+        tree: &Tree,
+        loader: &mut Loader,
+    ) -> Result<Vec<Monster>> {
+        let (cache, spawned) = rayon::join(|| open_servers_cache(site, loader), || tree.spawned());
+        self.cache = cache?;
+        let mut cached =
+            self.cache.as_ref().map(roster::from_cache).transpose()?.unwrap_or_default();
+        if self.cache.as_ref().is_some_and(Bestiary::is_packed_by_server) {
+            let identity = StatSet::of(&[Stat::CombatLevel, Stat::Size]);
             for monster in &mut cached {
                 monster.drop_values(monster.row.stats.keys() - identity);
             }
         }
         let identities = tree.records.iter().map(|record| &record.identity);
-        let agreement = roster::agreement(&cached, identities.clone());
-        if let (roster::Agreement::OtherGame, Some(other)) = (agreement, &cache) {
-            let path = other.cache().path().display();
-            loader.report.add(Concern::OtherGame, format!("{path} is not this server's cache, as its ids belong to other NPCs; it is not used"));
-            (cache, cached) = (None, Vec::new());
+        match (roster::agreement(&cached, identities.clone()), &self.cache) {
+            (Agreement::Same, Some(cache)) => self.roster = roster_of(site, tree, cache),
+            (Agreement::OtherGame, Some(other)) => {
+                let message = format!(
+                    "{} is not this server's cache, as its ids belong to other NPCs; it is not used",
+                    other.cache().path().display()
+                );
+                loader.report.add(Concern::OtherGame, message);
+                (self.cache, cached) = (None, Vec::new());
+            }
+            _ => {}
         }
-        let mut monsters = roster::beside_server(cached, identities);
-        if cache.is_none()
-            && monsters.iter().all(|monster| monster.row.combat_level().is_none())
+        self.roster.spawned = spawned.unwrap_or_default();
+        Ok(roster::beside_server(cached, identities))
+    }
+
+    /// The weakest evidence comes first: downloads, and then the user's own files.
+    pub fn read(site: &Site, tree: &Tree, extras: Extras<'_>, loader: &mut Loader) -> Result<Self> {
+        let project = &site.project;
+        let estimator = match (extras.estimator, &project.model) {
+            (Some(estimator), _) => estimator,
+            (None, Some(model)) => Estimator::from_model_file(model)?.remembering(),
+            (None, None) => Estimator::default().remembering(),
+        };
+        let mut evidence = Self { estimator, ..Self::default() };
+        let (mut npcs, mut facts) = (None, Vec::new());
+        if site.has_server() {
+            npcs = Some(evidence.list_servers_npcs(site, tree, loader)?);
+            let downloads = Downloads::of(&site.root);
+            facts.extend(downloads.wiki(loader));
+            evidence.known.extend(downloads.levels(loader));
+            evidence.downloads = downloads.present();
+        } else if let Some(path) = &project.cache {
+            let (lender, progress) =
+                (project.bonuses_from.as_deref(), extras.progress.unwrap_or(&|_, _| ()));
+            let cache = loader.open_with_bonuses(path, site.profile, lender, progress)?;
+            npcs = Some(roster::from_cache(&cache)?);
+            evidence.cache = Some(cache);
+        }
+        facts.extend(loader.load_all(&project.facts, Loader::load)?);
+        for path in &project.known {
+            if is_own_pack(site, path) {
+                let message = format!(
+                    "{} is built from the server's own files, so it is not used",
+                    path.display()
+                );
+                loader.report.add(Concern::Levels, message);
+            } else {
+                evidence
+                    .known
+                    .extend(loader.load_all(std::slice::from_ref(path), Loader::load_known)?);
+            }
+        }
+        let has_no_levels =
+            npcs.iter().flatten().all(|monster| monster.row.combat_level().is_none());
+        if site.has_server()
+            && evidence.cache.is_none()
+            && has_no_levels
             && project.corrections.is_empty()
             && facts.is_empty()
         {
@@ -155,22 +202,17 @@ impl Evidence {
                 tree.server().name
             );
         }
-        monsters =
-            Inputs { facts, ..Inputs::default() }.take_facts(Some(monsters), &mut loader.report)?;
-        // What a wiki says of monsters that this server lacks is nothing to its developer.
+        let inputs = Inputs { facts, flags: extras.flags, ..Inputs::default() };
+        evidence.monsters = inputs.take_facts(npcs, &mut loader.report)?;
         let mut about_known = Report::default();
-        npcstat_sources::reconcile::known::attach(&mut monsters, &mut known, &mut about_known);
-        loader.report.append(about_known.only(Concern::Levels));
-
-        let own_cache = cache.as_ref().filter(|_| agreement == roster::Agreement::Same);
-        let mut roster = own_cache.map(|cache| roster_of(site, tree, cache)).unwrap_or_default();
-        roster.spawned = spawned.unwrap_or_default();
-        let estimator = project
-            .model
-            .as_ref()
-            .map_or(Ok(Estimator::default()), Estimator::from_model_file)?
-            .remembering();
-        Ok(Self { cache, downloads: downloads.present(), monsters, known, estimator, roster })
+        known::attach(&mut evidence.monsters, &mut evidence.known, &mut about_known);
+        if site.has_server() {
+            // What a wiki says of monsters that this server lacks is nothing to its owner.
+            about_known = about_known.only(Concern::Levels);
+            loader.report.forget(UNCLEAR_HIT);
+        }
+        loader.report.append(about_known);
+        Ok(evidence)
     }
 
     pub fn sources(&self, site: &Site, lock: &Lock) -> Sources {

@@ -6,7 +6,7 @@ use npcstat_decoders::Game;
 
 use super::downloads::Downloads;
 use super::{Choice, Site, Workspace};
-use crate::jobs::load::Loader;
+use crate::loader::Loader;
 use npcstat_core::error::{Error, Result};
 use npcstat_core::files;
 use npcstat_core::report::{Concern, Report, Severity, counted};

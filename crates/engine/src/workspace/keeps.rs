@@ -13,7 +13,7 @@ use npcstat_sources::facts::{Fact, Facts};
 use npcstat_sources::reconcile::index::Index;
 
 /// A corrections file with no rows.
-pub const NO_CORRECTIONS: &str =
+const NO_CORRECTIONS: &str =
     "id,name,hitpoints,max_hit,style,attack,strength,defence,ranged,magic\n";
 
 /// The lock's keeps, with those of each of these files as it is now. `is_whole` says that the file

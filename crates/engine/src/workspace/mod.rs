@@ -1,18 +1,19 @@
-//! A server with its cache, its sources and its lock. `sync`, `export`, `audit`, `show` and
-//! `review` all ask it for a plan.
+//! A server with its cache, its sources and its lock, which every command asks for its rows and
+//! its plan. An estimate is a workspace with no server.
 
 mod downloads;
 mod drafting;
 mod evidence;
 #[cfg(feature = "fetch")]
 mod fetch;
+mod help;
 mod keeps;
 #[cfg(test)]
 mod model_test;
 mod outlook;
 pub mod project;
+mod request;
 mod site;
-mod study;
 mod table;
 mod watch;
 
@@ -24,7 +25,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::findings::{self, Accept, Context, Examination, Finding, Rule};
-use crate::jobs::load::Loader;
+use crate::loader::Loader;
 use crate::plan::lock::{Keep, Lock};
 use crate::plan::{Consents, IdsFrom, Ledger, Plan, RowId, Sources, Survey, Wanted};
 use evidence::Evidence;
@@ -41,9 +42,11 @@ use npcstat_sources::reconcile::index::Index;
 use npcstat_sources::reconcile::{Monster, corrections, gather};
 
 pub use drafting::draft;
-pub use keeps::{NO_CORRECTIONS, new_corrections};
+pub use evidence::Extras;
+pub use help::Help;
+pub use keeps::new_corrections;
+pub use request::Request;
 pub use site::Site;
-pub use study::{Request, Study};
 pub use table::Export;
 pub use watch::Watch;
 
@@ -90,10 +93,22 @@ impl Workspace {
 
     /// Also reads all that is known of its monsters.
     pub fn open_with_evidence(site: Site, loader: &mut Loader) -> Result<Self> {
+        Self::open_with(site, Extras::default(), loader)
+    }
+
+    pub fn open_with(site: Site, extras: Extras<'_>, loader: &mut Loader) -> Result<Self> {
         let mut workspace = Self::open(site, loader)?;
-        workspace.evidence = Some(Evidence::read(&workspace.site, &workspace.ledger.tree, loader)?);
+        workspace.evidence =
+            Some(Evidence::read(&workspace.site, &workspace.ledger.tree, extras, loader)?);
         workspace.read_corrections(loader)?;
         Ok(workspace)
+    }
+
+    /// The monsters as their sources make them, ready to be estimated. This copies nothing, so it
+    /// suits a large table that needs no plan.
+    pub fn into_monsters(self, report: &mut Report) -> Result<Vec<Monster>> {
+        let Some(evidence) = self.evidence else { return Ok(Vec::new()) };
+        gather::conclude(evidence.monsters, &evidence.known, &self.corrections, report)
     }
 
     /// Reads the corrections that were chosen, and the keeps of the server's own as well.
@@ -265,6 +280,9 @@ impl Workspace {
     }
 
     fn add_notes(&self, plan: &mut Plan, report: &mut Report) {
+        if !self.site.has_server() {
+            return;
+        }
         let tree = &self.ledger.tree;
         plan.notes.extend(self.draft_note());
         if let (Some(how), None) = (&tree.server().about.forks_differ, self.rolls()) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use npcstat_decoders::{Error as CacheError, Profile};
 
 use super::project::{self, Project};
-use crate::jobs::load::Loader;
+use crate::loader::Loader;
 use crate::plan::lock::{self, Lock};
 use crate::plan::{Ledger, recover, recover_above};
 use npcstat_core::error::{Error, Result, refuse};
@@ -13,6 +13,7 @@ use npcstat_core::files::{self, BUILD_FOLDERS, Turn};
 use npcstat_core::report::{Concern, Report};
 use npcstat_servers::recognise::find;
 use npcstat_servers::servers::Found;
+use npcstat_servers::servers::Tree;
 use npcstat_servers::servers::quirks::twins;
 use npcstat_sources::bestiary::Bestiary;
 
@@ -62,6 +63,35 @@ fn has_choices(folder: &Path) -> bool {
 }
 
 impl Site {
+    pub(super) fn new(
+        start: &Path,
+        root: PathBuf,
+        flags: &Project,
+        project: Project,
+        found: Found,
+    ) -> Self {
+        Self {
+            start: start.to_owned(),
+            root,
+            project,
+            found,
+            profile: None,
+            may_draft: false,
+            flags: flags.clone(),
+            flag: "--server",
+            recovery: None,
+        }
+    }
+
+    /// For an estimate, whose monsters come from the project's cache or its facts.
+    pub fn without_server(folder: &Path, project: Project) -> Self {
+        Self::new(folder, folder.into(), &Project::default(), project, Found::none(folder))
+    }
+
+    pub fn has_server(&self) -> bool {
+        !self.found.files.is_empty()
+    }
+
     fn at(root: PathBuf, start: &Path, flags: &Project, flag: &'static str) -> Result<Self> {
         let project = flags.clone().over(if root.is_dir() {
             Project::read(&root)?
@@ -70,17 +100,7 @@ impl Site {
         });
         let found = find::require(&root, project.chosen_server()?.as_ref(), flag)?;
         let root = if root.is_dir() { root } else { files::folder_of(&root).to_owned() };
-        Ok(Self {
-            start: start.to_owned(),
-            root,
-            project,
-            found,
-            profile: None,
-            may_draft: false,
-            flags: flags.clone(),
-            flag,
-            recovery: None,
-        })
+        Ok(Self { flag, ..Self::new(start, root, flags, project, found) })
     }
 
     /// The site of a run that starts in `start`, which for an export may be a file. The root is the
@@ -147,7 +167,7 @@ impl Site {
 
     /// The server's own corrections files, whichever the flags name. Their keeps always count.
     pub(super) fn own_corrections(&self) -> Result<Vec<PathBuf>> {
-        let root = self.root.canonicalize().map_err(Error::io(&self.root))?;
+        let root = self.root.canonicalize().unwrap_or_default();
         let mut paths = Vec::new();
         let mut has_seen_root = false;
         for folder in self.folders_above_files() {
@@ -169,6 +189,9 @@ impl Site {
 
     /// The server's files as they are now.
     pub(super) fn list_again(&self) -> Result<Self> {
+        if !self.has_server() {
+            return Ok(self.clone());
+        }
         if self.found.server.is_draft {
             let found = find::require(&self.root, Some(&self.found.server), self.flag)?;
             return Ok(Self { found, ..self.clone() });
@@ -233,6 +256,13 @@ impl Site {
 
     /// Reads the server, and refuses one whose files are not what its fights use.
     pub fn ledger(&mut self, loader: &mut Loader) -> Result<Ledger> {
+        if !self.has_server() {
+            loader.inputs.extend(self.project.model.clone());
+            return Ledger::new(
+                Tree::read(self.found.clone(), &mut loader.report)?,
+                Lock::empty(&self.root),
+            );
+        }
         let own_files = [
             Some(files::join(&self.root, project::NAME)),
             Some(files::join(&self.root, project::CORRECTIONS)),

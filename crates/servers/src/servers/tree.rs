@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::Mapping;
 use super::read::Reader;
 use super::record::FieldSet;
 use super::syntax::Step;
@@ -64,6 +65,19 @@ fn common_folder<'a>(paths: impl Iterator<Item = &'a Path> + Clone) -> Option<&'
 }
 
 impl Found {
+    /// No server, so no files.
+    pub fn none(home: &Path) -> Self {
+        let (files, passed_over) = (Vec::new(), Vec::new());
+        Self {
+            server: Mapping::none(),
+            home: home.into(),
+            files,
+            passed_over,
+            is_named: false,
+            is_chosen: false,
+        }
+    }
+
     /// The files that hold its monsters' values, each with its part.
     pub fn files_of_records(&self) -> impl Iterator<Item = &(PathBuf, usize)> + Clone {
         self.files.iter().filter(|(_, part)| !self.server.parts[*part].is_only_spawns())

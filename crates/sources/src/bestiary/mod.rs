@@ -54,6 +54,12 @@ impl From<Cache> for Bestiary {
 }
 
 impl Bestiary {
+    /// Whether a server packs it from its own files, so that its stats are no second source.
+    #[doc(hidden)]
+    pub fn is_packed_by_server(&self) -> bool {
+        self.cache.profile() == npcstat_decoders::Profile::LostCity
+    }
+
     /// Opens a cache as [`Cache::open`] does.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Ok(Cache::open(path)?.into())

@@ -9,10 +9,8 @@ use super::index::Index;
 use super::matching::{By, Match};
 
 use super::finish;
-use super::roster::from_cache;
 use super::vetting::{Misses, drop_filler, drop_guesses, matches};
 use super::{Monster, corrections, filler, known, plausibility};
-use crate::bestiary::Bestiary;
 use crate::facts::{Fact, Facts};
 use npcstat_core::error::Result;
 use npcstat_core::report::{Concern, Report, Severity, counted};
@@ -20,12 +18,10 @@ use npcstat_core::stats::{Kind, Origin, Row, Stat, StatSet, Stats};
 
 #[derive(Default)]
 pub struct Inputs<'a> {
-    pub bestiary: Option<&'a Bestiary>,
     /// A later one overrides an earlier one.
     pub facts: Vec<Facts>,
 
     pub known: Vec<Facts>,
-    pub corrections: Vec<Facts>,
     pub flags: Option<Flags<'a>>,
 }
 
@@ -148,38 +144,15 @@ impl Gathering<'_> {
 }
 
 impl Inputs<'_> {
-    /// With a cache, each NPC that fights or has a fact by id. Without one, each row of facts.
-    pub fn gather(self, report: &mut Report) -> Result<Vec<Monster>> {
-        let monsters = self.bestiary.map(from_cache).transpose()?;
-        self.gather_for(monsters, report)
-    }
-
-    /// As [`Self::gather`], with rows in place of a cache.
-    pub fn gather_beside(self, rows: Vec<Row>, report: &mut Report) -> Result<Vec<Monster>> {
+    /// The monsters of some rows that stand in for a cache.
+    pub fn gather_beside(mut self, rows: Vec<Row>, report: &mut Report) -> Result<Vec<Monster>> {
         let origin = Origin { kind: Kind::Cache, game: None, place: None };
         let has_bonuses = rows.iter().any(|row| row.stats.has_bonuses());
-        self.gather_for(
-            Some(rows.into_iter().map(|row| Monster::cached(row, &origin, has_bonuses)).collect()),
-            report,
-        )
-    }
-
-    fn gather_for(
-        mut self,
-        monsters: Option<Vec<Monster>>,
-        report: &mut Report,
-    ) -> Result<Vec<Monster>> {
-        let (mut known, corrections) =
-            (std::mem::take(&mut self.known), std::mem::take(&mut self.corrections));
-        let mut monsters = self.take_facts(monsters, report)?;
+        let cached = rows.into_iter().map(|row| Monster::cached(row, &origin, has_bonuses));
+        let mut known = std::mem::take(&mut self.known);
+        let mut monsters = self.take_facts(Some(cached.collect()), report)?;
         known::attach(&mut monsters, &mut known, report);
-        for (at, claims) in corrected(&monsters, &corrections, report)? {
-            add_corrections(&mut monsters[at], &claims);
-        }
-        monsters.retain(|monster| has_row(monster) || monster.is_known_by_itself);
-        monsters.sort_by_cached_key(order);
-        finish(&mut monsters, &known);
-        Ok(monsters)
+        conclude(monsters, &known, &[], report)
     }
 
     /// Gives the monsters of a cache their facts and flags. Without any, each row of facts is one.
@@ -237,11 +210,27 @@ fn add_corrections(monster: &mut Monster, facts: &[(By, &Fact)]) {
 }
 
 fn has_row(monster: &Monster) -> bool {
-    monster.is_named || monster.row.combat_level() > Some(0)
+    monster.is_named || monster.is_known_by_itself || monster.row.combat_level() > Some(0)
 }
 
 fn order(monster: &Monster) -> (bool, Option<u32>) {
     (monster.row.id.is_none(), monster.row.id)
+}
+
+/// The monsters that get a row, in id order, with all their claims weighed.
+pub fn conclude(
+    mut monsters: Vec<Monster>,
+    known: &[Facts],
+    corrections: &[Facts],
+    report: &mut Report,
+) -> Result<Vec<Monster>> {
+    for (at, claims) in corrected(&monsters, corrections, report)? {
+        add_corrections(&mut monsters[at], &claims);
+    }
+    monsters.retain(has_row);
+    monsters.sort_by_cached_key(order);
+    finish(&mut monsters, known);
+    Ok(monsters)
 }
 
 /// Copies of the monsters that get a row, in id order, with their corrections at hand.

@@ -19,7 +19,7 @@ use rand::{RngExt, SeedableRng};
 use super::project::{CORRECTIONS, Project};
 use super::{Choice, Site, Watch, Workspace};
 use crate::findings::Accept;
-use crate::jobs::load::Loader;
+use crate::loader::Loader;
 use layout::{FIELDS, Layout, Record};
 use npcstat_core::error::Result;
 

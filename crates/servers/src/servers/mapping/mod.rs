@@ -117,6 +117,12 @@ impl Mapping {
         Ok(Self { name, about, parts, text: text.to_owned(), is_preset: false, is_draft: false })
     }
 
+    /// The mapping of no server, which has no files and no fields.
+    pub fn none() -> Server {
+        let text = format!("{VERSION_KEY} = {FORMAT}\nfiles = []\nid = 'id'");
+        Arc::new(Self::parse(&text, Path::new("none")).expect("every estimate reads this"))
+    }
+
     /// Whose ids it has, where names cannot tell.
     pub fn game(&self) -> Option<Game> {
         self.about.game.map(|name| name.0)

@@ -10,7 +10,7 @@ use crate::plan::lock::Lock;
 use crate::plan::{Ledger, recover_above};
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files;
-use npcstat_core::report::{Concern, Report, Severity, listed};
+use npcstat_core::report::{Concern, Report, Severity, counted, listed};
 use npcstat_core::stats::{Place, Scale};
 use npcstat_servers::recognise::{find, fit};
 use npcstat_servers::servers::{Found, Server, Tree};
@@ -63,6 +63,41 @@ impl Loader {
     ) -> Result<Bestiary> {
         let cache = Options::new().profile(profile).progress(progress).open(path)?;
         Ok(self.note_cache(cache))
+    }
+
+    pub fn lend_bonuses(
+        &mut self,
+        bestiary: &mut Bestiary,
+        lender: &Path,
+        progress: &dyn Fn(u64, u64),
+    ) -> Result<()> {
+        let lent =
+            bestiary.borrow_bonuses(&self.open_cache(lender, None, progress)?, &mut self.report)?;
+        let message = format!("{} took bonuses from {}", counted(lent, "NPC"), lender.display());
+        self.report.add_as(Concern::Bonuses, Severity::Note, "borrowed bonuses".into(), message);
+        Ok(())
+    }
+
+    /// Opens a cache, and borrows the bonuses that it lacks or says that it lacks them.
+    pub fn open_with_bonuses(
+        &mut self,
+        path: &Path,
+        profile: Option<Profile>,
+        lender: Option<&Path>,
+        progress: &dyn Fn(u64, u64),
+    ) -> Result<Bestiary> {
+        let mut bestiary = self.open_cache(path, profile, progress)?;
+        if let Some(lender) = lender {
+            self.lend_bonuses(&mut bestiary, lender, progress)?;
+        } else if !bestiary.has_bonuses() {
+            let message = format!(
+                "{} holds no combat bonuses: RuneScape caches have them from about build 718, and \
+                 Old School from 226; borrow them with --bonuses-from CACHE",
+                path.display()
+            );
+            self.report.add(Concern::Bonuses, message);
+        }
+        Ok(bestiary)
     }
 
     fn note_cache(&mut self, cache: Cache) -> Bestiary {

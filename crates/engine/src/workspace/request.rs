@@ -1,0 +1,72 @@
+//! Finding out whether a command is about a server, or only about a cache or some facts.
+
+use std::path::Path;
+
+use npcstat_decoders::Profile;
+
+use super::project::{self, Project};
+use super::{Choice, Planned, Site, Workspace};
+use crate::loader::Loader;
+use npcstat_core::error::{Error, Result};
+
+/// What the user pointed a command at.
+#[derive(Clone)]
+pub struct Request {
+    pub start: std::path::PathBuf,
+    pub flags: Project,
+    pub profile: Option<Profile>,
+    /// A server is looked for even where the flags name monsters and there is no project file.
+    pub prefers_server: bool,
+}
+
+fn is_in_project(start: &Path) -> bool {
+    start
+        .canonicalize()
+        .is_ok_and(|start| start.ancestors().any(|folder| folder.join(project::NAME).is_file()))
+}
+
+impl Request {
+    fn names_monsters(&self) -> bool {
+        self.flags.cache.is_some() || !self.flags.facts.is_empty() || !self.flags.known.is_empty()
+    }
+
+    /// `None` where there is no server, and an estimate can be made without one.
+    fn site(&self, loader: &mut Loader) -> Result<Option<Site>> {
+        let wants_server =
+            self.prefers_server || self.flags.server.is_some() || is_in_project(&self.start);
+        if self.names_monsters() && !wants_server {
+            return Ok(None);
+        }
+        match Site::find_or_draft(&self.start, &self.flags, loader) {
+            Ok(site) => Ok(Some(site)),
+            Err(Error::Unrecognised(_))
+                if self.names_monsters() || npcstat_decoders::Cache::open(&self.start).is_ok() =>
+            {
+                Ok(None)
+            }
+            Err(Error::Unrecognised(why)) => Err(Error::Unrecognised(format!(
+                "{why}\nwithout a server, give --cache PATH or --facts FILE"
+            ))),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn without_server(&self) -> Site {
+        let mut project = self.flags.clone().over(Project::corrections_in(&self.start));
+        if !self.names_monsters() {
+            project.cache = Some(self.start.clone());
+        }
+        // With nothing else to name the monsters, the trusted source does.
+        if project.cache.is_none() && project.facts.is_empty() {
+            project.facts = project.known.clone();
+        }
+        Site::without_server(&self.start, project)
+    }
+
+    pub fn open(&self, loader: &mut Loader) -> Result<(Workspace, Planned)> {
+        let site = self.site(loader)?.unwrap_or_else(|| self.without_server());
+        let workspace = Workspace::open_with_evidence(site.with_profile(self.profile), loader)?;
+        let planned = workspace.plan(Choice::default(), &mut loader.report)?;
+        Ok((workspace, planned))
+    }
+}
