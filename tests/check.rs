@@ -126,3 +126,26 @@ fn a_cache_names_a_servers_npcs_and_a_level_of_zero_is_a_difference() {
     let run = scratch.run("check void --cache sample-input/cache --against theirs.csv").exits(1);
     assert_eq!(cells(&run.rows()[0], "name field ours theirs line"), "Paladin defence 0 54 4");
 }
+
+#[test]
+fn check_and_audit_agree_on_each_value() {
+    let scratch = Scratch::new();
+    let known = "id,name,combat_level,hitpoints,max_hit,style,attack,strength,defence\n20,Paladin,62,57,8.4,melee,54,54,54\n";
+    scratch.write("known.csv", known);
+    for (hit, is_wrong) in [(84, false), (80, false), (90, false), (86, true), (100, true)] {
+        let record = format!(
+            r#"{{"ids": [20], "hitpoints": 570, "maxHit": {hit}, "attackStyle": "MELEE"}}"#
+        );
+        scratch.write("sample-server/data/npcs/combatdefs/paladin.json", record);
+        for command in
+            ["check sample-server --against known.csv", "audit sample-server --known known.csv"]
+        {
+            let rows = scratch.run(&format!("{command} --id 20")).rows();
+            assert_eq!(
+                rows.iter().any(|row| row["field"] == "max_hit"),
+                is_wrong,
+                "{command}: {hit}"
+            );
+        }
+    }
+}

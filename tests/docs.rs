@@ -58,9 +58,9 @@ fn follow(page: &str) -> Scratch {
             scratch.write(name, content);
         }
         let commands = block.strip_prefix("sh\n").into_iter().flat_map(str::lines);
-        for command in commands.filter_map(|line| {
-            line.strip_prefix("npcstat ").or(line.strip_prefix("cargo run --release -- "))
-        }) {
+        for command in commands
+            .filter_map(|line| line.strip_prefix("npcstat ").or(line.strip_prefix("cargo run -- ")))
+        {
             let run = scratch.run(command);
             let finds_faults = command.starts_with("check") || command.starts_with("audit");
             assert_eq!(
@@ -142,4 +142,18 @@ fn every_command_has_an_example_and_completions() {
         scratch.run(&format!("{command} --help")).exits(0).prints(&format!("  npcstat {command} "));
         scratch.run("completions bash").exits(0).prints(command);
     }
+}
+
+#[test]
+fn the_short_help_has_only_the_flags_of_daily_use() {
+    let flags =
+        |line| Scratch::new().run(line).exits(0).out.split("Examples:").next().unwrap().to_owned();
+    let (short, long) = (flags("sync -h"), flags("sync --help"));
+    assert!(
+        short.contains("--write") && !short.contains("--encoding") && long.contains("--encoding")
+    );
+    assert!(
+        short.lines().filter(|line| line.trim_start().starts_with('-')).count() <= 15,
+        "{short}"
+    );
 }

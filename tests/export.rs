@@ -74,7 +74,7 @@ fn after_overwriting_each_server_reads_back_as_the_table() {
     for at in 0..SERVERS.len() {
         let (scratch, export, path) = server(at, TABLE);
         scratch.run(&format!("{export} --overwrite --write")).exits(0);
-        // A guess does not replace a person's level.
+        // Not even --overwrite lets a guess replace a person's value, so their levels of 1 may differ.
         let differing = scratch
             .run(&format!("check table.csv --against {path}"))
             .says("1 monster matched")

@@ -22,6 +22,7 @@ mod fetch;
 mod fights;
 mod formulas;
 mod histories;
+mod imports;
 mod info;
 mod last_word;
 mod mappings;

@@ -372,3 +372,26 @@ mod downloads {
             .prints("would change");
     }
 }
+
+#[test]
+#[cfg(windows)]
+fn a_file_that_a_virus_scanner_holds_for_a_moment_is_still_written() {
+    use std::os::windows::fs::OpenOptionsExt;
+    let (scratch, name) = (Scratch::new(), "sample-server/data/npcs/combatdefs/paladin.json");
+    let before = scratch.read(name);
+    // Others may read it, and may not replace it.
+    let held = std::fs::File::options().read(true).share_mode(1).open(scratch.path(name)).unwrap();
+    let mut run = scratch.spawn("sync sample-server --write");
+    let is_writing = || {
+        walkdir::WalkDir::new(scratch.path("sample-server"))
+            .into_iter()
+            .flatten()
+            .any(|entry| entry.file_name() == "intent")
+    };
+    while !is_writing() {
+        assert!(run.try_wait().unwrap().is_none());
+    }
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    drop(held);
+    assert!(run.wait().unwrap().success() && scratch.read(name) != before);
+}

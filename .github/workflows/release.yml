@@ -1,4 +1,4 @@
-# A tag such as v0.2.0 builds npcstat for Windows, macOS and Linux, and attaches it to a release.
+# A tag such as v0.2.0 tests npcstat on Windows, macOS and Linux, and then attaches binaries to a release.
 name: Release
 
 on:
@@ -9,13 +9,26 @@ permissions:
   contents: write
 
 jobs:
+  test:
+    strategy:
+      matrix:
+        os: [windows-latest, macos-latest, ubuntu-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup update stable --no-self-update
+      - run: cargo test --locked
+
   release:
+    needs: test
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-      - uses: taiki-e/create-gh-release-action@v1
-        with:
-          token: ${{ secrets.GITHUB_TOKEN }}
+      # A release that exists keeps its notes and its files.
+      - run: gh release view "$TAG" || gh release create "$TAG" --verify-tag --generate-notes
+        env:
+          TAG: ${{ github.ref_name }}
+          GH_TOKEN: ${{ secrets.GITHUB_TOKEN }}
 
   binaries:
     needs: release
@@ -39,6 +52,7 @@ jobs:
           target: ${{ matrix.target }}
           locked: true
           profile: dist
-          include: LICENSE,README.md,docs,sample-server
+          leading-dir: true
+          include: LICENSE,README.md,CHANGELOG.md,docs,sample-input,sample-output,sample-server
           checksum: sha256
           token: ${{ secrets.GITHUB_TOKEN }}

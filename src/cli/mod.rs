@@ -25,7 +25,7 @@ mod sync;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use npcstat_core::error::{Error, Result};
 use session::{Session, tell};
@@ -98,6 +98,23 @@ enum Command {
     },
 }
 
+/// The flags that `-h` leaves to `--help`, as few people need them.
+const RARE_FLAGS: &str = "base-url bonuses-from contact encoding facts fetch grade hit-scale known max-width method model \
+    profile rolls server combat html format exact-combat-level strength-bonus attack strength defence ranged magic";
+
+fn command() -> clap::Command {
+    Cli::command().mut_subcommands(|command| {
+        // An estimate is of little use without its facts.
+        let needed = if command.get_name() == "estimate" { "facts" } else { "" };
+        command.mut_args(|flag| {
+            let is_rare = RARE_FLAGS
+                .split_whitespace()
+                .any(|rare| flag.get_long() == Some(rare) && rare != needed);
+            flag.hide_short_help(is_rare)
+        })
+    })
+}
+
 fn dispatch(command: &Command, session: &mut Session) -> Result<()> {
     match command {
         Command::Sync(args) => sync::run(args, session),
@@ -127,7 +144,7 @@ fn dispatch(command: &Command, session: &mut Session) -> Result<()> {
 
 /// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit());
     let mut session = Session::new(cli.quiet, cli.verbose);
     match dispatch(&cli.command, &mut session) {
         Ok(()) => {

@@ -229,7 +229,7 @@ impl Summary<'_> {
         for (reason, findings) in by_reason {
             writeln!(
                 text,
-                "accepted findings that stay: {}, as {}",
+                "accepted findings that cannot be fixed: {}, as {}",
                 counted_by_rule(&findings),
                 reason.text()
             )?;
@@ -240,7 +240,7 @@ impl Summary<'_> {
                 if safe > 0 { format!("--accept safe fixes {safe}, and ") } else { String::new() };
             writeln!(
                 text,
-                "findings that wait for --accept RULE: {}; {safe}`npcstat audit` lists all",
+                "findings that need --accept RULE: {}; {safe}`npcstat audit` lists all",
                 counted_by_rule(&waiting)
             )?;
         }

@@ -33,7 +33,7 @@ pub(super) struct Decision {
 }
 
 /// One cell to set.
-pub(super) struct Cell {
+pub(super) struct Correction {
     pub row: RowId,
     /// `None` accepts a record of its own.
     pub value: Option<(Stat, Entry)>,
@@ -72,14 +72,14 @@ impl Decision {
         }
     }
 
-    pub fn cells(&self, view: &View<'_>) -> Result<Vec<Cell>> {
+    pub fn cells(&self, view: &View<'_>) -> Result<Vec<Correction>> {
         let (rows, only) = (view.find(&self.keys), self.stat()?);
         if self.verb == Verb::Edit {
             let Some(stat) = only else { refuse!("an edit needs a field") };
             let entry = typed(stat, &self.text)?;
             return Ok(rows
                 .into_iter()
-                .map(|row| Cell { row, value: Some((stat, entry.clone())) })
+                .map(|row| Correction { row, value: Some((stat, entry.clone())) })
                 .collect());
         }
         let mut cells = Vec::new();
@@ -96,14 +96,14 @@ impl Decision {
                     None if only.is_some_and(|only| only != Stat::Hitpoints) => {}
                     // A monster whose hitpoints are kept gets no record.
                     None if self.verb == Verb::Keep => _ = held.entry(Stat::Hitpoints).or_default(),
-                    None => cells.push(Cell { row, value: None }),
+                    None => cells.push(Correction { row, value: None }),
                 }
             }
             held.retain(|stat, _| only.is_none_or(|only| only == *stat));
             for (stat, values) in held {
                 let entry =
                     if self.verb == Verb::Keep { Entry::Keep } else { Entry::Replace(values) };
-                cells.push(Cell { row, value: Some((stat, entry)) });
+                cells.push(Correction { row, value: Some((stat, entry)) });
             }
         }
         Ok(cells)
@@ -113,7 +113,7 @@ impl Decision {
 /// The corrections file with these cells set. A correction that is there is changed where it stands.
 pub(super) fn revised(
     view: &View<'_>,
-    cells: &[Cell],
+    cells: &[Correction],
     path: &Path,
     bytes: &[u8],
     hit_scale: Option<Scale>,
@@ -122,7 +122,7 @@ pub(super) fn revised(
         refuse!("{} is no CSV with a header, so decisions cannot be saved in it", path.display());
     };
     let name = path.display().to_string();
-    for Cell { row, value } in cells {
+    for Correction { row, value } in cells {
         let monster = &view.rows[row.0].monster;
         let corrections =
             || monster.claims.iter().filter(|claim| claim.origin.kind == Kind::Correction);

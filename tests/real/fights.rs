@@ -8,8 +8,14 @@ use crate::support::{Scratch, data};
 
 #[test]
 #[ignore = "needs real data"]
-fn nine_monsters_of_ten_fight_as_in_the_game() {
-    for tree in ["matrix718", "ruse", "2006scape", "darkan", "elvarg"] {
+fn monsters_fight_as_in_the_game_as_often_as_the_readme_says() {
+    for (tree, least) in [
+        ("matrix718", 97.0),
+        ("ruse", 100.0),
+        ("2006scape", 100.0),
+        ("darkan", 98.0),
+        ("elvarg", 100.0),
+    ] {
         let scratch = Scratch::new();
         scratch.unpack(tree).run(&format!("sync {} --accept all --write", inputs(tree))).exits(0);
         let score = Command::new("python3")
@@ -27,7 +33,7 @@ fn nine_monsters_of_ten_fight_as_in_the_game() {
             .rsplit(|c: char| !c.is_ascii_digit() && c != '.')
             .next()
             .unwrap();
-        assert!(share.parse::<f64>().unwrap() >= 90.0, "{line}");
+        assert!(share.parse::<f64>().unwrap().round() >= least, "{line}");
     }
 }
 

@@ -59,17 +59,22 @@ fn a_matrix_list_serves_as_facts() {
 fn each_servers_files_read_back_as_exported() {
     let scratch = Scratch::new();
     scratch
-        .run("estimate $DATA/rs727/cache --facts $DATA/levels/rs727-facts.csv -o 727.csv")
+        .run("estimate $DATA/rs727/cache --facts $DATA/levels/rs727-facts.csv --rolls matrix-718 -o 727.csv")
         .exits(0);
+    // Lost City has a whole record for this dragon, and only a fact, never a guess, may change it.
     scratch
         .write("facts.csv", "id,hp\n50,250\n").run("estimate $DATA/legacy/rs225/config --bonuses-from $DATA/rs727/cache --facts facts.csv -o 225.csv")
         .exits(0);
     for (server, folder, table, id) in [
+        ("matrix --rolls matrix-718", "matrix718", "727.csv", 20),
         ("void", "void634", "727.csv", 113),
         ("2009scape", "2009scape", "727.csv", 1),
         ("lostcity", "lostcity", "225.csv", 50),
     ] {
-        copy(&data(&format!("servers/{folder}")), &scratch.path(folder));
+        match folder {
+            "matrix718" => drop(scratch.unpack(folder)),
+            _ => copy(&data(&format!("servers/{folder}")), &scratch.path(folder)),
+        }
         let export = format!("export {table} --to {server} {folder} --overwrite --id {id}");
         let diff = scratch.run(&export).exits(0).out;
         assert!(

@@ -56,11 +56,11 @@ concerns! {
     Scale           Warning "a fact that looks ten times too large or small";
     Levels          Warning "levels that are not used";
     Contradiction   Warning "levels that contradict their own source";
-    ServerHazard    Warning "a line that trips the server";
+    ServerHazard    Warning "a line that the server cannot read";
         SharedRecord    Warning "a record shared by different NPCs";
     HeldBack         Warning "a record that is not written in full";
-    PassedOver      Warning "a value or a folder that is passed over";
-    Undrafted       Note    "a file that a draft passes over";
+    PassedOver      Warning "a value or a folder that is skipped";
+    Undrafted       Note    "a file that a draft leaves out";
     Unwritten       Error   "a value that cannot be written";
     Unfetched       Error   "a download that failed";
     NotOnWiki       Warning "a name that was not found";

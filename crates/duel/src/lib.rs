@@ -54,7 +54,8 @@ trait Rules: Clone + Sync {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum_macros::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum RuleSet {
     RuneScape,
     WolfMud,
@@ -68,7 +69,7 @@ impl RuleSet {
         [Self::RuneScape, Self::WolfMud, Self::Toril, Self::StormGuard, Self::BattleBytes];
 
     pub fn name(self) -> &'static str {
-        ["runescape", "wolfmud", "toril", "stormguard", "battlebytes"][self as usize]
+        self.into()
     }
 }
 

@@ -112,7 +112,7 @@ impl Loader {
         }
         if !cache.differences().is_empty() {
             let message = format!(
-                "{} is in a dialect of its own, inferred from its records: {}",
+                "{} was packed in a custom format, which npcstat worked out from its records: {}",
                 cache.path().display(),
                 listed(cache.differences().iter().map(|difference| &difference.what))
             );

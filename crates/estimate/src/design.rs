@@ -106,17 +106,15 @@ impl Room {
                 Some(hit) => {
                     let hit_of = |level| formulas::exact_max_hit(level, hit.bonus);
                     format!(
-                        "max hit {}, which takes {stat} {own}, is in the way: {} to {} would work (x1)",
+                        "in place of max hit {}, which needs {stat} {own}, try {} to {} (x1)",
                         hit.value,
                         hit_of(low),
                         hit_of(high)
                     )
                 }
-                None => format!(
-                    "{stat} {} is in the way: {} would work",
-                    evidence.level(stat)?,
-                    span(low, high)
-                ),
+                None => {
+                    format!("in place of {stat} {}, try {}", evidence.level(stat)?, span(low, high))
+                }
             };
             Some(((own.max(nearest) + 3) as f64 / (own.min(nearest) + 3) as f64, text))
         };
@@ -128,10 +126,8 @@ impl Room {
             if self.most.contains(&HIGHEST_LEVEL) && wanted < least { HIGHEST_LEVEL } else { most },
         );
         match easiest {
-            Some((_, cure)) => format!("{cure}, and so would a combat level of {reach}"),
-            None => format!(
-                "the combat level is in the way, as no other one number can settle it: {reach} would work"
-            ),
+            Some((_, cure)) => format!("{cure}, or a combat level of {reach}"),
+            None => format!("try {reach}"),
         }
     }
 }
@@ -195,7 +191,7 @@ pub fn check(monster: &Monster, flags: StatSet) -> Result<()> {
         }
         Some(wanted) if is_too_low(wanted) || demands && !(least..=most).contains(&wanted) => {
             refuse!(
-                "no levels give combat level {wanted} with these numbers; {}",
+                "these stats cannot give combat level {wanted}; {}",
                 room.obstacle(&evidence, wanted)
             )
         }

@@ -70,11 +70,10 @@ impl EstimatedRow {
         let is_partly_known = !known.is_empty() && self.source() == "estimated";
         let known = is_partly_known.then(|| format!("{} known", listed(known.iter())));
         let set_aside = self.monster.set_aside.iter().map(ToString::to_string);
-        let namesake = self
-            .monster
-            .namesake_differs
-            .filter(|_| self.source() == "estimated")
-            .map(|why| format!("its known namesake has {why}, and is only evidence"));
+        let namesake =
+            self.monster.namesake_differs.filter(|_| self.source() == "estimated").map(|why| {
+                format!("a known monster of the same name has {why}, so its levels are only a hint")
+            });
         let familiar = self
             .monster
             .is_familiar

@@ -2,15 +2,16 @@
 
 use std::cell::Cell;
 use std::io::{ErrorKind, Read};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
+use backon::{BackoffBuilder, BlockingRetryable, ExponentialBuilder};
 use ureq::Agent;
-use ureq::tls::TlsConfig;
+use ureq::tls::{RootCerts, TlsConfig};
 
 use npcstat_core::error::{Error, Result, refuse};
 
-const ATTEMPTS: u32 = 4;
+const ATTEMPTS: usize = 4;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(300);
 const USER_AGENT: &str = concat!(
@@ -85,6 +86,8 @@ impl Client {
         }
         #[allow(deprecated, reason = "ring builds in seconds, and only public files are fetched")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
+        // A company or an antivirus program may add its own certificate to the system's.
+        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
         let config = Agent::config_builder()
             .user_agent(agent)
             .http_status_as_error(false)
@@ -92,7 +95,7 @@ impl Client {
             .timeout_connect(Some(Duration::from_secs(10)))
             .timeout_recv_response(Some(Duration::from_secs(30)))
             .timeout_global(Some(Duration::from_secs(120)))
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build());
+            .tls_config(tls.unversioned_rustls_crypto_provider(provider).build());
         let base = base.trim_end_matches('/').to_owned();
         Ok(Self { agent: config.build().into(), base, has_answered: Cell::new(false) })
     }
@@ -110,27 +113,22 @@ impl Client {
         read: impl Fn(Vec<u8>) -> Result<T, Failure>,
     ) -> Result<Option<T>, Failure> {
         let url = format!("{}{path}", self.base);
-        let mut attempt = 0;
-        loop {
-            let mut wait = FIRST_WAIT * 2u32.pow(attempt);
-            attempt += 1;
-            let reply = self.ask(&url, query, mebibytes, &mut wait);
-            let failure = match reply.and_then(|body| body.map(&read).transpose()) {
-                Ok(value) => return Ok(value),
-                Err(failure) => failure,
-            };
-            let gave_up = |why| format!("{url}: {why}, after {attempt} tries");
-            match failure {
-                Failure::Refused(why) => return Err(Failure::Refused(format!("{url}: {why}"))),
-                _ if wait > LONGEST_WAIT => {
-                    let why = format!("{url}: the service asks for a wait of {} s", wait.as_secs());
-                    return Err(Failure::Refused(why));
-                }
-                _ if attempt < ATTEMPTS => std::thread::sleep(wait),
-                Failure::Damaged(why) => return Err(Failure::Damaged(gave_up(why))),
-                Failure::Unavailable(why) => return Err(Failure::Unavailable(gave_up(why))),
-            }
-        }
+        // A wait that the service asks for takes the place of our own.
+        let asked = Mutex::new(None);
+        let waits = ExponentialBuilder::default()
+            .with_min_delay(FIRST_WAIT)
+            .with_max_times(ATTEMPTS - 1)
+            .build();
+        let waits =
+            waits.map(|own| asked.lock().ok().and_then(|mut asked| asked.take()).unwrap_or(own));
+        let attempt = || self.ask(&url, query, mebibytes, &asked)?.map(&read).transpose();
+        let may_pass = |failure: &Failure| !matches!(failure, Failure::Refused(_));
+        let gave_up = |why| format!("{url}: {why}, after {ATTEMPTS} tries");
+        attempt.retry(waits).when(may_pass).call().map_err(|failure| match failure {
+            Failure::Refused(why) => Failure::Refused(format!("{url}: {why}")),
+            Failure::Damaged(why) => Failure::Damaged(gave_up(why)),
+            Failure::Unavailable(why) => Failure::Unavailable(gave_up(why)),
+        })
     }
 
     fn ask(
@@ -138,7 +136,7 @@ impl Client {
         url: &str,
         query: &[(&str, &str)],
         mebibytes: u64,
-        wait: &mut Duration,
+        asked: &Mutex<Option<Duration>>,
     ) -> Result<Option<Vec<u8>>, Failure> {
         let mut reply =
             self.agent.get(url).query_pairs(query.iter().copied()).call().map_err(|error| {
@@ -150,14 +148,22 @@ impl Client {
                 }
             })?;
         self.has_answered.set(true);
-        let asked =
+        let wait =
             reply.headers().get("retry-after").and_then(|value| retry_after(value.to_str().ok()?));
-        *wait = asked.unwrap_or(*wait);
+        if let Ok(mut asked) = asked.lock() {
+            *asked = wait;
+        }
         match reply.status().as_u16() {
             200 => {}
             404 => return Ok(None),
             status @ (408 | 429 | 500..) => {
-                return Err(Failure::Unavailable(format!("HTTP {status}")));
+                return Err(match wait.filter(|wait| *wait > LONGEST_WAIT) {
+                    Some(wait) => Failure::Refused(format!(
+                        "the service asks for a wait of {} s; run this again later",
+                        wait.as_secs()
+                    )),
+                    None => Failure::Unavailable(format!("HTTP {status}")),
+                });
             }
             status => return Err(Failure::Refused(format!("HTTP {status}"))),
         }

@@ -15,7 +15,8 @@ use rayon::prelude::*;
 
 use npcstat_core::stats::{Tenths, Value};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum_macros::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Format {
     Csv,
     Json,
@@ -28,7 +29,7 @@ impl Format {
     pub const ALL: [Self; 5] = [Self::Csv, Self::Json, Self::Jsonl, Self::Table, Self::Xlsx];
 
     pub fn name(self) -> &'static str {
-        ["csv", "json", "jsonl", "table", "xlsx"][self as usize]
+        self.into()
     }
 }
 

@@ -25,10 +25,14 @@ pub(super) fn take_after(draft: &File, existing: &Metadata) -> io::Result<()> {
     draft.set_permissions(existing.permissions())
 }
 
+/// Windows' errors for a file that another program holds: access denied, and a sharing or a lock violation.
+const HELD_ON_WINDOWS: [i32; 3] = [5, 32, 33];
+
 /// On Windows, a virus scanner or an indexer holds a file for a moment, so this tries again.
 pub(super) fn patiently<T>(operation: impl FnMut() -> io::Result<T>) -> io::Result<T> {
-    let is_busy =
-        |error: &io::Error| cfg!(windows) && error.kind() == io::ErrorKind::PermissionDenied;
+    let is_busy = |error: &io::Error| {
+        cfg!(windows) && error.raw_os_error().is_some_and(|code| HELD_ON_WINDOWS.contains(&code))
+    };
     let waits =
         ExponentialBuilder::default().with_min_delay(Duration::from_millis(10)).with_max_times(8);
     match operation.retry(waits).when(is_busy).call() {

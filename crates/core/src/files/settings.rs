@@ -13,7 +13,6 @@ use toml::de::{DeTable, DeValue};
 
 use super::Lines;
 use crate::error::{Error, Result};
-use crate::report::suggestion;
 use crate::stats::Place;
 
 pub struct Settings<'a> {
@@ -97,34 +96,11 @@ impl<'a> Settings<'a> {
             }
         }
         let whole = Spanned::new(self.text.len()..self.text.len(), DeValue::Table(table));
-        T::deserialize(whole.into_deserializer()).map_err(|error| self.explain(&error))
-    }
-
-    /// Serde's own messages put each key in backticks: the stray one first, and then the right ones.
-    fn explain(&self, error: &toml::de::Error) -> Error {
-        let (at, message) = (error.span().unwrap_or_default().start, error.message().trim());
-        let keys: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
-        let what = match keys.split_first() {
-            Some((stray, right)) if message.starts_with("unknown field") => {
-                let top =
-                    self.table.keys().map(|key| key.get_ref().as_ref()).filter(|key| key != stray);
-                match suggestion(stray, right.iter().copied().chain(top)) {
-                    near if near.is_empty() => {
-                        format!("is not a key here; the keys are {}", right.join(", "))
-                    }
-                    near => format!("is not a key here{near}"),
-                }
-            }
-            Some((_, right)) if message.starts_with("unknown variant") => {
-                format!("must be one of {}", right.join(", "))
-            }
-            Some((key, _)) if message.starts_with("missing field") => {
-                format!("needs the key {key}")
-            }
-            _ if message.starts_with("invalid") => format!("has an {message}"),
-            _ => message.to_owned(),
-        };
-        self.fault(at, what)
+        T::deserialize(whole.into_deserializer()).map_err(|error: toml::de::Error| {
+            let at = error.span().unwrap_or_default().start;
+            let key = key_at(&self.table, at).unwrap_or("the file".into());
+            Error::at(self.place(at), format!("{key}: {}", error.message().trim()))
+        })
     }
 }
 

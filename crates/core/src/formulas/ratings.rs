@@ -7,19 +7,21 @@ use super::Player;
 use crate::stats::{MeleeType, Stat, Stats, Style, Tenths};
 
 /// How a base uses its ratings.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum_macros::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
 pub enum Rolls {
     #[serde(rename = "matrix-718")]
+    #[strum(serialize = "matrix-718")]
     Matrix718,
     #[serde(rename = "matrix-637")]
+    #[strum(serialize = "matrix-637")]
     Matrix637,
-    #[serde(rename = "citelic")]
     Citelic,
-    #[serde(rename = "ruse")]
     Ruse,
-    #[serde(rename = "pi")]
     Pi,
     #[serde(rename = "2006scape")]
+    #[strum(serialize = "2006scape")]
     Scape2006,
 }
 
@@ -92,7 +94,7 @@ impl Rolls {
         [Self::Matrix718, Self::Matrix637, Self::Citelic, Self::Ruse, Self::Pi, Self::Scape2006];
 
     pub fn name(self) -> &'static str {
-        ["matrix-718", "matrix-637", "citelic", "ruse", "pi", "2006scape"][self as usize]
+        self.into()
     }
 
     /// Whether an NPC with this attack rating can never land a hit.

@@ -3,7 +3,8 @@
 use std::fmt;
 
 /// How far a row can be trusted. They are ordered from the best to the worst.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, strum_macros::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Grade {
     /// No main level is guessed.
     Exact,
@@ -21,7 +22,7 @@ impl Grade {
 
     /// Its name in a table.
     pub fn name(self) -> &'static str {
-        ["exact", "good", "rough", "doubtful"][self as usize]
+        self.into()
     }
 
     #[doc(hidden)]

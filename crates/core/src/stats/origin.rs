@@ -88,7 +88,8 @@ impl fmt::Display for Place {
 }
 
 /// What sort of source a value has. They are ordered from the weakest to the strongest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, strum_macros::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Kind {
     /// The estimator, now or in an earlier run.
@@ -113,7 +114,7 @@ impl Kind {
 
     #[doc(hidden)]
     pub fn name(self) -> &'static str {
-        ["guess", "cache", "known", "fact", "correction"][self as usize]
+        self.into()
     }
 }
 

@@ -73,7 +73,19 @@ impl Scale {
 }
 
 /// What an attack's damage follows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Deserialize,
+    strum_macros::IntoStaticStr,
+)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Style {
     /// The strength level.
@@ -90,7 +102,7 @@ impl Style {
 
     /// Its name in a table.
     pub fn name(self) -> &'static str {
-        ["melee", "ranged", "magic"][self as usize]
+        self.into()
     }
 
     /// The level behind its hit.
@@ -142,7 +154,8 @@ impl fmt::Display for Style {
 }
 
 /// The kind of a melee attack, which some servers want in place of the plain style.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum_macros::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum MeleeType {
     Stab,
     Slash,
@@ -153,7 +166,7 @@ impl MeleeType {
     pub const ALL: [Self; 3] = [Self::Stab, Self::Slash, Self::Crush];
 
     pub fn name(self) -> &'static str {
-        ["stab", "slash", "crush"][self as usize]
+        self.into()
     }
 
     pub fn named(name: &str) -> Option<Self> {

@@ -97,7 +97,7 @@ pub struct Check {
     pub comparisons: Vec<Comparison>,
     /// Where their levels do not give their own combat level or max hit.
     pub contradictions: Vec<Contradiction>,
-    /// Beside each row.
+    /// One for each row, in the same order.
     pub theirs: Vec<Counterpart>,
 }
 

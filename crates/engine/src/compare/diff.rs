@@ -8,8 +8,9 @@ use npcstat_core::stats::{Stat, Value};
 use npcstat_sources::bestiary::Bestiary;
 use npcstat_tables::Cell;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum_macros::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Change {
     Added,
     Removed,
     Changed,
@@ -24,7 +25,7 @@ enum Side {
 #[derive(Debug)]
 pub struct Difference<'a> {
     pub npc: &'a Npc,
-    pub kind: Kind,
+    pub kind: Change,
     field: Option<String>,
     sides: [Option<Side>; 2],
 }
@@ -38,7 +39,7 @@ impl Difference<'_> {
             Some(Side::Field(field)) => Cell::Field(field),
             None => Cell::Empty,
         });
-        let kind = ["added", "removed", "changed"][self.kind as usize];
+        let kind: &str = self.kind.into();
         vec![
             self.npc.id().into(),
             self.npc.name().into(),
@@ -107,11 +108,11 @@ pub fn diff<'a>(
                         Name::Field(field) => field.to_owned(),
                         Name::Param(key) => format!("param_{key}"),
                     });
-                    differences.push(Difference { npc, kind: Kind::Changed, field, sides });
+                    differences.push(Difference { npc, kind: Change::Changed, field, sides });
                 }
             }
-            (Some(npc), None) => differences.push(whole(npc, Kind::Removed)),
-            (None, Some(npc)) => differences.push(whole(npc, Kind::Added)),
+            (Some(npc), None) => differences.push(whole(npc, Change::Removed)),
+            (None, Some(npc)) => differences.push(whole(npc, Change::Added)),
             _ => {}
         }
     }

@@ -7,7 +7,7 @@ use crate::plan::{Claim, Survey};
 use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Value};
 use npcstat_sources::reconcile::Monster;
 
-/// A person's value, and what is thought of it.
+/// One of the owner's values, and what the rules make of it.
 pub(super) struct Judged {
     pub claim: Claim,
     /// The claim's value in the right unit.

@@ -73,7 +73,7 @@ impl Line {
         given.abs_diff(self.combat_level) as f64 <= 2.0 + LEVEL_SLACK * self.combat_level as f64
     }
 
-    /// Whether its combat level is a placeholder or a joke: no one value is why that is far off.
+    /// Whether its combat level is a placeholder or a joke, which no single wrong value explains.
     fn has_hand_set_level(&self) -> bool {
         let given = self.gives(Stat::Hitpoints, self.level(Stat::Hitpoints));
         let is_far = |stat: &Stat| {
@@ -102,7 +102,7 @@ impl Line {
         low
     }
 
-    /// The middle of its other members, and of what is typical at its combat level.
+    /// The median of its other main levels and of the typical value at its combat level.
     fn peers(&self, stat: Stat) -> f64 {
         let mut peers: Vec<f64> =
             (self.members() - stat).iter().map(|peer| self.level(peer) as f64).collect();
@@ -204,7 +204,7 @@ pub(super) fn doubt(survey: &Survey, case: &mut Case<'_>) {
     if !is_custom && line.is_hit_odd() {
         suspects |= Stat::MaxHit;
     }
-    // Levels that give the combat level bear out even the oddest hitpoints.
+    // If its levels give its combat level, even unusual hitpoints are right.
     let vouched = if line.is_whole() && line.holds() {
         StatSet::from(Stat::Hitpoints)
     } else {

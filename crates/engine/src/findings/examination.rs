@@ -13,7 +13,7 @@ use npcstat_sources::facts::{Accepted, Fact, SetAside};
 use npcstat_sources::reconcile::{Monster, plausibility};
 
 pub struct Examination {
-    /// Beside each row.
+    /// One for each row, in the same order.
     claims: Vec<Vec<Judged>>,
     /// For a row whose record suits another monster better, that record.
     crowded_out: Vec<Option<RecordId>>,

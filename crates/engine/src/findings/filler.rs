@@ -48,7 +48,7 @@ pub(super) fn doubt(survey: &Survey, cases: &mut [Case<'_>]) {
     doubt_ratings(cases);
 }
 
-/// Whether such a rating suits its monster is seen once that is estimated.
+/// Marks the ratings that many monsters share. They are compared with ours after the estimate.
 fn doubt_ratings(cases: &mut [Case<'_>]) {
     let mut levels: HashMap<(Stat, Value), HashSet<i64>> = HashMap::new();
     for case in cases.iter() {

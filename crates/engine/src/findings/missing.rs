@@ -17,7 +17,7 @@ const LEVELS_THAT_CAN_SHARE: i64 = 2;
 /// The NPCs that the server has, as far as that is known.
 #[derive(Default)]
 pub struct Roster {
-    /// Those that a player can attack, and that no record has the id of.
+    /// The NPCs that can be attacked, and have no record.
     pub unrecorded: HashSet<u32>,
     /// How each stands and walks, where the cache says.
     pub looks: HashMap<u32, String>,

@@ -168,12 +168,12 @@ impl Context<'_> {
         let has_wrong_style =
             claims.iter().any(|one| one.claim.stat == Stat::Style && one.doubt.is_some());
         for judged in claims {
-            // What such a field means follows the style, so it cannot be judged beside a wrong one.
+            // This field's meaning depends on the style, so it cannot be judged while the style is wrong.
             let field = self.survey.tree().field(judged.claim.record, judged.claim.field);
             if has_wrong_style && !field.serves.is_empty() {
                 continue;
             }
-            // A record that it only shares is judged for the monster that it suits.
+            // A shared record is judged only for the monster that it fits best.
             if !is_missing || self.survey.tree().file_of(judged.claim.record).part != 0 {
                 self.about(row, judged, style, &mut findings);
             }

@@ -8,7 +8,19 @@ use serde::Deserialize;
 use super::Finding;
 use npcstat_core::report::{listed, suggestion};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Deserialize,
+    strum_macros::IntoStaticStr,
+)]
+#[strum(serialize_all = "lowercase")]
 #[serde(try_from = "String")]
 pub enum Rule {
     Differs,
@@ -32,7 +44,7 @@ impl Rule {
         [Self::Differs, Self::Contradiction, Self::Filler, Self::Unit, Self::Missing];
 
     pub fn name(self) -> &'static str {
-        ["differs", "contradiction", "filler", "unit", "missing"][self as usize]
+        self.into()
     }
 }
 

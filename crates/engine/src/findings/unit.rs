@@ -10,7 +10,7 @@ use crate::plan::Survey;
 use crate::plan::lock::State;
 use npcstat_core::stats::{Normal, Stat, Tenths, Value};
 
-/// It takes this many values, and this share of those that tell, to make a pattern.
+/// A pattern needs this many values, and this share of all that could be judged.
 const FEWEST: usize = 5;
 const LEAST_SHARE: f64 = 0.15;
 /// A value that is off by about ten is evidence of the pattern.

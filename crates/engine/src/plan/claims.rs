@@ -16,13 +16,13 @@ pub struct Claim {
     pub record: RecordId,
     pub holder: RecordId,
     pub field: FieldId,
-    /// What it says of the monster. The hit of the main style is the plain one.
+    /// The stat that it stands for. The hit of the monster's main style counts as `MaxHit`.
     pub stat: Stat,
     pub value: Value,
     /// A fight reads it.
     pub is_used: bool,
-    /// It has been replaced with consent. It still counts in statistics, so that they stay as they
-    /// were, and it is no evidence.
+    /// We have replaced it with consent. It is no evidence, but it still counts when we look for
+    /// patterns, so that a second run finds the same ones.
     pub is_replaced: bool,
 }
 
@@ -83,7 +83,7 @@ impl Ledger {
         claims
     }
 
-    /// Its attacks tell best, then its word for the style, and then the styles that it has hits for.
+    /// A record's style comes from its attacks, or else its style field, or else the hits that it has.
     fn styles(&self, record: RecordId, claims: &[Claim]) -> Option<Styles> {
         let named = claims.iter().find_map(|claim| claim.value.styles());
         let has_hit = |style: &Style| {
@@ -110,7 +110,7 @@ impl Ledger {
         })
     }
 
-    /// Claims as one line. One that a fight uses outranks one that none does, and else the first counts.
+    /// One claim for each stat. A value that the fight uses comes first, and then the earliest.
     pub fn line_of<'a>(&self, claims: impl Iterator<Item = &'a Claim> + Clone) -> Vec<&'a Claim> {
         let mut line: Vec<&Claim> = Vec::new();
         for claim in claims.clone().filter(|claim| claim.is_used).chain(claims) {

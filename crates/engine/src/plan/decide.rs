@@ -306,7 +306,7 @@ impl Planner<'_> {
             Some(holder) if holder == record => {
                 field.stat.is_level() && offer.value == Value::Number(Tenths::from_x1(1))
             }
-            // An heir of the same combat level is the same monster, unless a trusted source knows better.
+            // A record that inherits from a parent of the same combat level is the same monster, unless a trusted source says otherwise.
             Some(holder) => {
                 let level_of = |row: &RowId| self.wanted[row.0].row.combat_level();
                 self.survey.rows(holder).first().map(level_of) == Some(level_of(&row))

@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use similar::TextDiff;
 
 use super::edit_record::label;
 use super::lock::Locked;
@@ -322,32 +321,6 @@ impl Plan {
     /// A twin may have to change while no value does.
     pub fn changes_anything(&self) -> Result<bool> {
         Ok(self.value_count() > 0 || !self.changes()?.is_empty())
-    }
-
-    /// A unified diff of the very bytes, so that `patch` can apply it.
-    pub fn diff(&self) -> Result<Vec<u8>> {
-        // A byte for a character and back keeps any encoding as it is.
-        let widened = |bytes: &[u8]| encoding_rs::mem::decode_latin1(bytes).into_owned();
-        let diff_of = |change: &FileChange<'_>| {
-            let name = change.path.to_string_lossy().replace(char::is_control, "?");
-            if change.follows.is_some() {
-                return format!("Binary files {name} and {name} differ\n").into_bytes();
-            }
-            let sides = [change.old.as_deref(), change.new.as_deref()];
-            let ([old, new], [from, to]) = (
-                sides.map(|side| widened(side.unwrap_or_default())),
-                sides.map(|side| widened(side.map_or("/dev/null", |_| &name).as_bytes())),
-            );
-            // Files of many like records are slow to compare line by line, and a longer diff is as true.
-            let diff = TextDiff::configure()
-                .algorithm(similar::Algorithm::Histogram)
-                .diff_lines(&old, &new);
-            encoding_rs::mem::encode_latin1_lossy(
-                &diff.unified_diff().header(&from, &to).to_string(),
-            )
-            .into_owned()
-        };
-        Ok(self.changes()?.par_iter().map(diff_of).collect::<Vec<_>>().concat())
     }
 
     /// Every file that changes, with the twins after their texts.

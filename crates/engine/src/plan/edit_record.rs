@@ -58,7 +58,7 @@ impl Draft<'_> {
             (Entry::new(field, new, literal.text()), self.take_entry(&field.name));
         let depth = made.depth.saturating_sub(self.within.len());
         match earlier {
-            // The way back is still the one from our first write.
+            // Keep the old text from our first write, as that is what an undo restores.
             Some(earlier) if earlier.state == State::Ours => {
                 entry = Entry { written: entry.written, wrote: entry.wrote, ..earlier };
             }
@@ -137,7 +137,7 @@ impl Draft<'_> {
                     && entry.state == State::Ours
                     && entry.wrote.as_ref().is_some_and(|wrote| wrote.path.starts_with(&made.path))
             };
-            // While other values of ours are in it, one of those answers for it.
+            // The table stays while it holds other values of ours, so one of those now records that we made it.
             if let Some(heir) = self.locked.entries.iter_mut().find(is_inside) {
                 heir.made = Some(made);
             } else if self.editor.is_as_made(&path, made.old_text.as_deref()) {
@@ -298,7 +298,7 @@ impl Plan {
             }
         }
         draft.adopt(|_| false);
-        // It goes as a whole, so no value of it needs a way back.
+        // An undo removes the whole record, so no old values need to be kept.
         for entry in &mut draft.locked.entries {
             (entry.old_text, entry.made) = (None, None);
             // A value that a person changed by hand is still theirs in the copy.

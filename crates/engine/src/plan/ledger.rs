@@ -33,9 +33,9 @@ impl Standing {
 
 pub struct Ledger {
     pub tree: Tree,
-    /// Its tables are only those that are about no record of the tree.
+    /// It keeps only the tables that match no record. The others have moved to `locked`.
     pub lock: Lock,
-    /// Beside each record.
+    /// One for each record, in the same order.
     locked: Vec<Locked>,
     edits: Edits,
     /// What the lock calls each file. It is empty while the lock has no table.
@@ -87,7 +87,7 @@ impl Ledger {
                 ours.insert((self.tree.file_of(record).part, id), record);
             }
         }
-        // The copy of a shared record hides no more than that record did.
+        // A copy that was split from a shared record may stay, as it hides nothing new.
         for id in self.locked.iter().flat_map(Locked::gave) {
             ours.remove(&(0, *id));
         }

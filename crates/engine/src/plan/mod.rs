@@ -4,6 +4,7 @@ mod additions;
 mod apply;
 mod claims;
 mod decide;
+mod diff;
 mod edit;
 mod edit_record;
 mod explain;
@@ -30,7 +31,7 @@ pub use additions::{Addition, Borrowed, NewRecord};
 pub(crate) use apply::{recover, recover_above};
 pub use claims::Claim;
 pub use ledger::{Ledger, Standing};
-use lock::{Evidence, Keep, Written};
+use lock::{InputNames, Keep, Written};
 use npcstat_core::report::{Report, listed};
 use npcstat_core::stats::{Origin, StatSet, Value};
 use npcstat_servers::servers::{FieldId, RecordId, Tree};
@@ -67,7 +68,8 @@ pub struct Consents {
     pub kept: HashMap<RecordId, StatSet>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum_macros::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Action {
     Fill,
     Refresh,
@@ -80,7 +82,7 @@ pub enum Action {
 
 impl Action {
     pub fn name(self) -> &'static str {
-        ["fill", "refresh", "correct", "accept", "undo"][self as usize]
+        self.into()
     }
 }
 
@@ -107,7 +109,7 @@ pub struct Decision {
     pub skips: Vec<(FieldId, Reason)>,
     /// The lock's names for values to take back at paths that the mapping no longer has.
     unmapped: Vec<Arc<str>>,
-    /// The row that speaks for it.
+    /// The monster whose values it gets.
     pub row: Option<RowId>,
     /// It is a record of ours, and goes.
     pub is_removed: bool,
@@ -136,15 +138,15 @@ impl Decision {
 
 pub struct Plan {
     pub survey: Survey,
-    /// Beside each row.
+    /// One for each row, in the same order.
     pub wanted: Vec<Wanted>,
-    /// Beside each record.
+    /// One for each record, in the same order.
     pub decisions: Vec<Decision>,
     pub additions: Vec<Addition>,
     /// The records that were asked for, and are not added.
     pub refused: Vec<Addition>,
     /// What the lock lists as its sources and its keeps afterwards.
-    evidence: Evidence,
+    evidence: InputNames,
     keeps: Vec<Keep>,
     /// It takes back all that we wrote, so the lock forgets the records that were deleted.
     is_whole_undo: bool,

@@ -11,7 +11,7 @@ use npcstat_servers::servers::mapping::Repeats;
 use npcstat_servers::servers::syntax::Path;
 use npcstat_servers::servers::{Part, Record, RecordId, Tree};
 
-/// Bounds the work for an NPC with very many spawns that have all been edited.
+/// Limits the work for an NPC with very many spawns that have all been edited.
 const MOST_CANDIDATES: usize = 256;
 
 /// What the lock calls a record: its ids, or else its label or its names.

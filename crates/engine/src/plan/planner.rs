@@ -1,4 +1,4 @@
-//! Putting each value of each record to [`Planner::decide`].
+//! Passing each value of each record to [`Planner::decide`].
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -98,14 +98,14 @@ impl<'a> Planner<'a> {
         offer(self.tree.server(), record, field, target.style, &self.wanted[row.0])
     }
 
-    /// The strongest that any of its rows makes.
+    /// The offer with the strongest source, among all the monsters that share the record.
     pub fn best_offer(&self, target: &Target<'_>, field: &Field) -> Option<(Offer<'a>, RowId)> {
         let offers =
             target.rows.iter().filter_map(|row| Some((self.offer(target, field, *row)?, *row)));
         offers.min_by_key(|(offer, _)| Reverse(offer.origin.kind))
     }
 
-    /// Decides each value, and does so again for as long as one of them has a bearing on the others.
+    /// Decides each value, and repeats that while one decision still changes another.
     pub fn decide_record<'t>(&'t self, mut target: Target<'t>) -> Decision {
         loop {
             let row = target.rows.first().or(target.sharers.first()).copied();

@@ -45,7 +45,7 @@ impl Reason {
             Self::NoValue => "npcstat has no value that this field can take",
             Self::AlreadyRight => "the server has that value already",
             Self::GivenElsewhere => {
-                "the server's default, its cache or a parent record gives as much"
+                "the server already gets this value from its default, its cache or a parent record"
             }
             Self::Scripted => "its style is one that only the server's own code knows",
             Self::Kept => "you said to keep it; remove that `keep` to let it change",
@@ -79,16 +79,14 @@ impl Reason {
             Self::LevelSet => "the server needs all five levels, and one cannot be written",
             Self::CannotLand => "its attack rating is below 10, so no hit could land",
             Self::TooLarge => "the server's field cannot hold the value",
-            Self::OtherShape => {
-                "it has another shape than the mapping's paths say; mend the record"
-            }
+            Self::OtherShape => "the record is not laid out as the mapping says; fix the record",
             Self::ReadOnly => "its file is read-only; make it writable",
             Self::NoNewRecords => "npcstat cannot add records to this server; add one by hand",
             Self::CannotSplit => "npcstat cannot split this record; give the NPC its own by hand",
             Self::FileUnread => {
                 "one of the server's files cannot be read, and may hold its record; mend that file"
             }
-            Self::IdTooHigh => "the server's ids end before this one",
+            Self::IdTooHigh => "this id is above the highest that the server allows",
         }
     }
 

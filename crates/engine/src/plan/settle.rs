@@ -1,4 +1,4 @@
-//! Holding a record's entries in the lock against what the record has now.
+//! Comparing the lock's entries for a record with what the record holds now.
 
 use super::lock::{Container, Entry, Literally, Locked, Source, State, Written};
 use npcstat_core::files::view;

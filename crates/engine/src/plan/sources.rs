@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::lock::{Evidence, Input, Lock, Source};
+use super::lock::{Input, InputNames, Lock, Source};
 use npcstat_core::files;
 use npcstat_core::stats::{Kind, Origin};
 
@@ -13,7 +13,7 @@ pub struct Sources {
     inputs: Vec<(Kind, PathBuf, Arc<Input>)>,
     /// The table of an export, which is the source of all its values.
     table: Option<Arc<Input>>,
-    evidence: Evidence,
+    evidence: InputNames,
 }
 
 impl Lock {
@@ -98,7 +98,7 @@ impl Sources {
 
     /// The inputs that the lock should list from now on, and those of them that this run lacks. A
     /// new input takes the place of a missing one, as after a file is renamed.
-    pub(super) fn beside(&self, earlier: &Evidence) -> (Evidence, Vec<String>) {
+    pub(super) fn beside(&self, earlier: &InputNames) -> (InputNames, Vec<String>) {
         let mut gone = Vec::new();
         let mut merge = |now: &[String], earlier: &[String]| {
             let new = now.iter().filter(|name| !earlier.contains(name)).count();
@@ -111,7 +111,7 @@ impl Sources {
             all
         };
         let now = &self.evidence;
-        let all = Evidence {
+        let all = InputNames {
             cache: merge(&now.cache, &earlier.cache),
             facts: merge(&now.facts, &earlier.facts),
             known: merge(&now.known, &earlier.known),

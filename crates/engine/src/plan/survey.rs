@@ -30,7 +30,7 @@ pub struct Survey {
     records_by_row: Vec<SmallVec<[RecordId; 2]>>,
     /// For each row, the record that served it until we gave it one of its own.
     left: Vec<Option<RecordId>>,
-    /// Corrections that we wrote from a file which this run has, and whether it still has each.
+    /// The values that we wrote from corrections, and whether each correction is still in its file.
     corrections: HashMap<(RecordId, FieldId), bool>,
 }
 
@@ -41,7 +41,7 @@ pub enum IdsFrom {
     Table,
 }
 
-/// Ids never cross games. Without them, only a server that names its records can be written to.
+/// Says whether the rows' ids are the server's. If they are not, records must match by name.
 fn judge_ids(tree: &Tree, index: &Index<'_>, from: IdsFrom, report: &mut Report) -> Result<bool> {
     let (server, identities) =
         (tree.server(), || tree.records.iter().map(|record| &record.identity));
@@ -108,7 +108,7 @@ fn served_by(
     }
     for (_, namesakes) in index.find_by_name(identity).unwrap_or_default() {
         for &row in namesakes {
-            // A record that gives an NPC's id takes it from one that gives its name.
+            // A record that lists an NPC's id wins over one that only lists its name.
             let is_free = match (index.rows[row].id, claimed) {
                 (Some(id), Some(claimed)) => goes_by_name && !claimed.contains(&id),
                 _ => true,
@@ -218,7 +218,7 @@ impl Survey {
         }
         if let (Some(left), Some(&own)) = (self.left[row.0], self.records(row).first()) {
             for mut claim in self.ledger.claims(left) {
-                // A value that it took along is still its own, whatever the others got since.
+                // A value that was copied into its new record stays the owner's, even if the shared one changed.
                 let taken = self.tree().held(own, claim.field).map(Value::plain);
                 claim.is_replaced &= taken != Some(claim.value.plain());
                 claims.push(claim);

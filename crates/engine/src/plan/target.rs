@@ -25,7 +25,7 @@ pub(super) struct Target<'t> {
     /// The style that it will have, which says what some of its other fields mean.
     pub style: Option<Style>,
     pub changes_style: bool,
-    /// It holds a value whose source is gone, which its guesses follow.
+    /// It holds a value whose source is gone. Its guesses were based on that value.
     pub follows_lost_source: bool,
     /// Gaps that cannot be filled, because of the record as a whole or another of its values.
     pub blocked: Vec<(StatSet, Reason)>,
@@ -100,7 +100,7 @@ impl Planner<'_> {
             let (holder, own) = (Some(layer), self.tree[layer].value(field));
             let step = target.earlier[layer.0].steps.iter().find(|step| step.field == field);
             match (step.map(|step| &step.new), ledger.standing(layer, field)) {
-                // What we write to a parent is no value of the heir's own.
+                // What we write to a parent does not count as a value of the record that inherits it.
                 (Some(Some(new)), _) if !new.is_converted() => {
                     return present(holder, Some(new.value), Standing::Gap);
                 }

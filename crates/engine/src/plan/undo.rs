@@ -50,7 +50,7 @@ impl Decision {
 }
 
 impl Plan {
-    /// `chosen` is beside each record.
+    /// `chosen` has a flag for each record.
     pub fn undo(survey: Survey, wanted: Vec<Wanted>, chosen: &[bool], report: &mut Report) -> Self {
         let (ledger, tree) = (&survey.ledger, survey.tree());
         let (mut decisions, mut edited) = (Vec::new(), 0);
@@ -84,7 +84,7 @@ impl Plan {
         let (header, mut notes) = (&ledger.lock.header, Vec::new());
         if edited > 0 {
             notes.push(format!(
-                "{} that npcstat added will stay, as a person has edited them since",
+                "{} that npcstat added will stay, as they have been edited by hand",
                 counted(edited, "record")
             ));
         }

@@ -90,7 +90,7 @@ impl Wanted {
         }
         let mut wanted = Self::new(estimated.row(), origins, Some(estimated.grade()));
         wanted.complete(estimated.formula_max_hit(), rolls);
-        // What takes the place of a value that a correction removed has that correction's consent.
+        // A correction of `none` also allows the value that replaces the removed one to be written.
         if let Some((removed, origin)) = monster.removed.as_deref() {
             wanted.origins.set(*removed & wanted.row.stats.keys(), origin.clone());
         }

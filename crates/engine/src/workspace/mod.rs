@@ -3,11 +3,11 @@
 
 mod downloads;
 mod drafting;
-mod evidence;
 #[cfg(feature = "fetch")]
 mod fetch;
 mod help;
 mod keeps;
+mod knowledge;
 #[cfg(test)]
 mod model_test;
 mod outlook;
@@ -28,7 +28,7 @@ use crate::findings::{self, Accept, Context, Examination, Finding, Rule};
 use crate::loader::Loader;
 use crate::plan::lock::{Keep, Lock};
 use crate::plan::{Consents, IdsFrom, Ledger, Plan, RowId, Sources, Survey, Wanted};
-use evidence::Evidence;
+use knowledge::Knowledge;
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files::Turn;
 use npcstat_core::formulas::Rolls;
@@ -42,9 +42,9 @@ use npcstat_sources::reconcile::index::Index;
 use npcstat_sources::reconcile::{Monster, corrections, gather};
 
 pub use drafting::draft;
-pub use evidence::Extras;
 pub use help::Help;
 pub use keeps::new_corrections;
+pub use knowledge::Extras;
 pub use request::Request;
 pub use site::Site;
 pub use table::Export;
@@ -53,7 +53,7 @@ pub use watch::Watch;
 pub struct Workspace {
     pub site: Site,
     ledger: Arc<Ledger>,
-    evidence: Option<Evidence>,
+    knowledge: Option<Knowledge>,
     corrections: Vec<Facts>,
     keeps: Vec<Keep>,
     /// A file of corrections that has a fault, which stops a write.
@@ -70,7 +70,7 @@ pub struct Choice<'a> {
 
 /// A plan, and all that led to it.
 pub struct Planned {
-    /// Beside the plan's rows. An export and an undo estimate nothing.
+    /// In the order of the plan's rows. An export and an undo estimate nothing.
     pub rows: Vec<EstimatedRow>,
     pub findings: Vec<Finding>,
     pub plan: Plan,
@@ -84,7 +84,7 @@ impl Workspace {
         Ok(Self {
             site,
             ledger,
-            evidence: None,
+            knowledge: None,
             corrections: Vec::new(),
             keeps: Vec::new(),
             faulty: None,
@@ -98,8 +98,8 @@ impl Workspace {
 
     pub fn open_with(site: Site, extras: Extras<'_>, loader: &mut Loader) -> Result<Self> {
         let mut workspace = Self::open(site, loader)?;
-        workspace.evidence =
-            Some(Evidence::read(&workspace.site, &workspace.ledger.tree, extras, loader)?);
+        workspace.knowledge =
+            Some(Knowledge::read(&workspace.site, &workspace.ledger.tree, extras, loader)?);
         workspace.read_corrections(loader)?;
         Ok(workspace)
     }
@@ -107,8 +107,8 @@ impl Workspace {
     /// The monsters as their sources make them, ready to be estimated. This copies nothing, so it
     /// suits a large table that needs no plan.
     pub fn into_monsters(self, report: &mut Report) -> Result<Vec<Monster>> {
-        let Some(evidence) = self.evidence else { return Ok(Vec::new()) };
-        gather::conclude(evidence.monsters, &evidence.known, &self.corrections, report)
+        let Some(knowledge) = self.knowledge else { return Ok(Vec::new()) };
+        gather::conclude(knowledge.monsters, &knowledge.known, &self.corrections, report)
     }
 
     /// Reads the corrections that were chosen, and the keeps of the server's own as well.
@@ -139,11 +139,11 @@ impl Workspace {
     }
 
     pub fn cache(&self) -> Option<&Bestiary> {
-        self.evidence.as_ref()?.cache.as_ref()
+        self.knowledge.as_ref()?.cache.as_ref()
     }
 
     pub fn downloads(&self) -> &[PathBuf] {
-        self.evidence.as_ref().map_or(&[], |evidence| &evidence.downloads)
+        self.knowledge.as_ref().map_or(&[], |knowledge| &knowledge.downloads)
     }
 
     pub fn rolls(&self) -> Option<Rolls> {
@@ -169,11 +169,11 @@ impl Workspace {
     /// The monsters with their corrections at hand, and the survey of their records.
     fn survey(
         &self,
-        evidence: &Evidence,
+        knowledge: &Knowledge,
         sources: &Sources,
         report: &mut Report,
     ) -> Result<(Vec<Monster>, Survey)> {
-        let mut monsters = gather::choose(&evidence.monsters, &self.corrections, report)?;
+        let mut monsters = gather::choose(&knowledge.monsters, &self.corrections, report)?;
         monsters.shrink_to_fit();
         let game = monsters.iter().find_map(|monster| monster.game);
         let index = Index::new(monsters.iter().map(|monster| &monster.row), game);
@@ -189,8 +189,8 @@ impl Workspace {
         Ok((monsters, survey))
     }
 
-    fn evidence(&self) -> Result<&Evidence> {
-        self.evidence.as_ref().ok_or_else(|| {
+    fn knowledge(&self) -> Result<&Knowledge> {
+        self.knowledge.as_ref().ok_or_else(|| {
             npcstat_core::error::Error::Invalid("the server's monsters have not been read".into())
         })
     }
@@ -198,7 +198,7 @@ impl Workspace {
     /// Takes in what the server says that can be believed, and estimates the rest.
     fn estimate(
         &self,
-        evidence: &Evidence,
+        knowledge: &Knowledge,
         survey: &Survey,
         mut monsters: Vec<Monster>,
     ) -> (Vec<EstimatedRow>, Examination) {
@@ -218,16 +218,16 @@ impl Workspace {
             let impossible = examination.impossible(RowId(row), monster, is_accepted);
             monster.take_servers(&examination.evidence(survey, RowId(row), monster), impossible);
         });
-        npcstat_sources::reconcile::finish(&mut monsters, &evidence.known);
-        (evidence.estimator.estimate_all(monsters, &|_| ()), examination)
+        npcstat_sources::reconcile::finish(&mut monsters, &knowledge.known);
+        (knowledge.estimator.estimate_all(monsters, &|_| ()), examination)
     }
 
     /// What `sync` would do.
     pub fn plan(&self, choice: Choice<'_>, report: &mut Report) -> Result<Planned> {
-        let (evidence, project, rolls) = (self.evidence()?, &self.site.project, self.rolls());
-        let sources = evidence.sources(&self.site, self.lock());
-        let (monsters, survey) = self.survey(evidence, &sources, report)?;
-        let (rows, examination) = self.estimate(evidence, &survey, monsters);
+        let (knowledge, project, rolls) = (self.knowledge()?, &self.site.project, self.rolls());
+        let sources = knowledge.sources(&self.site, self.lock());
+        let (monsters, survey) = self.survey(knowledge, &sources, report)?;
+        let (rows, examination) = self.estimate(knowledge, &survey, monsters);
 
         let is_chosen = self.chooser(choice)?;
         let own_cache = self.cache().map(|cache| cache.cache().path().display().to_string());
@@ -252,7 +252,7 @@ impl Workspace {
             examination: &examination,
             wanted: &wanted,
             rolls,
-            roster: &evidence.roster,
+            roster: &knowledge.roster,
         };
         let mut findings = context.findings();
         // A correction is consent to a record of its own, whichever rules are ignored.
@@ -286,7 +286,7 @@ impl Workspace {
         let tree = &self.ledger.tree;
         plan.notes.extend(self.draft_note());
         if let (Some(how), None) = (&tree.server().about.forks_differ, self.rolls()) {
-            plan.notes.push(format!("its ratings wait for --rolls, as forks differ: {how}"));
+            plan.notes.push(format!("no ratings are written until you give --rolls, as forks use them in different ways: {how}"));
         }
         let is_chosen = |record: &RecordId| {
             plan.survey.rows(*record).iter().any(|row| plan.wanted[row.0].is_selected())
@@ -295,7 +295,7 @@ impl Workspace {
             tree.ids().filter(is_chosen).filter(|record| tree[*record].never_attacks).count();
         if idle > 0 {
             plan.notes.push(format!(
-                "{} with no attack get only health and defence, as they never swing",
+                "{} never attack, so they get only health and defence",
                 counted(idle, "monster")
             ));
         }
@@ -338,8 +338,10 @@ impl Workspace {
     pub fn undo(&self, choice: Choice<'_>, report: &mut Report) -> Result<Planned> {
         let (tree, is_chosen) = (&self.ledger.tree, self.chooser(choice)?);
         // A record that names no monster is known by the cache, if one has been read.
-        let rows: Vec<Row> = match &self.evidence {
-            Some(evidence) => evidence.monsters.iter().map(|monster| monster.row.clone()).collect(),
+        let rows: Vec<Row> = match &self.knowledge {
+            Some(knowledge) => {
+                knowledge.monsters.iter().map(|monster| monster.row.clone()).collect()
+            }
             None => npcstat_sources::reconcile::roster::beside_server(
                 Vec::new(),
                 tree.records.iter().map(|record| &record.identity),
@@ -396,7 +398,7 @@ impl Workspace {
     pub fn apply(&self, plan: &Plan, turn: &Turn, inputs: &Watch) -> Result<usize> {
         if let Some(path) = self.faulty.as_ref().filter(|_| !plan.is_undo) {
             refuse!(
-                "{} has a fault, and a row that is lost may protect a value, so nothing was written; mend it, and run this again",
+                "{} has a mistake, and the row that cannot be read may protect a value, so nothing was written; fix it, and run this again",
                 path.display()
             );
         }

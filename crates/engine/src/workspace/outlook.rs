@@ -1,4 +1,4 @@
-//! What a plan comes to for each monster.
+//! The effect of a plan on each monster.
 
 use std::collections::{HashMap, HashSet};
 

@@ -132,7 +132,7 @@ impl Site {
             match (Self::at(above(start, steps), start, flags, flag), &own) {
                 (Ok(outer), Ok(own)) if holds(&outer.found, &own.found) => return Ok(outer),
                 (outer, Err(_)) if whole.is_dir() => return outer,
-                // A project file that cannot be read is this server's too, for all that we know.
+                // An unreadable project file may belong to this server, so its error is reported.
                 (Err(_), _) => drop(Project::read(&above(start, steps))?),
                 _ => {}
             }
@@ -236,7 +236,7 @@ impl Site {
         let folder = files::folder_of(&lock.path);
         if !folder.starts_with(&root) && lock.is_about(home) != Some(true) {
             let message = format!(
-                "{} is about another copy of a server, so here every value counts as a person's",
+                "{} is about another copy of a server, so here every value counts as yours",
                 lock.path.display()
             );
             report.add(Concern::Server, message);

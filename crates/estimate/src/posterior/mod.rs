@@ -74,7 +74,9 @@ pub(super) fn estimate(model: &Model, evidence: &Evidence) -> Estimate {
     let styles = styles(model, evidence, &mut style_notes);
     let Some(view) = View::new(evidence, styles[0].0) else {
         let mut estimate = Estimate::of_known(evidence, evidence.stats.style());
-        estimate.notes.push("nothing to go on: give a combat level, hitpoints or a max hit".into());
+        estimate
+            .notes
+            .push("too little is known: give a combat level, hitpoints or a max hit".into());
         return estimate;
     };
     let mut estimate = Estimate::of_known(evidence, Some(view.style));

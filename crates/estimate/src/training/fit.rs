@@ -36,7 +36,7 @@ const RIVALS: usize = 96;
 const FIRST_JOINT_WEIGHTS: [f32; 9] = [0.7, 0.9, 0.7, 0.0, 0.0, 1.5, 1.0, 1.0, 0.5];
 
 /// A line as it might be given, and the truth.
-struct Case<'a> {
+struct Example<'a> {
     view: View<'a>,
     line: &'a Line,
 }
@@ -61,8 +61,10 @@ pub fn fit(lines: &[Line], done: &(impl Fn(u64) + Sync)) -> Model {
     for line in restyled.iter().flat_map(|line| [line; 4]) {
         varied.push((vary(line, lines, Variation::Spoiled, &mut random), line));
     }
-    let cases: Vec<Case<'_>> = (varied.iter())
-        .filter_map(|(evidence, line)| Some(Case { view: View::new(evidence, line.style)?, line }))
+    let cases: Vec<Example<'_>> = (varied.iter())
+        .filter_map(|(evidence, line)| {
+            Some(Example { view: View::new(evidence, line.style)?, line })
+        })
         .collect();
 
     let mut model = Model { lines: lines.len(), ..Model::unfitted() };
@@ -92,7 +94,7 @@ pub fn fit(lines: &[Line], done: &(impl Fn(u64) + Sync)) -> Model {
     model
 }
 
-impl Case<'_> {
+impl Example<'_> {
     fn regime(&self) -> Option<Regime> {
         let regime = self.line.regime().filter(|_| self.view.evidence.combat_level().is_some())?;
         Some(if self.has_wrong_facts() { Regime::WrongFacts } else { regime })
@@ -127,9 +129,9 @@ fn fit_choice<const F: usize, const N: usize>(
     });
 }
 
-fn fit_prior(table: &mut Table, which: usize, cases: &[Case<'_>]) {
+fn fit_prior(table: &mut Table, which: usize, cases: &[Example<'_>]) {
     let mut samples = Vec::new();
-    for case @ Case { view, line } in
+    for case @ Example { view, line } in
         cases.iter().filter(|case| case.regime() != Some(Regime::WrongFacts))
     {
         let is_wanted = |stat: &Stat| {
@@ -147,8 +149,8 @@ fn fit_prior(table: &mut Table, which: usize, cases: &[Case<'_>]) {
 }
 
 /// The features of the true line, and then of rivals drawn evenly by their present weights.
-fn contest(model: &Model, case: &Case<'_>) -> Option<Vec<[f32; JOINT_FEATURES]>> {
-    let Case { view, line } = case;
+fn contest(model: &Model, case: &Example<'_>) -> Option<Vec<[f32; JOINT_FEATURES]>> {
+    let Example { view, line } = case;
     let evidence = view.evidence;
     let is_plain = evidence.doubt == Default::default()
         && !Stat::LEVELS.iter().any(|stat| evidence.stats.has(*stat));

@@ -195,7 +195,7 @@ impl Listing<'_> {
             let (path, count) = (files::shown(self.given), found.len());
             let message = if found.iter().all(|other| other.files == first.files) {
                 format!(
-                    "{path} fits {count} servers, and its shape does not settle which; choose with {flag} NAME:{list}"
+                    "{path} fits {count} servers, and its contents do not show which; choose with {flag} NAME:{list}"
                 )
             } else {
                 format!(

@@ -10,5 +10,5 @@ mod tree;
 
 pub use mapping::{BUILT_IN, Field, Mapping, Part, ROOT, Server, built_in, named, no_such_server};
 pub use read::{each_record, records_in};
-pub use record::{Cell, FieldId, FileId, Record, RecordId};
+pub use record::{FieldId, FieldValue, FileId, Record, RecordId};
 pub use tree::{Found, ServerFile, Tree};

@@ -2,7 +2,7 @@
 
 use super::record::{FieldSet, Mark};
 use super::syntax::{Content, Fault, Member, Node, Path, Step, Syntax};
-use super::{Cell, Field, FieldId, Part, Record};
+use super::{Field, FieldId, FieldValue, Part, Record};
 use npcstat_core::files::{self, Lines};
 use npcstat_core::report::{Concern, Report};
 use npcstat_core::stats::{Place, Stat, Value};
@@ -126,10 +126,8 @@ impl<'a> Reader<'a> {
         if let Some(least) = self.part.columns
             && record.width < least
         {
-            let message = format!(
-                "{}: expected {least} values; the line is passed over",
-                record.identity.place
-            );
+            let message =
+                format!("{}: expected {least} values; the line is skipped", record.identity.place);
             return self.report.add(Concern::UnreadRow, message);
         }
         let (span, label) = (record.span.clone(), record.label.clone());
@@ -244,7 +242,7 @@ impl<'a> Reader<'a> {
                 None
             }
         };
-        record.cells.push(Cell { field: id, line: line as u32, value });
+        record.cells.push(FieldValue { field: id, line: line as u32, value });
         if self.has_marks
             && let Some(span) = self.mark_above(at, field, value)
         {

@@ -33,7 +33,7 @@ impl FieldSet {
 
 /// What a record has in one field.
 #[derive(Debug, Clone, Copy)]
-pub struct Cell {
+pub struct FieldValue {
     pub field: FieldId,
     pub line: u32,
     /// `None` for what a table has no word for, such as the style of a scripted boss. It stays.
@@ -73,7 +73,7 @@ pub struct Record {
     pub(super) keeps_id: bool,
     /// How many values it has, mapped or not.
     pub width: usize,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<FieldValue>,
     pub marks: Vec<Mark>,
     /// Fields that no fight reads for this NPC.
     pub unused: FieldSet,
@@ -87,7 +87,7 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn cell(&self, field: FieldId) -> Option<&Cell> {
+    pub fn cell(&self, field: FieldId) -> Option<&FieldValue> {
         self.cells.iter().find(|cell| cell.field == field)
     }
 

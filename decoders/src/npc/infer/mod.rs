@@ -74,9 +74,9 @@ fn needed(failures: usize) -> usize {
 }
 
 /// Distinct records.
-struct Evidence<'a>(Vec<&'a [u8]>);
+struct Samples<'a>(Vec<&'a [u8]>);
 
-impl<'a> Evidence<'a> {
+impl<'a> Samples<'a> {
     /// Those that end exactly, and those that do not.
     fn split(&self, grammar: &Grammar) -> [Vec<&'a [u8]>; 2] {
         let walks = walks(&self.0, grammar);
@@ -231,7 +231,7 @@ pub(super) fn infer(
     distinct.retain(|record| {
         record.len() <= LONGEST_RECORD && record.last() == Some(&0) && seen.insert(*record)
     });
-    let evidence = Evidence(distinct);
+    let evidence = Samples(distinct);
     let failures = evidence.0.len() - ending(&evidence.0, &best.into());
     if failures < needed(0) {
         return None;

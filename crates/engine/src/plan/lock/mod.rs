@@ -226,7 +226,7 @@ impl Locked {
 /// The inputs that the guesses rest on, each by its name without its folders.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Evidence {
+pub struct InputNames {
     pub cache: Vec<String>,
     pub facts: Vec<String>,
     pub known: Vec<String>,
@@ -238,7 +238,7 @@ pub struct Header {
     pub home: Option<String>,
     /// A write of an earlier release was cut off.
     pub pending: bool,
-    pub sources: Evidence,
+    pub sources: InputNames,
     pub keeps: Vec<Keep>,
 }
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::{
-    Container, END, Entry, Evidence, FORMAT, Header, History, Input, Keep, Literally, Locked,
+    Container, END, Entry, FORMAT, Header, History, Input, InputNames, Keep, Literally, Locked,
     Source, State, Table, VERSION_KEY, Written,
 };
 use npcstat_core::files::{Lines, merge_marker};
@@ -85,7 +85,7 @@ struct StoredKeep {
 struct StoredHeader {
     home: Option<String>,
     pending: bool,
-    sources: Evidence,
+    sources: InputNames,
     keep: Vec<StoredKeep>,
 }
 
@@ -254,8 +254,7 @@ pub(super) fn parse(text: &str) -> Result<(Header, Vec<Table>), String> {
     };
     outcome.map_err(|(at, what)| {
         format!(
-            "line {}: the lock is damaged ({what}); restore it from version control. If you delete it, every \
-             value in the server counts as a person's",
+            "line {}: the lock is damaged ({what}); restore it from version control. If you delete it, every value in the server counts as yours",
             Lines::of(text).at(at)
         )
     })

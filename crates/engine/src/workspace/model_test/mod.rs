@@ -48,7 +48,7 @@ struct Run {
 }
 
 /// A record's tag, and one of its fields.
-type Cell = (u32, usize);
+type Spot = (u32, usize);
 
 struct History {
     layout: Layout,
@@ -59,7 +59,7 @@ struct History {
     /// Whether those are known to the byte. A key that npcstat added has its own place in a record.
     is_exact: bool,
     /// What the owner changed after npcstat wrote there, and the correction that was written then.
-    edited: HashMap<Cell, Option<String>>,
+    edited: HashMap<Spot, Option<String>>,
     /// The cells of the corrections file by id and field, and the keeps that the lock has recorded.
     corrections: BTreeMap<(u32, usize), String>,
     has_corrections_file: bool,
@@ -218,7 +218,7 @@ impl History {
         (count.load(Ordering::SeqCst), outcome.is_ok())
     }
 
-    fn owners_value(&self, (tag, field): Cell) -> Option<i64> {
+    fn owners_value(&self, (tag, field): Spot) -> Option<i64> {
         self.owners.values().flatten().find(|record| record.tag == tag)?.values[field]
     }
 
@@ -265,7 +265,7 @@ impl History {
             self.recorded_keeps = keeps.map(|(key, _)| *key).collect();
         }
         // Once a later correction has replaced an edit, that is only an old value.
-        let is_held = |cell: &Cell| {
+        let is_held = |cell: &Spot| {
             after
                 .get(&cell.0)
                 .is_none_or(|own| own.values[cell.1] == before[&cell.0].values[cell.1])

@@ -40,7 +40,7 @@ pub(super) struct Identity {
     pub id: Id,
     pub name: Option<(usize, String)>,
     pub level: Option<(usize, String)>,
-    /// Beside each record.
+    /// One for each record, in the same order.
     ids: Vec<Option<u32>>,
     names: Vec<Option<String>>,
     levels: Vec<Option<i64>>,
@@ -242,7 +242,7 @@ impl<'a> Witnesses<'a> {
         others.iter().all(|other| level(other) == level(first)).then_some(first)
     }
 
-    /// Beside each record. An id counts only where no name speaks against it.
+    /// One for each record, in the same order. An id counts only where no name speaks against it.
     pub(super) fn monsters(&self, identity: &Identity, names: &Names) -> Vec<Monster> {
         let (mut monsters, mut seen) = (Vec::new(), HashSet::new());
         for (record, id) in identity.ids.iter().enumerate() {

@@ -106,9 +106,11 @@ impl Judge<'_> {
                 own.stat,
                 "its key may mean that or a rating, and the values do not tell".into(),
             ),
-            None => {
-                (None, own.stat, "its key says so, but its values or their scale do not".into())
-            }
+            None => (
+                None,
+                own.stat,
+                "its key names this stat, but its values do not fit it at any scale".into(),
+            ),
         })
     }
 

@@ -145,7 +145,7 @@ pub fn confirm(tree: &Tree, was_cut_short: bool, report: &mut Report) -> Result<
                 files::folder_of(&file.path).join("../xml/npcCombatDefinitions.xml").exists();
             if file.part == 0 && (has_only_packed_ratings || has_xml) {
                 refuse!(
-                    "{} is not what this server reads: it has never packed that text, and its ratings have none; \
+                    "this server does not load {}, as it has no packed copy of that file; \
                      forks of build 637 load data/xml/npcCombatDefinitions.xml, for which `npcstat servers --draft` works out a mapping",
                     file.path.display()
                 );
@@ -165,7 +165,7 @@ pub fn confirm(tree: &Tree, was_cut_short: bool, report: &mut Report) -> Result<
         if let (Some(first), false) = (differing.first(), was_cut_short) {
             refuse!(
                 "{} and {} disagree on {}, such as {}, and the server reads only the first; if the text is right, \
-                 move the twin away, start the server once so that it packs a new one, and run this again",
+                 move the packed file away, start the server once so that it packs a new one, and run this again",
                 twin.path.display(),
                 files::short_name(&file.path),
                 counted(differing.len(), "NPC"),

@@ -28,7 +28,7 @@ use npcstat_sources::reconcile::{flags::Flags, known, roster::Agreement};
 const LOOKS: [&str; 4] = ["idle_animation", "walk_animation", "walk_animations", "animation_set"];
 
 #[derive(Default)]
-pub(super) struct Evidence {
+pub(super) struct Knowledge {
     pub cache: Option<Bestiary>,
     /// Those of its downloads that were used.
     pub downloads: Vec<PathBuf>,
@@ -115,7 +115,7 @@ fn is_own_pack(site: &Site, path: &Path) -> bool {
         && Bestiary::open(path).is_ok_and(|cache| cache.is_packed_by_server())
 }
 
-impl Evidence {
+impl Knowledge {
     /// The NPCs of a server's cache and of its own files. The cache is dropped if it is another game's.
     fn list_servers_npcs(
         &mut self,
@@ -158,20 +158,20 @@ impl Evidence {
             (None, Some(model)) => Estimator::from_model_file(model)?.remembering(),
             (None, None) => Estimator::default().remembering(),
         };
-        let mut evidence = Self { estimator, ..Self::default() };
+        let mut knowledge = Self { estimator, ..Self::default() };
         let (mut npcs, mut facts) = (None, Vec::new());
         if site.has_server() {
-            npcs = Some(evidence.list_servers_npcs(site, tree, loader)?);
+            npcs = Some(knowledge.list_servers_npcs(site, tree, loader)?);
             let downloads = Downloads::of(&site.root);
             facts.extend(downloads.wiki(loader));
-            evidence.known.extend(downloads.levels(loader));
-            evidence.downloads = downloads.present();
+            knowledge.known.extend(downloads.levels(loader));
+            knowledge.downloads = downloads.present();
         } else if let Some(path) = &project.cache {
             let (lender, progress) =
                 (project.bonuses_from.as_deref(), extras.progress.unwrap_or(&|_, _| ()));
             let cache = loader.open_with_bonuses(path, site.profile, lender, progress)?;
             npcs = Some(roster::from_cache(&cache)?);
-            evidence.cache = Some(cache);
+            knowledge.cache = Some(cache);
         }
         facts.extend(loader.load_all(&project.facts, Loader::load)?);
         for path in &project.known {
@@ -182,7 +182,7 @@ impl Evidence {
                 );
                 loader.report.add(Concern::Levels, message);
             } else {
-                evidence
+                knowledge
                     .known
                     .extend(loader.load_all(std::slice::from_ref(path), Loader::load_known)?);
             }
@@ -190,7 +190,7 @@ impl Evidence {
         let has_no_levels =
             npcs.iter().flatten().all(|monster| monster.row.combat_level().is_none());
         if site.has_server()
-            && evidence.cache.is_none()
+            && knowledge.cache.is_none()
             && has_no_levels
             && project.corrections.is_empty()
             && facts.is_empty()
@@ -203,16 +203,16 @@ impl Evidence {
             );
         }
         let inputs = Inputs { facts, flags: extras.flags, ..Inputs::default() };
-        evidence.monsters = inputs.take_facts(npcs, &mut loader.report)?;
+        knowledge.monsters = inputs.take_facts(npcs, &mut loader.report)?;
         let mut about_known = Report::default();
-        known::attach(&mut evidence.monsters, &mut evidence.known, &mut about_known);
+        known::attach(&mut knowledge.monsters, &mut knowledge.known, &mut about_known);
         if site.has_server() {
             // What a wiki says of monsters that this server lacks is nothing to its owner.
             about_known = about_known.only(Concern::Levels);
             loader.report.forget(UNCLEAR_HIT);
         }
         loader.report.append(about_known);
-        Ok(evidence)
+        Ok(knowledge)
     }
 
     pub fn sources(&self, site: &Site, lock: &Lock) -> Sources {
