@@ -112,8 +112,8 @@ fn where_no_line_exists_the_number_in_the_way_is_named_with_its_range() {
     scratch
         .run("estimate --combat-level 100 --hitpoints 500 --exact-combat-level")
         .exits(2)
-        .says("hitpoints 500 is in the way: 1 to 400 would work");
-    design(2500).exits(2).says("defence 2500 is in the way: 1 to 840 would work");
+        .says("in place of hitpoints 500, try 1 to 400");
+    design(2500).exits(2).says("in place of defence 2500, try 1 to 840");
     design(840).exits(0);
     design(841).exits(2);
 }
@@ -125,7 +125,7 @@ fn fixed_levels_that_contradict_the_other_flags_are_refused() {
     scratch
         .run("estimate --combat-level 50 --attack 200 --strength 200")
         .exits(2)
-        .says("130 or more would work");
+        .says("try 130 or more");
     scratch
         .run("estimate --hitpoints 50 --exact-combat-level")
         .exits(2)

@@ -119,7 +119,7 @@ fn one_line_tells_of_a_dialect_and_a_skipped_opcode_has_no_meaning() {
     let scratch =
         packed(&records(&[(103, Operand::Bytes(1), 1.0), (5, Operand::Text, 1.0)], b'\n', 1), 2);
     let run = scratch.run("dump own --full").exits(0);
-    assert_eq!(run.err.matches("dialect").count(), 1);
+    assert_eq!(run.err.matches("custom format").count(), 1);
     assert!(run.rows().iter().all(|row| row["turn_speed"].is_empty()));
     let expected = "npc.dat lacks its count (400 records); opcode 5 has a string, and is skipped (400 records); \
                     opcode 103 has 1 byte, and is skipped (400 records)";

@@ -92,7 +92,7 @@ fn results_that_cannot_be_are_flagged() {
         ),
         ("--combat-level 50 --hitpoints 50 --max-hit 9000", "check its scale"),
         ("--combat-level 1 --hitpoints 5000", "hand-set"),
-        ("--combat-level 0", "nothing to go on"),
+        ("--combat-level 0", "too little is known"),
     ] {
         let row = scratch.row(&format!("estimate {flags}"));
         assert!(row["notes"].contains(note), "{flags}: {}", row["notes"]);

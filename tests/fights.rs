@@ -59,7 +59,7 @@ fn matrix() -> Scratch {
 fn a_twin_follows_its_text_and_ratings_wait_for_the_rolls() {
     let scratch = matrix();
     let before = scratch.files("matrix");
-    scratch.run(MATRIX).exits(0).prints("its ratings wait for --rolls");
+    scratch.run(MATRIX).exits(0).prints("no ratings are written until you give --rolls");
     assert_eq!(fs::read(scratch.path(TWIN)).unwrap(), packed(570, 80));
     scratch.run(&format!("{MATRIX} --rolls matrix-718")).exits(0);
     assert!(

@@ -2,6 +2,7 @@
 
 mod support;
 
+mod almanac;
 mod audit;
 mod caches;
 mod check;

@@ -64,12 +64,12 @@ fn a_mistake_is_named_by_line_and_key() {
         (
             "scale",
             "scael",
-            "line 11: fields.hitpoints.scael is not a key here; did you mean scale?",
+            "line 11: fields.hitpoints.scael: unknown field `scael`, expected one of `path`, `scale`",
         ),
-        ("server = 1", "server = 3", "line 1: npcstat_server is version 3"),
+        ("server = 1", "server = 9", "line 1: npcstat_server is version 9"),
         ("\"hitpoints\"", "\"hitpoint\"", "did you mean hitpoints?"),
         ("npc/*", "npcs/*", "looked for data/def/npcs/*.json"),
-        ("data/def", "../def", "line 2: files leads out of the server's root"),
+        ("data/def", "../def", "line 2: files: leads out of the server's root"),
     ] {
         fork(&MAPPING.replacen(right, wrong, 1)).run(EXPORT).exits(2).says(message);
     }

@@ -62,7 +62,7 @@ fn a_namesake_is_the_truth_only_when_it_is_the_same_monster() {
     scratch.write("known.csv", format!("{known}\nPaladin,62,57,54,54,54,1,1,87,84,76,-10,70,oldschool\nNex,1001,3400,315,200,260,350,230,40,1,60,300,190,oldschool\n"));
     let row = |id| scratch.row(&format!("estimate sample-input/cache --known known.csv --id {id}"));
     assert!(row(20)["grade"] == "exact" && row(20)["borrowed"].contains("attack strength defence"));
-    assert!(row(13447)["grade"] == "rough" && row(13447)["notes"].contains("only evidence"));
+    assert!(row(13447)["grade"] == "rough" && row(13447)["notes"].contains("only a hint"));
 }
 
 #[test]

@@ -15,7 +15,9 @@ use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::files;
 use npcstat_core::stats::{Row, Scale, name_key};
 use npcstat_engine::loader::Loader;
+use npcstat_engine::workspace::project::Project;
 use npcstat_servers::servers::{self, Server};
+use npcstat_sources::almanac::Month;
 use npcstat_sources::bestiary::Bestiary;
 use npcstat_tables::{Format, Table};
 
@@ -142,6 +144,23 @@ impl ReadingArgs {
         let reading = &mut session.loader.reading;
         (reading.hit_scale, reading.encoding) = (self.hit_scale, self.encoding);
         &mut session.loader
+    }
+}
+
+#[derive(Args)]
+pub(super) struct AlmanacArgs {
+    /// Leave out the built-in figures of the real game
+    #[arg(long)]
+    no_almanac: bool,
+    /// The time of the real game to go by, as YYYY or YYYY-MM [default: worked out from the ids]
+    #[arg(long, value_name = "DATE", conflicts_with = "no_almanac")]
+    era: Option<Month>,
+}
+
+impl AlmanacArgs {
+    /// A project with only these choices.
+    pub fn project(&self) -> Project {
+        Project { almanac: self.no_almanac.then_some(false), era: self.era, ..Project::default() }
     }
 }
 

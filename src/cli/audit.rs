@@ -15,7 +15,7 @@ use npcstat_tables::Format;
 /// List the values of a server that are wrong, the worst first
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  npcstat audit my-server --fetch
+  npcstat audit my-server
   npcstat audit --spawned -o findings.xlsx")]
 pub(super) struct Args {
     /// The server's folder
@@ -50,6 +50,9 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     } else if !found.is_empty() {
         args.output
             .write(&findings::table_for_people(plan, &findings::grouped(plan, found)), session)?;
+    }
+    if let Some(period) = workspace.period() {
+        session.summarise(format!("note: compared with {period}; change that with --era"));
     }
     for note in workspace.draft_note().into_iter().chain(workspace.rules_not_run(&planned)) {
         session.summarise(format!("note: {note}"));

@@ -11,11 +11,13 @@ use npcstat_core::report::{Concern, counted, listed};
 use npcstat_core::stats::{Scale, Tenths};
 use npcstat_engine::compare::check::{Check, Comparison, FieldSummary};
 use npcstat_engine::compare::naming;
+use npcstat_engine::compare::real;
 use npcstat_engine::loader::Loader;
+use npcstat_sources::almanac::Month;
 use npcstat_sources::facts::table::UNCLEAR_HIT;
 use npcstat_tables::{Format, Table};
 
-/// Compare a table from dump or estimate with wiki values
+/// Compare a table or a server with the real game, or with other values
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  npcstat check levels.csv --against wiki --tolerance 5 --html report.html"
@@ -23,9 +25,12 @@ use npcstat_tables::{Format, Table};
 pub(super) struct Args {
     /// The table, a server's folder, or - for standard input
     table: PathBuf,
-    /// What to compare it with: anything that --facts reads
-    #[arg(long, value_name = "FILE", required = true, num_args = 1..)]
+    /// What to compare it with: anything that --facts reads [default: the almanac]
+    #[arg(long, value_name = "FILE", num_args = 1..)]
     against: Vec<PathBuf>,
+    /// The time of the almanac's figures, as YYYY or YYYY-MM [default: worked out from the ids]
+    #[arg(long, value_name = "DATE", conflicts_with = "against")]
+    era: Option<Month>,
     /// The server on either side, if it is not recognised: one of `npcstat servers`, or a mapping file
     #[arg(long, value_name = "NAME|FILE")]
     server: Option<PathBuf>,
@@ -61,9 +66,21 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     if let Some(path) = &args.cache {
         naming::name_from(&loader.open_cache(path, None, &|_, _| ())?, &mut table);
     }
-    let against = loader.load_all(&args.against, Loader::load_to_compare)?;
+    let mut against = loader.load_all(&args.against, Loader::load_to_compare)?;
     // The user cannot mend the wiki, and the cell is only left out.
     loader.report.excuse(UNCLEAR_HIT, 0);
+    if args.against.is_empty() {
+        let (figures, period) = real::against(&mut table, args.era);
+        let unknown = table.facts.len() - figures.facts.len();
+        if unknown > 0 {
+            let rows = counted(unknown, "row");
+            session.summarise(format!("note: the almanac has nothing for {rows}; where several monsters share a name, give the combat level"));
+        }
+        against.push(figures);
+        session.summarise(format!(
+            "note: compared with the almanac, for {period}; change that with --era"
+        ));
+    }
     args.output.file().map(|file| session.loader.refuse_to_replace_input(file)).transpose()?;
     let selects = |row: &_| args.filter.selects_row(row);
     let check = Check::new(&table, &against, args.tolerance, selects, &mut session.loader.report)?;
@@ -79,13 +96,19 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
             args.filter.name.is_some() && selects(row)
         });
     }
+    if check.from_almanac > 0 {
+        let count = counted(check.from_almanac, "value");
+        session.summarise(format!(
+            "note: set apart {count} that came from the almanac, whose agreement proves nothing"
+        ));
+    }
     let borrowed = check.comparisons.iter().filter(|one| one.is_borrowed).count();
     if borrowed > 0 {
         session.summarise(format!("note: the table borrowed {} from another source; if that is the one in --against, their agreement proves nothing", counted(borrowed, "compared value")));
     }
 
     if let Some(path) = &args.html {
-        let theirs = listed(args.against.iter().map(|path| files::short_name(path)));
+        let theirs = listed(against.iter().map(|facts| files::short_name(facts.source.as_ref())));
         let title = format!("{} against {theirs}", files::short_name(&args.table));
         write_to(Some(path), session, |out| pages::check::write(&check, &title, out))?;
     }

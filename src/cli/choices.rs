@@ -40,6 +40,8 @@ pub(super) struct Inputs {
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = args::one_of(&Rolls::ALL, Rolls::name))]
     rolls: Option<Rolls>,
     #[command(flatten)]
+    almanac: args::AlmanacArgs,
+    #[command(flatten)]
     pub profile: ProfileArg,
     #[command(flatten)]
     pub reading: ReadingArgs,
@@ -59,7 +61,7 @@ pub(super) struct Consent {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Downloads")]
 pub(super) struct Fetching {
-    /// First download what would help, into .npcstat in the server's folder
+    /// First download newer figures than the almanac has, into .npcstat in the server's folder
     #[cfg(feature = "fetch")]
     #[arg(long)]
     fetch: bool,
@@ -85,8 +87,8 @@ impl Inputs {
             model: self.model.clone(),
             grades: consent.grade.clone(),
             accept: consent.accept.clone(),
-            ignore: Vec::new(),
             rolls: self.rolls,
+            ..self.almanac.project()
         }
     }
 
@@ -99,6 +101,7 @@ impl Inputs {
             flags: self.project(consent),
             profile: self.profile.profile,
             prefers_server: false,
+            sought: Vec::new(),
         }
     }
 

@@ -76,6 +76,15 @@ fn player(description: &str) -> Result<Player> {
     }
 }
 
+impl Args {
+    fn monsters_sought(&self) -> Vec<String> {
+        let is_monster = |side: &&String| {
+            !side.to_lowercase().starts_with("player:") && !Path::new(side).exists()
+        };
+        [&self.a, &self.b].into_iter().filter(is_monster).cloned().collect()
+    }
+}
+
 /// The one of these monsters that an id, a name or a part of one means.
 fn monster<'a>(monsters: &'a [Fact], wanted: &str) -> Result<&'a Fact> {
     let rows: Vec<Row> = monsters.iter().map(Fact::row).collect();
@@ -135,7 +144,7 @@ fn sheet(
     if monsters.is_none() {
         *monsters = Some(match &args.table {
             Some(table) => session.loader.load(table)?.facts,
-            None => match super::show::open(&args.inputs, session) {
+            None => match super::show::open(&args.inputs, args.monsters_sought(), session) {
                 Err(Error::Unrecognised(_)) => refuse!(
                     "{argument} is no sheet; for a monster's id or name, add --table FILE or --cache PATH"
                 ),

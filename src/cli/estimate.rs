@@ -68,6 +68,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     #[command(flatten)]
+    almanac: args::AlmanacArgs,
+    #[command(flatten)]
     source: CacheArgs,
     #[command(flatten)]
     reading: ReadingArgs,
@@ -111,10 +113,6 @@ fn summary(rows: &[EstimatedRow]) -> String {
 
 fn advice(help: Help) -> String {
     match help {
-        Help::KnownLevels(count) => format!(
-            "true levels for the {} with guesses: `npcstat fetch levels -o levels`, and then --known levels",
-            counted(count, "monster")
-        ),
         Help::Hits(count) => {
             format!("the max hits of {}, through --facts", counted(count, "monster"))
         }
@@ -134,7 +132,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         facts: args.facts.clone(),
         known: args.known.clone(),
         corrections: args.corrections.clone(),
-        ..Project::default()
+        ..args.almanac.project()
     };
     let site =
         Site::without_server(".".as_ref(), project).with_profile(args.source.profile.profile);

@@ -99,7 +99,7 @@ enum Command {
 }
 
 /// The flags that `-h` leaves to `--help`, as few people need them.
-const RARE_FLAGS: &str = "base-url bonuses-from contact encoding facts fetch grade hit-scale known max-width method model \
+const RARE_FLAGS: &str = "base-url bonuses-from contact encoding facts fetch grade hit-scale known max-width method model no-almanac era \
     profile rolls server combat html format exact-combat-level strength-bonus attack strength defence ranged magic";
 
 fn command() -> clap::Command {

@@ -79,6 +79,8 @@ pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()
         "npcstat_plan": FORMAT,
         "server": plan.tree().server().name,
         "cache": summary.workspace.cache().map(|cache| cache.cache().path().display().to_string()),
+        "era": summary.workspace.period().map(|period| period.month.to_string()),
+        "rolls": summary.workspace.rolls().map(|rolls| rolls.name()),
         "monsters": planned.outlook(),
         "grades": summary.tallies().iter().map(|(grade, tally)| (grade.name(), tally)).collect::<BTreeMap<_, _>>(),
         "findings": summary.findings_by_rule().iter().map(|(rule, tally)| (rule.name(), tally)).collect::<BTreeMap<_, _>>(),

@@ -153,13 +153,6 @@ impl Summary<'_> {
             .zip(&self.planned.plan.wanted)
             .filter(|(_, wanted)| wanted.is_chosen);
         Some(match Help::of(chosen.map(|(row, _)| row))? {
-            Help::KnownLevels(_) => "Old School's true levels; add --fetch to download them".into(),
-            Help::Hits(count) if self.workspace.downloads().is_empty() => {
-                format!(
-                    "the max hits of {}; add --fetch, or give --facts",
-                    counted(count, "monster")
-                )
-            }
             Help::Hits(count) => {
                 format!("the max hits of {}, through --facts", counted(count, "monster"))
             }
@@ -183,10 +176,19 @@ impl Summary<'_> {
                 )?;
             }
             None if self.planned.plan.is_undo => return Ok(()),
-            None => writeln!(
-                text,
-                "cache   none found, so names and combat levels are the server's own"
-            )?,
+            None => {
+                let whose = if self.workspace.is_named_by_almanac() {
+                    "the almanac's"
+                } else {
+                    "the server's own"
+                };
+                writeln!(text, "cache   none found, so names and combat levels are {whose}")?;
+            }
+        }
+        if let Some(period) = self.workspace.period().filter(|_| !self.planned.plan.is_undo) {
+            let how =
+                if period.is_given { "" } else { ", going by its NPCs; change that with --era" };
+            writeln!(text, "era     {period}{how}")?;
         }
         let inputs = self
             .workspace

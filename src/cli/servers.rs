@@ -15,7 +15,7 @@ use npcstat_tables::Table;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   npcstat servers
-  npcstat servers --draft my-fork --known levels
+  npcstat servers --draft my-fork
   npcstat servers elvarg -o my-fork.toml")]
 pub(super) struct Args {
     /// The server whose mapping to print, to copy and change
@@ -29,6 +29,8 @@ pub(super) struct Args {
     /// For a draft: true levels, against which the server's values are weighed
     #[arg(long, value_name = "FILE", requires = "draft")]
     known: Vec<PathBuf>,
+    #[command(flatten)]
+    almanac: super::args::AlmanacArgs,
     #[command(flatten)]
     output: Output,
 }
@@ -48,8 +50,11 @@ fn save(text: &str, output: &Output) -> Result<()> {
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     if let Some(root) = &args.draft {
         session.is_brief = true;
-        let flags =
-            Project { cache: args.cache.clone(), known: args.known.clone(), ..Project::default() };
+        let flags = Project {
+            cache: args.cache.clone(),
+            known: args.known.clone(),
+            ..args.almanac.project()
+        };
         let project = flags.over(Project::read(root)?);
         return save(&workspace::draft(root, &project, &mut session.loader)?.text, &args.output);
     }

@@ -7,6 +7,7 @@ use crate::output::card::Card;
 use npcstat_core::error::Result;
 use npcstat_core::report::{Concern, counted};
 use npcstat_core::stats::Row;
+use npcstat_engine::workspace::Request;
 use npcstat_engine::workspace::{Planned, Workspace};
 use npcstat_estimate::EstimatedRow;
 use npcstat_sources::reconcile::lookup;
@@ -15,7 +16,7 @@ use npcstat_sources::reconcile::lookup;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   npcstat show \"abyssal demon\"
-  npcstat show 6260 --cache cache --known monsters.json")]
+  npcstat show 6260 --cache cache --era 2011")]
 pub(super) struct Args {
     /// A name, a part of one, or an id
     #[arg(required = true)]
@@ -28,9 +29,13 @@ pub(super) struct Args {
 }
 
 /// The project's monsters, or those of the flags.
-pub(super) fn open(inputs: &Inputs, session: &mut Session) -> Result<(Workspace, Planned)> {
-    let opened =
-        inputs.request(".".as_ref(), &Consent::default(), session).open(&mut session.loader)?;
+pub(super) fn open(
+    inputs: &Inputs,
+    sought: Vec<String>,
+    session: &mut Session,
+) -> Result<(Workspace, Planned)> {
+    let request = inputs.request(".".as_ref(), &Consent::default(), session);
+    let opened = Request { sought, ..request }.open(&mut session.loader)?;
     // These are about a plan, or about the inputs as a whole.
     session.loader.report.forget_concerns(&[
         Concern::HeldBack,
@@ -44,7 +49,7 @@ pub(super) fn open(inputs: &Inputs, session: &mut Session) -> Result<(Workspace,
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
-    let (workspace, planned) = open(&args.inputs, session)?;
+    let (workspace, planned) = open(&args.inputs, vec![args.monster.join(" ")], session)?;
     let rows: Vec<Row> = planned.rows.iter().map(EstimatedRow::row).collect();
     let found = lookup::find(&rows, &args.monster.join(" "));
     session.loader.report.narrow(found.iter().flatten().flatten().map(|at| &rows[*at]), &|_| false);

@@ -17,7 +17,7 @@ use npcstat_engine::workspace::{Planned, Watch, Workspace};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   npcstat sync my-server
-  npcstat sync --fetch --accept safe --diff
+  npcstat sync --accept safe --diff
   npcstat sync --undo --name paladin --write")]
 pub(super) struct Args {
     /// The server's folder

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use npcstat_core::report::counted;
-use npcstat_core::stats::{Kind, Place, Row, Stat, Value};
+use npcstat_core::stats::{Place, Row, Stat, Value};
 use npcstat_engine::findings::{Finding, Rule, Subject, Wrong};
 use npcstat_engine::plan::Plan;
 use npcstat_engine::workspace::Planned;
@@ -14,7 +14,7 @@ const COLUMNS_FOR_PEOPLE: [&str; 8] =
     ["effect", "monster", "level", "rule", "field", "held", "expected", "where"];
 
 fn is_guess(wrong: &Wrong) -> bool {
-    wrong.origin.as_ref().is_some_and(|origin| origin.kind == Kind::Guess)
+    wrong.origin.as_ref().is_some_and(|origin| origin.kind.is_uncertain())
 }
 
 /// Such as `hitpoints is 1, and should be 60 (differs, a fight is 9.3 times off)`.

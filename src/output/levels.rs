@@ -1,7 +1,7 @@
 //! The columns of `estimate`.
 
 use npcstat_core::formulas::Rolls;
-use npcstat_core::stats::{Key, Stat, StatSet, Stats, game_name};
+use npcstat_core::stats::{Key, Kind, Stat, StatSet, Stats, game_name};
 use npcstat_estimate::{EstimatedRow, Level};
 use npcstat_tables::{Cell, Table};
 
@@ -25,7 +25,10 @@ enum Column {
     Grade,
     Review,
     Borrowed,
+    /// The values of one kind of origin.
+    From(Kind),
 }
+
 fn bounds(stat: Stat) -> [Column; 2] {
     [Column::Low(stat), Column::High(stat)]
 }
@@ -53,6 +56,7 @@ fn all_columns() -> Vec<Column> {
     columns.push(AllStyles);
     columns.extend(last.map(Value));
     columns.extend([Game, Guessed, Corrected, FormulaMaxHit, Grade, Review, Borrowed]);
+    columns.extend([Kind::Almanac, Kind::Unconfirmed].map(From));
     columns
 }
 fn columns_for_people() -> Vec<Column> {
@@ -83,6 +87,7 @@ impl Column {
             Self::Grade => "grade".into(),
             Self::Review => "review".into(),
             Self::Borrowed => "borrowed".into(),
+            Self::From(kind) => kind.to_string(),
         }
     }
 
@@ -111,6 +116,7 @@ impl Column {
             Self::Grade => row.grade().name().into(),
             Self::Review => row.review().into(),
             Self::Borrowed => list(row.borrowed()),
+            Self::From(kind) => list(row.of_kind(kind)),
         }
     }
 }

@@ -63,6 +63,7 @@ pub(crate) fn write(check: &Check, title: &str, out: &mut dyn io::Write) -> io::
         "title": title,
         "tolerance": check.tolerance.to_f64(),
         "matched": check.matched,
+        "fromAlmanac": check.from_almanac,
         "levels": plotted,
         "summary": serde_json::from_slice::<Json>(&summary)?,
         "contradictions": check.contradictions.iter().map(contradiction).collect::<Vec<_>>(),

@@ -1,5 +1,6 @@
 //! Tests on other people's files, which are not in the repository. `NPCSTAT_DATA` names their folder.
 
+mod almanac;
 mod audit;
 mod caches;
 mod consent;

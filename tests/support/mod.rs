@@ -27,12 +27,27 @@ pub fn copy(from: &Path, to: &Path) {
     }
 }
 
-pub struct Scratch(tempfile::TempDir);
+/// The commands that consult the almanac.
+const WITH_ALMANAC: [&str; 9] =
+    ["sync", "audit", "review", "show", "init", "estimate", "duel", "servers", "balance"];
+
+pub struct Scratch(tempfile::TempDir, bool);
 
 impl Scratch {
-    /// It starts with a copy of the samples.
+    /// Its commands get `--no-almanac`, so that a test's own inputs decide what happens.
     pub fn new() -> Self {
-        let scratch = Self(tempfile::tempdir().unwrap());
+        Self(Self::with_almanac().0, false)
+    }
+
+    fn extra_flag(&self, line: &str) -> Option<&'static str> {
+        let command = line.split(' ').next().unwrap();
+        (!self.1 && WITH_ALMANAC.contains(&command) && !line.contains("--no-almanac"))
+            .then_some("--no-almanac")
+    }
+
+    /// It starts with a copy of the samples, and runs commands as they are typed.
+    pub fn with_almanac() -> Self {
+        let scratch = Self(tempfile::tempdir().unwrap(), true);
         for sample in ["sample-input", "sample-server"] {
             copy(&repository().join(sample), &scratch.path(sample));
         }
@@ -76,7 +91,7 @@ impl Scratch {
                 None => word.into(),
             }));
         }
-        command.current_dir(self.0.path()).env("NO_PROXY", "*");
+        command.args(self.extra_flag(line)).current_dir(self.0.path()).env("NO_PROXY", "*");
         command
     }
 
@@ -104,7 +119,7 @@ impl Scratch {
         command.args(
             line.split(' ').map(|word| word.strip_prefix("$DATA/").map_or(word.into(), data)),
         );
-        command.current_dir(self.0.path());
+        command.args(self.extra_flag(line)).current_dir(self.0.path());
         command.stdout(std::process::Stdio::null()).stderr(std::process::Stdio::null());
         command
     }

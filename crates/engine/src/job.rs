@@ -62,6 +62,12 @@ impl Job {
         self
     }
 
+    /// Whether the almanac's figures of the real game fill what the other inputs leave out. They do by default.
+    pub fn almanac(mut self, is_used: bool) -> Self {
+        self.project.almanac = Some(is_used);
+        self
+    }
+
     /// How to estimate.
     pub fn estimator(self, estimator: Estimator) -> Self {
         Self { estimator, ..self }

@@ -3,7 +3,7 @@
 use super::Estimate;
 use super::EstimatedRow;
 use super::evidence::{BOSS_LEVEL, MAX_LEVEL};
-use npcstat_core::stats::{Grade, Normal, Stat, Style};
+use npcstat_core::stats::{Grade, Kind, Normal, Stat, Style};
 use npcstat_sources::reconcile::Doubt;
 use npcstat_sources::reconcile::Monster;
 use std::sync::Arc;
@@ -159,6 +159,7 @@ fn judge(row: &EstimatedRow) -> (Grade, Option<Review>) {
     let is_shaky = misses_hit
         || row.estimate.doubts_facts && row.estimate.hand_set_chance > Some(0.5)
         || row.monster.namesake_differs.is_some()
+        || row.of_kind(Kind::Unconfirmed).contains(Stat::MaxHit)
         || row.monster.is_familiar;
     (if width <= allowed && !is_shaky { Grade::Good } else { Grade::Rough }, None)
 }

@@ -173,6 +173,11 @@ impl Estimator {
     }
 
     #[doc(hidden)]
+    pub fn is_direct(&self) -> bool {
+        self.model.is_none()
+    }
+
+    #[doc(hidden)]
     pub fn with_model(model: Model) -> Self {
         Self { model: Some(model), memory: None }
     }

@@ -78,8 +78,12 @@ impl EstimatedRow {
             .monster
             .is_familiar
             .then(|| "a familiar's combat level does not follow from its levels".to_owned());
+        let unconfirmed = self.of_kind(Kind::Unconfirmed);
+        let unconfirmed = (!unconfirmed.is_empty())
+            .then(|| format!("unconfirmed: {}", listed(unconfirmed.iter())));
         known
             .into_iter()
+            .chain(unconfirmed)
             .chain(namesake)
             .chain(familiar)
             .chain(set_aside)
@@ -146,11 +150,19 @@ impl EstimatedRow {
         self.monster.origins.of_kind(Kind::Correction)
     }
 
+    /// The values that came from one kind of source.
+    #[doc(hidden)]
+    pub fn of_kind(&self, kind: Kind) -> StatSet {
+        let has_hit = self.origin(Stat::MaxHit).is_some_and(|origin| origin.kind == kind);
+        self.monster.origins.of_kind(kind) | StatSet::from_iter(has_hit.then_some(Stat::MaxHit))
+    }
+
     /// The column `source`.
     #[doc(hidden)]
     pub fn source(&self) -> &'static str {
         match () {
             () if self.monster.origins.of_kind(Kind::Cache).covers(StatSet::LEVELS) => "cache",
+            () if self.of_kind(Kind::Almanac).covers(StatSet::LEVELS) => "almanac",
             () if self.monster.row.stats.keys().covers(StatSet::LEVELS) => "known",
             () => "estimated",
         }

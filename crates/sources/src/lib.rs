@@ -1,8 +1,9 @@
-//! What is known about monsters: a cache as rows, tables and wiki pages, and which NPC each claim is
+//! What is known about monsters: a cache as rows, tables, wiki pages and the almanac, and which NPC each claim is
 //! about.
 //!
 //! It must never know a server's files, or how a level is estimated.
 
+pub mod almanac;
 pub mod bestiary;
 pub mod facts;
 pub mod reconcile;

@@ -13,7 +13,7 @@ pub use declaration::Stat;
 pub use declaration::{Key, Unit, header_key};
 pub use grade::Grade;
 pub use name::without_colour;
-pub use name::{family_key, name_key, needs_guard, unguard, without_qualifier};
+pub use name::{family_key, label_fits, name_key, needs_guard, unguard, without_qualifier};
 pub use normal::Normal;
 pub use origin::{Kind, Origin};
 pub use origin::{Origins, Place, game_name, game_named};

@@ -29,6 +29,33 @@ pub fn family_key(name: &str) -> String {
     name_key(without_qualifier(name).unwrap_or(name))
 }
 
+/// Whether a label such as `hobgoblin_armed` can stand for an NPC of this name. It can if a word
+/// of either starts as one of the other does, or if it spells the name's initials.
+pub fn label_fits(label: &str, name: &str) -> bool {
+    const START: usize = 4;
+    let [label, name] = [label, name].map(|text| without_colour(text).to_lowercase());
+    let words = |text: &str| -> Vec<String> {
+        text.split(|c: char| !c.is_alphabetic() && c != '\'')
+            .filter(|word| !word.is_empty())
+            .map(|word| word.replace('\'', ""))
+            .collect()
+    };
+    let (ours, theirs) = (words(&label), words(&name));
+    let shares_a_word = |words: &[String], other: &[String]| {
+        let other = other.concat();
+        words.iter().any(|word| {
+            word.len() > 2 && other.contains(&word.chars().take(START).collect::<String>())
+        })
+    };
+    let initials: String = theirs.iter().filter_map(|word| word.chars().next()).collect();
+    ours.is_empty()
+        || theirs.is_empty()
+        || ours.concat() == theirs.concat()
+        || ours.contains(&initials)
+        || shares_a_word(&theirs, &ours)
+        || shares_a_word(&ours, &theirs)
+}
+
 /// A name without its letter case, spacing or colour tags.
 pub fn name_key(name: &str) -> String {
     let mut name = without_colour(name).to_lowercase();

@@ -94,6 +94,10 @@ impl fmt::Display for Place {
 pub enum Kind {
     /// The estimator, now or in an earlier run.
     Guess,
+    /// The almanac, where it has only one witness, or versions that disagree.
+    Unconfirmed,
+    /// The almanac of the real game's figures.
+    Almanac,
     /// The cache.
     Cache,
     /// The same monster in a trusted source.
@@ -105,11 +109,24 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Whether a value of this kind may well be wrong, so that it never counts against a person's.
+    pub fn is_uncertain(self) -> bool {
+        self <= Self::Unconfirmed
+    }
+
     #[doc(hidden)]
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Guess, Self::Cache, Self::Known, Self::Fact, Self::Correction]
-            .into_iter()
-            .find(|kind| kind.name() == name)
+        [
+            Self::Guess,
+            Self::Unconfirmed,
+            Self::Almanac,
+            Self::Cache,
+            Self::Known,
+            Self::Fact,
+            Self::Correction,
+        ]
+        .into_iter()
+        .find(|kind| kind.name() == name)
     }
 
     #[doc(hidden)]

@@ -7,6 +7,7 @@ use super::Stat;
 /// A quantity in x1 units, held to one decimal place.
 ///
 /// ```
+/// # mod npcstat { pub use npcstat_core::stats::Tenths; }
 /// use npcstat::Tenths;
 ///
 /// assert_eq!(Tenths::from_x10(-175).to_string(), "-17.5");

@@ -7,6 +7,7 @@ use super::values::{agrees, counterpart, with_value};
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::formulas;
 use npcstat_core::report::{Report, listed};
+use npcstat_core::stats::Kind;
 use npcstat_core::stats::{Place, Row, Stat, StatSet, Stats, Tenths, Unit, Value};
 use npcstat_sources::facts::{Fact, Facts};
 use npcstat_sources::reconcile::index::Index;
@@ -93,6 +94,8 @@ impl FieldSummary {
 pub struct Check {
     pub rows: Vec<Row>,
     pub matched: usize,
+    /// Values that agree, and that came from the almanac, so that agreeing proves nothing.
+    pub from_almanac: usize,
     pub tolerance: Tenths,
     pub comparisons: Vec<Comparison>,
     /// Where their levels do not give their own combat level or max hit.
@@ -166,7 +169,7 @@ impl Check {
             }
         }
 
-        let (mut comparisons, mut matched) = (Vec::new(), 0);
+        let (mut comparisons, mut matched, mut from_almanac) = (Vec::new(), 0, 0);
         for (at, (row, theirs)) in rows.iter().zip(&theirs).enumerate() {
             let Some(theirs) = theirs.stats.as_ref().filter(|_| selects(row)) else { continue };
             matched += 1;
@@ -178,6 +181,12 @@ impl Check {
                 else {
                     continue;
                 };
+                if is_equal
+                    && matches!(ours[at].kind_in_table(stat), Kind::Almanac | Kind::Unconfirmed)
+                {
+                    from_almanac += 1;
+                    continue;
+                }
                 let difference = match own.number().zip(other.number()) {
                     _ if is_equal => Some(Tenths::default()),
                     numbers => {
@@ -218,7 +227,7 @@ impl Check {
             }
         }
         let sources = listed(against.iter().map(|file| &file.source));
-        match (matched, comparisons.len()) {
+        match (matched, comparisons.len() + from_almanac) {
             (0, _) => refuse!(
                 "no row of {} matches a monster in {sources}, so nothing was checked; rows match by \
                  id, or by name and combat level",
@@ -228,7 +237,15 @@ impl Check {
                 "{} and {sources} have no field in common, so nothing was checked",
                 table.source
             ),
-            _ => Ok(Self { rows, matched, tolerance, comparisons, contradictions, theirs }),
+            _ => Ok(Self {
+                rows,
+                matched,
+                from_almanac,
+                tolerance,
+                comparisons,
+                contradictions,
+                theirs,
+            }),
         }
     }
 

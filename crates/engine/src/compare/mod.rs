@@ -4,4 +4,5 @@ pub mod check;
 pub mod contradiction;
 pub mod diff;
 pub mod naming;
+pub mod real;
 pub mod values;

@@ -37,9 +37,9 @@ impl Case<'_> {
         self.trusted.row.combat_level().filter(|level| *level > 0 && self.is_fighter)
     }
 
-    /// The values that come from a cache or from `--known`.
+    /// The values that come from a cache, the almanac or `--known`.
     pub fn known(&self) -> StatSet {
-        self.trusted.origins.of_kind(Kind::Known) | self.trusted.origins.of_kind(Kind::Cache)
+        self.trusted.confirmed()
     }
 
     /// The stats on which the user has had their last word.

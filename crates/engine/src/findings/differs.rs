@@ -25,7 +25,14 @@ pub(super) fn doubt(survey: &Survey, case: &mut Case<'_>) {
     }
     let (own, trusted) = (case.line(survey, |_| true), &case.trusted.row.stats);
     for one in case.claims.iter_mut().filter(|one| known.contains(one.claim.stat)) {
-        if agrees(one.claim.stat, one.value, &own, trusted) == Some(false) {
+        let stat = one.claim.stat;
+        let mut at_other_dates = case.trusted.also_true.iter();
+        let is_almanacs = [stat, if stat.is_hit() { Stat::MaxHit } else { stat }]
+            .iter()
+            .any(|stat| case.trusted.kind(*stat) == Some(Kind::Almanac));
+        let was_once_true = is_almanacs
+            && at_other_dates.any(|then| agrees(stat, one.value, &own, then) == Some(true));
+        if agrees(stat, one.value, &own, trusted) == Some(false) && !was_once_true {
             one.doubt = Some(Rule::Differs);
         }
     }

@@ -7,7 +7,7 @@ use super::{Context, Finding, Rule, Subject};
 use crate::plan::{Borrowed, RowId, Survey, can_split};
 use npcstat_core::files::view;
 use npcstat_core::formulas;
-use npcstat_core::stats::{Grade, Kind, Stat, StatSet, Stats, Tenths, Value, name_key};
+use npcstat_core::stats::{Grade, Stat, StatSet, Stats, Tenths, Value, name_key};
 use npcstat_servers::servers::syntax::Path;
 use npcstat_servers::servers::{RecordId, Tree};
 
@@ -135,7 +135,8 @@ pub(super) fn find(context: &Context<'_>, row: RowId) -> Option<Finding> {
     } else {
         1.0
     };
-    let is_safe = wanted.grade == Some(Grade::Exact) && wanted.kind(Stat::Hitpoints) != Kind::Guess;
+    let is_safe =
+        wanted.grade == Some(Grade::Exact) && !wanted.kind(Stat::Hitpoints).is_uncertain();
     Some(Finding { rule: Rule::Missing, row, subject, is_safe, effect })
 }
 

@@ -127,7 +127,7 @@ impl Context<'_> {
                 origin: origin.cloned(),
             };
             let (effect, is_safe) =
-                (self.effect(row, &wrong), origin.is_none_or(|origin| origin.kind != Kind::Guess));
+                (self.effect(row, &wrong), origin.is_none_or(|origin| !origin.kind.is_uncertain()));
             let can_be_guessed = wanted.row.combat_level() <= Some(contradiction::HIGHEST_JUDGED);
             if is_safe
                 || can_be_guessed && (effect >= LEAST_EFFECT_OF_A_GUESS || rule == Rule::Filler)

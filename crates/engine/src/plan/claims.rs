@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::ledger::{Ledger, Standing};
 use super::lock::State;
+use npcstat_core::stats::Kind;
 use npcstat_core::stats::{Stat, StatSet, Stats, Style, Styles, Value};
 use npcstat_servers::servers::mapping::Repeats;
 use npcstat_servers::servers::{Field, FieldId, RecordId};
@@ -171,7 +172,15 @@ impl Ledger {
     /// The server as a table to compare: all that its files hold.
     pub fn contents(&self) -> Facts {
         let mut facts = self.as_facts(|record| self.held(record));
-        for (record, fact) in self.tree.records.iter().zip(&mut facts.facts) {
+        for (id, fact) in self.tree.ids().zip(&mut facts.facts) {
+            for claim in self.held(id) {
+                if let Standing::Ours(Some(Kind::Almanac | Kind::Unconfirmed)) =
+                    self.standing(claim.holder, claim.field)
+                {
+                    fact.verdict.get_or_insert_default().almanac |= claim.stat;
+                }
+            }
+            let record = &self.tree[id];
             // Without a level, an NPC that does not fight would match any monster of its name.
             if record.is_attackable == Some(false) && !fact.stats.has(Stat::CombatLevel) {
                 fact.stats.set_whole(Stat::CombatLevel, 0);

@@ -44,7 +44,7 @@ fn allowed(
     consent: Consent,
     is_new_decision: bool,
 ) -> Result<Action, Reason> {
-    let is_guess = offered == Kind::Guess;
+    let is_guess = offered.is_uncertain();
     let is_decided = offered == Kind::Correction || consent == Consent::Seen;
     let overwrites = consent == Consent::Overwrite && !is_guess;
     match standing {
@@ -301,7 +301,7 @@ impl Planner<'_> {
                 offer.value.styles().is_none_or(|styles| styles.melee_type.is_none())
             }
             _ if now.standing != Standing::Gap || kind == Kind::Correction => false,
-            None => is_cached || kind == Kind::Guess && self.tree[record].implied.contains(id),
+            None => is_cached || kind.is_uncertain() && self.tree[record].implied.contains(id),
             // A level of 1 is one that is not used, and so is a level of 0.
             Some(holder) if holder == record => {
                 field.stat.is_level() && offer.value == Value::Number(Tenths::from_x1(1))
@@ -311,7 +311,7 @@ impl Planner<'_> {
                 let level_of = |row: &RowId| self.wanted[row.0].row.combat_level();
                 self.survey.rows(holder).first().map(level_of) == Some(level_of(&row))
                     && now.value.is_some_and(|value| !field.is_unset(value))
-                    && matches!(kind, Kind::Guess | Kind::Fact)
+                    && (kind.is_uncertain() || kind == Kind::Fact)
             }
         };
         is_needless.then_some(Reason::GivenElsewhere)

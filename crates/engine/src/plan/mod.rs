@@ -198,8 +198,8 @@ impl Plan {
         let mut notes = Vec::new();
         if !gone.is_empty() {
             notes.push(format!(
-                "a source is gone: {}. Its values stay, and only what your other files say is written; give it again \
-                 (--fetch restores downloads), or start afresh with --undo",
+                "a source is gone: {}. Its values stay, and only what your other files say is written; give it again, \
+                 or start afresh with --undo",
                 listed(gone)
             ));
         }

@@ -31,12 +31,14 @@ impl Sources {
     pub fn new(
         lock: &Lock,
         caches: usize,
+        has_almanac: bool,
         facts: &[PathBuf],
         known: &[PathBuf],
         corrections: &[PathBuf],
     ) -> Self {
         let mut sources = Self::default();
         let evidence = &mut sources.evidence;
+        evidence.almanac = has_almanac;
         evidence.cache.extend(
             ["the cache", "the cache with bonuses"].map(String::from).into_iter().take(caches),
         );
@@ -75,6 +77,7 @@ impl Sources {
             (Kind::Guess, _) => Source::Estimate,
             (_, Some(table)) => Source::File(table.clone()),
             (Kind::Cache, _) => Source::Cache,
+            (Kind::Almanac | Kind::Unconfirmed, _) => Source::Almanac,
             _ => match self.inputs.iter().rfind(is_its_input) {
                 Some((.., input)) => Source::File(input.clone()),
                 None => Source::Server,
@@ -115,7 +118,11 @@ impl Sources {
             cache: merge(&now.cache, &earlier.cache),
             facts: merge(&now.facts, &earlier.facts),
             known: merge(&now.known, &earlier.known),
+            almanac: now.almanac || earlier.almanac,
         };
+        if earlier.almanac && !now.almanac {
+            gone.push("the almanac".into());
+        }
         // An export has no evidence but its table, so it misses none.
         (all, if self.table.is_some() { Vec::new() } else { gone })
     }

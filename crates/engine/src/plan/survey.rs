@@ -14,6 +14,8 @@ use super::wanted::with_derived;
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::report::{Concern, Report};
 use npcstat_core::stats::{Kind, StatSet, Value, game_name};
+use npcstat_core::stats::{Row, label_fits};
+use npcstat_servers::servers::Record;
 use npcstat_servers::servers::{FieldId, RecordId, Tree};
 use npcstat_sources::facts::Fact;
 use npcstat_sources::reconcile::index::Index;
@@ -121,6 +123,22 @@ fn served_by(
     rows
 }
 
+/// A record without a name may have a label, which shows when its id is another NPC's in this build.
+fn is_mislabelled(record: &Record, row: &Row, index: &Index<'_>, report: &mut Report) -> bool {
+    let (Some(label), Some(name)) = (&record.label, &row.name) else { return false };
+    // Many labels are the game's internal names, so one counts only if it starts with an NPC's name.
+    let mut starts = label.match_indices('_').map(|(at, _)| &label[..at]).chain([&**label]);
+    let is_another = record.identity.names.is_empty()
+        && !label_fits(label, name)
+        && starts.any(|start| !index.named(start).is_empty());
+    if is_another {
+        let message =
+            format!("{}: {label} is left alone, as its id belongs to {row}", record.identity.place);
+        report.add_for(row, Concern::OtherName, message);
+    }
+    is_another
+}
+
 impl Survey {
     pub fn new(
         ledger: Arc<Ledger>,
@@ -136,8 +154,13 @@ impl Survey {
         let mut records_by_row = vec![SmallVec::new(); index.rows.len()];
         let mut left = vec![None; index.rows.len()];
         for record in tree.ids() {
-            let rows =
+            let mut rows =
                 served_by(&tree[record].identity, index, shares_ids.then_some(&claimed), report);
+            if let Some(row) = rows.first().filter(|_| ledger.locked(record).is_empty())
+                && is_mislabelled(&tree[record], index.rows[row.0], index, report)
+            {
+                rows.clear();
+            }
             for row in &rows {
                 records_by_row[row.0].push(record);
             }

@@ -28,6 +28,9 @@ pub fn draft(root: &Path, project: &Project, loader: &mut Loader) -> Result<Serv
     };
     let mut known = quiet.load_all(&project.known, Loader::load_known)?;
     known.extend(Downloads::of(root).levels(quiet));
+    if known.is_empty() && project.uses_almanac() {
+        known.push(npcstat_sources::almanac::as_facts());
+    }
     loader.inputs.append(&mut quiet.inputs);
     draft::mapping(root, &Witnesses::new(cache.as_ref(), &known), &mut loader.report)
 }

@@ -1,13 +1,11 @@
 //! What a person could give that would improve the estimates most.
 
-use npcstat_core::stats::{Grade, Kind, StatSet};
+use npcstat_core::stats::Grade;
 use npcstat_estimate::EstimatedRow;
 
 /// The one input that would do most for a table.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Help {
-    /// So many monsters have guessed main levels, and none has known ones.
-    KnownLevels(usize),
     /// So many with guessed main levels have no hit.
     Hits(usize),
     /// So many are doubtful, or else rough.
@@ -15,22 +13,14 @@ pub enum Help {
 }
 
 impl Help {
-    pub fn of<'a>(rows: impl Iterator<Item = &'a EstimatedRow> + Clone) -> Option<Self> {
+    pub fn of<'a>(rows: impl Iterator<Item = &'a EstimatedRow>) -> Option<Self> {
         let open: Vec<(&EstimatedRow, Grade)> = rows
-            .clone()
             .map(|row| (row, row.grade()))
             .filter(|(_, grade)| *grade != Grade::Exact)
             .collect();
         let count = |wanted: Grade| open.iter().filter(|(_, grade)| *grade == wanted).count();
         let without_hit = open.iter().filter(|(row, _)| row.max_hit().is_none()).count();
-        let has_known = rows.clone().any(|row| {
-            row.monster.origins.of_kind(Kind::Known).meets(StatSet::LEVELS)
-                || row.source() == "cache"
-        });
         match (count(Grade::Doubtful), count(Grade::Rough)) {
-            _ if !has_known && open.iter().any(|(row, _)| row.monster.row.name.is_some()) => {
-                Some(Self::KnownLevels(open.len()))
-            }
             (doubtful, _) if without_hit > doubtful => Some(Self::Hits(without_hit)),
             (0, 0) => None,
             (0, count) | (count, _) => Some(Self::Corrections(count)),

@@ -15,12 +15,17 @@ use npcstat_core::error::{Result, refuse};
 use npcstat_core::report::{Concern, Report};
 use npcstat_core::stats::Stat;
 use npcstat_core::stats::StatSet;
+use npcstat_core::stats::{Row, family_key};
+use npcstat_decoders::Game;
 use npcstat_estimate::Estimator;
 use npcstat_servers::servers::Tree;
+use npcstat_sources::almanac::Month;
+use npcstat_sources::almanac::Period;
 use npcstat_sources::bestiary::Bestiary;
 use npcstat_sources::facts::Facts;
 use npcstat_sources::facts::table::UNCLEAR_HIT;
 use npcstat_sources::reconcile::gather::Inputs;
+use npcstat_sources::reconcile::real;
 use npcstat_sources::reconcile::{Monster, roster};
 use npcstat_sources::reconcile::{flags::Flags, known, roster::Agreement};
 
@@ -38,6 +43,10 @@ pub(super) struct Knowledge {
     pub known: Vec<Facts>,
     pub estimator: Estimator,
     pub roster: Roster,
+    /// `None` without the almanac.
+    pub period: Option<Period>,
+    /// There is no cache, and the almanac says which monster each id is.
+    pub is_named_by_almanac: bool,
 }
 
 fn can_be_attacked(npc: &Npc) -> bool {
@@ -115,6 +124,28 @@ fn is_own_pack(site: &Site, path: &Path) -> bool {
         && Bestiary::open(path).is_ok_and(|cache| cache.is_packed_by_server())
 }
 
+/// The real game's NPCs that a server's records are about, in place of its cache.
+fn name_from_almanac(site: &Site, tree: &Tree) -> Vec<Monster> {
+    let (mut rows, mut shared_names) = (HashMap::new(), HashSet::new());
+    for identity in tree.records.iter().map(|record| &record.identity) {
+        let name = identity.names.first().filter(|_| !identity.covers_namesakes);
+        for &id in &identity.ids {
+            rows.insert(id, Row { id: Some(id), name: name.cloned(), ..Row::default() });
+        }
+        shared_names.extend(identity.names.iter().filter(|_| identity.covers_namesakes));
+    }
+    let period = Period::of(rows.values(), tree.server().game(), site.project.era);
+    let mut monsters = if period.game.is_some() { real::monsters(period) } else { Vec::new() };
+    monsters.retain(|monster| {
+        let (Some(id), Some(name)) = (monster.row.id, &monster.row.name) else { return false };
+        match rows.get(&id) {
+            Some(own) => own.name.as_deref().is_none_or(|own| family_key(own) == family_key(name)),
+            None => shared_names.contains(name),
+        }
+    });
+    monsters
+}
+
 impl Knowledge {
     /// The NPCs of a server's cache and of its own files. The cache is dropped if it is another game's.
     fn list_servers_npcs(
@@ -147,6 +178,11 @@ impl Knowledge {
             _ => {}
         }
         self.roster.spawned = spawned.unwrap_or_default();
+        let has_levels = identities.clone().any(|identity| identity.stats.has(Stat::CombatLevel));
+        if self.cache.is_none() && !has_levels && site.project.uses_almanac() {
+            cached = name_from_almanac(site, tree);
+            self.is_named_by_almanac = !cached.is_empty();
+        }
         Ok(roster::beside_server(cached, identities))
     }
 
@@ -172,6 +208,13 @@ impl Knowledge {
             let cache = loader.open_with_bonuses(path, site.profile, lender, progress)?;
             npcs = Some(roster::from_cache(&cache)?);
             knowledge.cache = Some(cache);
+        } else if project.facts.is_empty() && extras.flags.is_none() && project.uses_almanac() {
+            let game = if project.era.is_some_and(Month::is_classic) {
+                Game::RuneScape
+            } else {
+                Game::OldSchool
+            };
+            npcs = Some(real::monsters(Period::of([].iter(), Some(game), project.era)));
         }
         facts.extend(loader.load_all(&project.facts, Loader::load)?);
         for path in &project.known {
@@ -197,7 +240,7 @@ impl Knowledge {
         {
             refuse!(
                 "no cache is below {}, and the files of {} give no combat levels; name the cache with \
-                 --cache PATH, or download it with `npcstat fetch cache`",
+                 --cache PATH",
                 site.root.display(),
                 tree.server().name
             );
@@ -212,6 +255,24 @@ impl Knowledge {
             loader.report.forget(UNCLEAR_HIT);
         }
         loader.report.append(about_known);
+        if project.uses_almanac() {
+            let hint = knowledge.monsters.iter().find_map(|monster| monster.game);
+            // The cache dates a server, whatever newer NPCs its files have been given.
+            let is_in_cache = |row: &&Row| {
+                knowledge.cache.as_ref().is_none_or(|cache| {
+                    row.id.is_some_and(|id| {
+                        cache.cache().get(id).is_some_and(|npc| npc.name() == row.name.as_deref())
+                    })
+                })
+            };
+            let rows = knowledge.monsters.iter().map(|monster| &monster.row).filter(is_in_cache);
+            let period = Period::of(rows, hint, project.era);
+            // Direct inversion is asked for to see what the formulas alone give.
+            let withheld =
+                if knowledge.estimator.is_direct() { StatSet::LEVELS } else { StatSet::default() };
+            real::attach(&mut knowledge.monsters, period, withheld);
+            knowledge.period = Some(period);
+        }
         Ok(knowledge)
     }
 
@@ -230,6 +291,7 @@ impl Knowledge {
         Sources::new(
             lock,
             caches,
+            self.period.is_some(),
             &with(&downloads.wiki, &project.facts),
             &with(&downloads.levels, &project.known),
             &project.corrections,

@@ -33,9 +33,11 @@ use npcstat_core::error::{Result, refuse};
 use npcstat_core::files::Turn;
 use npcstat_core::formulas::Rolls;
 use npcstat_core::report::{Report, counted};
+use npcstat_core::stats::Stat;
 use npcstat_core::stats::{Kind, Row, StatSet};
 use npcstat_estimate::EstimatedRow;
 use npcstat_servers::servers::{RecordId, ServerFile};
+use npcstat_sources::almanac::Period;
 use npcstat_sources::bestiary::Bestiary;
 use npcstat_sources::facts::Facts;
 use npcstat_sources::reconcile::index::Index;
@@ -142,6 +144,15 @@ impl Workspace {
         self.knowledge.as_ref()?.cache.as_ref()
     }
 
+    /// The time of the almanac's figures, unless it is left out.
+    pub fn period(&self) -> Option<Period> {
+        self.knowledge.as_ref()?.period
+    }
+
+    pub fn is_named_by_almanac(&self) -> bool {
+        self.knowledge.as_ref().is_some_and(|knowledge| knowledge.is_named_by_almanac)
+    }
+
     pub fn downloads(&self) -> &[PathBuf] {
         self.knowledge.as_ref().map_or(&[], |knowledge| &knowledge.downloads)
     }
@@ -243,6 +254,10 @@ impl Workspace {
                 row.origin(*stat).is_some_and(|origin| origin.file() == own_cache.as_deref())
             };
             wanted.cached = monster.origins.of_kind(Kind::Cache).iter().filter(is_own).collect();
+            // Without its cache, we cannot tell which bonuses the server already gets from there.
+            if knowledge.is_named_by_almanac {
+                wanted.cached = Stat::bonuses().chain([Stat::AttackSpeed]).collect();
+            }
             wanted
         };
         let wanted: Vec<Wanted> = rows.par_iter().enumerate().map(want).collect();
@@ -315,8 +330,11 @@ impl Workspace {
                 || !row.monster.origins.of_kind(Kind::Known).is_empty()
                 || row.monster.claims.iter().any(|claim| claim.origin.kind == Kind::Known)
         });
-        if !has_trusted {
-            notes.push("the rule differs could not judge levels, health or hits, nor unit speeds, as there is no trusted source; add --fetch, or give --known FILE".into());
+        if self.is_named_by_almanac() {
+            notes.push("there is no cache, so names and combat levels are the almanac's; if yours differ, give --cache PATH".into());
+        }
+        if !has_trusted && self.period().is_none() {
+            notes.push("levels, health, hits and speeds were not compared with the real game, as there is no trusted source; leave out --no-almanac, or give --known FILE".into());
         }
         if self.cache().is_none() {
             notes.push("the rule missing could not run, as there is no cache to list the monsters; give --cache PATH".into());

@@ -114,7 +114,7 @@ impl Planned {
                 // A value that is replaced outright needs no converting, and the guess for another
                 // monster of the same record is as good as this one's.
                 let takes_any =
-                    wrong.origin.as_ref().is_none_or(|origin| origin.kind == Kind::Guess);
+                    wrong.origin.as_ref().is_none_or(|origin| origin.kind.is_uncertain());
                 will_have == Some(wrong.expected.plain())
                     || takes_any && will_have != Some(wrong.held.plain())
             }

@@ -15,6 +15,7 @@ use npcstat_core::files::{self, join};
 use npcstat_core::formulas::Rolls;
 use npcstat_core::stats::Grade;
 use npcstat_servers::servers::{self, Server};
+use npcstat_sources::almanac::Month;
 
 pub const NAME: &str = "npcstat.toml";
 pub const CORRECTIONS: &str = "npcstat-corrections.csv";
@@ -36,6 +37,9 @@ pub struct Project {
     pub accept: Vec<Accept>,
     pub ignore: Vec<Rule>,
     pub rolls: Option<Rolls>,
+    /// `None` is yes.
+    pub almanac: Option<bool>,
+    pub era: Option<Month>,
 }
 
 #[derive(Deserialize)]
@@ -47,6 +51,19 @@ impl TryFrom<String> for GradeName {
 
     fn try_from(name: String) -> Result<Self, Self::Error> {
         Grade::named(&name).map(Self).ok_or("must list exact, good, rough or doubtful")
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "toml::Value")]
+struct Era(Month);
+
+impl TryFrom<toml::Value> for Era {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        let year = value.as_integer().map(|year| year.to_string());
+        value.as_str().or(year.as_deref()).unwrap_or_default().parse().map(Self)
     }
 }
 
@@ -65,6 +82,8 @@ struct Stored {
     accept: List<Accept>,
     ignore: List<Rule>,
     rolls: Option<Rolls>,
+    almanac: Option<bool>,
+    era: Option<Era>,
 }
 
 fn quoted_list(words: impl Iterator<Item = impl AsRef<str>>) -> String {
@@ -144,6 +163,8 @@ impl Project {
             accept: stored.accept.0,
             ignore: stored.ignore.0,
             rolls: stored.rolls,
+            almanac: stored.almanac,
+            era: stored.era.map(|era| era.0),
         })
     }
 
@@ -164,7 +185,13 @@ impl Project {
             accept: either(self.accept, other.accept),
             ignore: either(self.ignore, other.ignore),
             rolls: self.rolls.or(other.rolls),
+            almanac: self.almanac.or(other.almanac),
+            era: self.era.or(other.era),
         }
+    }
+
+    pub fn uses_almanac(&self) -> bool {
+        self.almanac != Some(false)
     }
 
     pub fn chosen_server(&self) -> Result<Option<Server>> {
@@ -211,6 +238,12 @@ impl Project {
             } else if key == "cache" {
                 text += "# cache = \"path/to/cache\"\n";
             }
+        }
+        if let Some(era) = self.era {
+            let _ = writeln!(text, "era = \"{era}\"");
+        }
+        if !self.uses_almanac() {
+            text += "almanac = false\n";
         }
         if let Some(rolls) = self.rolls {
             let _ = writeln!(text, "rolls = \"{}\"", rolls.name());

@@ -8,6 +8,7 @@ use super::project::{self, Project};
 use super::{Choice, Planned, Site, Workspace};
 use crate::loader::Loader;
 use npcstat_core::error::{Error, Result};
+use npcstat_sources::almanac::{self, Month};
 
 /// What the user pointed a command at.
 #[derive(Clone)]
@@ -17,6 +18,8 @@ pub struct Request {
     pub profile: Option<Profile>,
     /// A server is looked for even where the flags name monsters and there is no project file.
     pub prefers_server: bool,
+    /// The names or ids that the command will look up.
+    pub sought: Vec<String>,
 }
 
 fn is_in_project(start: &Path) -> bool {
@@ -30,6 +33,10 @@ impl Request {
         self.flags.cache.is_some() || !self.flags.facts.is_empty() || !self.flags.known.is_empty()
     }
 
+    fn is_in_cache(&self) -> bool {
+        npcstat_decoders::Cache::open(&self.start).is_ok()
+    }
+
     /// `None` where there is no server, and an estimate can be made without one.
     fn site(&self, loader: &mut Loader) -> Result<Option<Site>> {
         let wants_server =
@@ -39,11 +46,8 @@ impl Request {
         }
         match Site::find_or_draft(&self.start, &self.flags, loader) {
             Ok(site) => Ok(Some(site)),
-            Err(Error::Unrecognised(_))
-                if self.names_monsters() || npcstat_decoders::Cache::open(&self.start).is_ok() =>
-            {
-                Ok(None)
-            }
+            Err(Error::Unrecognised(_)) if self.names_monsters() || self.is_in_cache() => Ok(None),
+            Err(Error::Unrecognised(_)) if !wants_server && self.flags.uses_almanac() => Ok(None),
             Err(Error::Unrecognised(why)) => Err(Error::Unrecognised(format!(
                 "{why}\nwithout a server, give --cache PATH or --facts FILE"
             ))),
@@ -53,12 +57,19 @@ impl Request {
 
     fn without_server(&self) -> Site {
         let mut project = self.flags.clone().over(Project::corrections_in(&self.start));
-        if !self.names_monsters() {
+        if !self.names_monsters() && self.is_in_cache() {
             project.cache = Some(self.start.clone());
         }
         // With nothing else to name the monsters, the trusted source does.
         if project.cache.is_none() && project.facts.is_empty() {
             project.facts = project.known.clone();
+        }
+        // With only the almanac, a name that Old School lacks is looked for in the game of 2012.
+        let is_classic =
+            |name: &String| name.parse::<u32>().is_err() && !almanac::is_in_old_school(name);
+        if project.cache.is_none() && project.facts.is_empty() && self.sought.iter().any(is_classic)
+        {
+            project.era.get_or_insert(Month::end_of(2012));
         }
         Site::without_server(&self.start, project)
     }

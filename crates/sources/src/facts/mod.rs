@@ -104,6 +104,10 @@ impl Fact {
             Kind::Correction
         } else if verdict.guessed.contains(stat) {
             Kind::Guess
+        } else if verdict.unconfirmed.contains(stat) {
+            Kind::Unconfirmed
+        } else if verdict.almanac.contains(stat) {
+            Kind::Almanac
         } else if stat.is_level() || verdict.borrowed.contains(stat) {
             Kind::Known
         } else if matches!(stat.unit(), Unit::Bonus | Unit::Ticks) {

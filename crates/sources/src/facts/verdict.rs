@@ -44,6 +44,8 @@ pub struct Verdict {
     pub guessed: StatSet,
     pub corrected: StatSet,
     pub borrowed: StatSet,
+    pub almanac: StatSet,
+    pub unconfirmed: StatSet,
     pub grade: Option<Grade>,
     pub formula_max_hit: Option<Tenths>,
     pub set_aside: Vec<SetAside>,

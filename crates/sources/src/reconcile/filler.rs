@@ -284,17 +284,16 @@ pub fn vet<'r>(
                 let own = unsuited.entry(member.fact).or_insert(odd);
                 *own = *own & odd;
             }
+            // In a table, a pasted pair that happens to suit its monster is still only a pasted pair.
+            if pattern.stats.len() == 2 && !source.is_server {
+                unsuited.values_mut().for_each(|stats| *stats = pattern.stats);
+            }
             for (fact, mut stats) in unsuited.into_iter().filter(|(_, stats)| !stats.is_empty()) {
                 records += usize::from(!vetted[fact].filler.covers(stats));
                 if stats.contains(Stat::MaxHit) {
                     stats |= StatSet::HITS;
                 }
                 vetted[fact].filler |= facts[fact].stats.keys() & stats;
-                // The other half of a pasted pair came with it, so it is no evidence, however well it suits.
-                if pattern.stats.len() == 2 && !source.is_server {
-                    vetted[fact].companions |=
-                        facts[fact].stats.keys() & (StatSet::HITS | Stat::Hitpoints);
-                }
             }
             if pattern.stats.len() == 2 {
                 mark_companions(facts, group, &mut vetted);

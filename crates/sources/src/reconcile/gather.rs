@@ -30,7 +30,9 @@ fn drop_levels(source: &mut Facts, report: &mut Report) {
     let mut count = 0;
     for fact in &mut source.facts {
         let levels = (fact.stats.keys() & StatSet::LEVELS) - fact.corrected();
-        count += usize::from(!levels.is_empty());
+        // The almanac gives its own again, so they are not missed.
+        let from_almanac = fact.verdict.as_ref().map(|verdict| verdict.almanac).unwrap_or_default();
+        count += usize::from(!from_almanac.covers(levels));
         fact.stats.remove(levels);
     }
     if count > 0 {

@@ -56,6 +56,10 @@ impl Claim {
 
     pub(super) fn of(kind: Kind, fact: &Fact, stats: Stats) -> Self {
         let origin = fact.origin(stats.keys().iter().next().unwrap_or(Stat::Hitpoints), kind);
+        Self { is_for_one: fact.ids.len() == 1, ..Self::plain(stats, origin) }
+    }
+
+    pub(super) fn plain(stats: Stats, origin: Origin) -> Self {
         Self {
             stats,
             origin,
@@ -63,7 +67,7 @@ impl Claim {
             kept: StatSet::default(),
             accepted: Vec::new(),
             may_echo: StatSet::default(),
-            is_for_one: fact.ids.len() == 1,
+            is_for_one: false,
         }
     }
 }
@@ -77,6 +81,10 @@ pub struct Monster {
     pub origins: Origins,
     /// The weakest first. They take effect when it is settled.
     pub claims: Vec<Claim>,
+    /// What the real game had for it at other dates, which is no mistake either.
+    pub also_true: Vec<Stats>,
+    /// What the real game counts it among, such as `slayer dragon fiery`.
+    pub groups: &'static str,
     pub set_aside: Vec<SetAside>,
     /// What a correction has taken away, and where that stands.
     pub removed: Option<Box<(StatSet, Origin)>>,
@@ -157,7 +165,7 @@ impl Monster {
         let known = self
             .claims
             .iter()
-            .filter(|claim| claim.origin.kind == Kind::Known)
+            .filter(|claim| [Kind::Known, Kind::Almanac].contains(&claim.origin.kind))
             .map(|claim| &claim.stats);
         for trusted in known.chain([&self.row.stats]) {
             let echoes: StatSet = stats
@@ -187,6 +195,13 @@ impl Monster {
     pub fn drop_values(&mut self, stats: StatSet) {
         self.row.stats.remove(stats);
         self.origins.forget(stats);
+    }
+
+    /// The values that are sure enough to call a server's wrong.
+    pub fn confirmed(&self) -> StatSet {
+        self.origins.of_kind(Kind::Known)
+            | self.origins.of_kind(Kind::Cache)
+            | self.origins.of_kind(Kind::Almanac)
     }
 
     pub fn kind(&self, stat: Stat) -> Option<Kind> {

@@ -3,7 +3,7 @@
 
 use super::Monster;
 use npcstat_core::formulas;
-use npcstat_core::stats::{Kind, Stat, Stats, Style, Styles, Tenths};
+use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Style, Styles, Tenths};
 
 const DEFENCES: [Stat; 5] = [
     Stat::StabDefence,
@@ -22,20 +22,38 @@ const LEVEL_OF_A_REDESIGN: f64 = 1.5;
 /// Another style is the main one only if its levels are clearly higher.
 const CLEARLY_HIGHER: f64 = 1.2;
 
+fn cached_defences(monster: &Monster) -> Stats {
+    let is_cached = DEFENCES.iter().any(|stat| monster.kind(*stat) == Some(Kind::Cache));
+    if is_cached { monster.row.stats.only(StatSet::of(&DEFENCES)) } else { Stats::default() }
+}
+
+/// How many of a monster's defence bonuses differ from these, and how many confirm them.
+fn compare_defences(own: &Stats, known: &Stats) -> (usize, usize) {
+    let (mut differing, mut confirming) = (0, 0);
+    for stat in DEFENCES.into_iter().filter(|_| own.keys().meets(StatSet::of(&DEFENCES))) {
+        // A cache leaves out a bonus of 0.
+        let (ours, Some(theirs)) = (own.get(stat).unwrap_or_default(), known.get(stat)) else {
+            continue;
+        };
+        differing += usize::from(ours != theirs);
+        confirming += usize::from(ours == theirs && ours != Tenths::default());
+    }
+    (differing, confirming)
+}
+
+/// How many defence bonuses differ, or `None` if that shows `known` to be another monster.
+pub fn distance_between(own: &Stats, known: &Stats) -> Option<usize> {
+    Some(compare_defences(own, known).0).filter(|differing| *differing < DEFENCES_OF_A_REDESIGN)
+}
+
+pub(super) fn distance(monster: &Monster, known: &Stats) -> Option<usize> {
+    distance_between(&cached_defences(monster), known)
+}
+
 /// What shows that `known` is another monster, if anything does.
 pub(super) fn difference(monster: &Monster, known: &Stats) -> Option<&'static str> {
-    let own = &monster.row.stats;
-    let (mut differing, mut confirming) = (0, 0);
-    if DEFENCES.iter().any(|stat| monster.kind(*stat) == Some(Kind::Cache)) {
-        for stat in DEFENCES {
-            // A cache leaves out a bonus of 0.
-            let (ours, Some(theirs)) = (own.get(stat).unwrap_or_default(), known.get(stat)) else {
-                continue;
-            };
-            differing += usize::from(ours != theirs);
-            confirming += usize::from(ours == theirs && ours != Tenths::default());
-        }
-    }
+    let (own, (differing, confirming)) =
+        (&monster.row.stats, compare_defences(&cached_defences(monster), known));
     if differing >= DEFENCES_OF_A_REDESIGN {
         return Some("other defence bonuses");
     }
@@ -62,7 +80,7 @@ pub(super) fn redesign(monster: &Monster, known: &Stats) -> Option<&'static str>
 
 /// A table with room for one hit may give that of a lesser style. The main style is the one that
 /// the levels show, and the hit stays with its own.
-pub(super) fn settle_main_style(stats: &mut Stats) {
+pub fn settle_main_style(stats: &mut Stats) {
     let (Some(styles), Some(strongest)) = (stats.styles, formulas::strongest_style(stats)) else {
         return;
     };

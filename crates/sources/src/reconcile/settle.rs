@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::{Monster, Relative, Relatives, corrections, known, trust};
+use super::{Monster, Relative, Relatives, corrections, known, real, trust};
 use crate::facts::Facts;
 use npcstat_core::stats::{Kind, Origin, Row, Stat, StatSet, family_key};
 
@@ -14,6 +14,7 @@ impl Monster {
         for claim in &claims {
             match claim.origin.kind {
                 Kind::Correction => corrections::apply(self, claim),
+                Kind::Almanac | Kind::Unconfirmed => real::fill(self, claim),
                 _ => known::lend(self, claim),
             }
         }

@@ -10,7 +10,7 @@
  * @typedef {typeof comparisons[number]} Comparison
  */
 
-/** @type {{title: string, tolerance: number, matched: number, levels: string[], summary: FieldSummary[],
+/** @type {{title: string, tolerance: number, matched: number, fromAlmanac: number, levels: string[], summary: FieldSummary[],
  *   monsters: Monster[], contradictions: Contradiction[]}} */
 const data = JSON.parse(find("#data").textContent ?? "");
 const names = data.monsters.map((monster) => folded(`${monster.name ?? ""}\n${monster.theirName ?? ""}`));
@@ -105,7 +105,8 @@ function showSummary() {
   document.title = find("#title").textContent = data.title;
   find("#verdict").textContent =
     `${counted(data.matched, "monster")} matched. Of ${counted(total("compared"), "value")}, ` +
-    `${total("compared") - total("within_tolerance")} are outside the tolerance of ${data.tolerance}. Identical monsters are shown once.`;
+    `${total("compared") - total("within_tolerance")} are outside the tolerance of ${data.tolerance}. Identical monsters are shown once.` +
+    (data.fromAlmanac > 0 ? ` Set apart: ${counted(data.fromAlmanac, "value")} that came from the almanac, whose agreement proves nothing.` : "");
   for (const field of data.summary) {
     const row = add(find("#summary tbody"), "tr");
     const shares = [field.exact, field.within_tolerance, field.in_interval].map((count) =>

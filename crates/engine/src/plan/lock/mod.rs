@@ -43,6 +43,7 @@ impl Input {
 pub enum Source {
     /// The estimator, or a source that an old lock did not name.
     Estimate,
+    Almanac,
     Cache,
     /// What a person wrote elsewhere in the server.
     Server,
@@ -55,6 +56,7 @@ impl Source {
     pub fn name(&self) -> Option<&str> {
         match self {
             Self::Estimate | Self::Conversion => None,
+            Self::Almanac => Some("almanac"),
             Self::Cache => Some("cache"),
             Self::Server => Some("server"),
             Self::File(input) => Some(&input.name),
@@ -227,6 +229,7 @@ impl Locked {
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct InputNames {
+    pub almanac: bool,
     pub cache: Vec<String>,
     pub facts: Vec<String>,
     pub known: Vec<String>,

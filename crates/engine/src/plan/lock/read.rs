@@ -109,6 +109,7 @@ impl StoredEntry {
         };
         match (self.file.as_deref(), self.source.as_deref(), kind) {
             (Some(name), ..) => file(name),
+            (_, Some("almanac"), Some(Kind::Almanac | Kind::Unconfirmed)) => Source::Almanac,
             (_, Some("cache"), Some(Kind::Cache)) => Source::Cache,
             (_, Some("server"), Some(Kind::Fact)) => Source::Server,
             (_, Some(name), _) => file(name),

@@ -111,6 +111,9 @@ impl Header {
         if let Some(home) = &self.home {
             let _ = writeln!(text, "home = {}", quoted(home));
         }
+        if self.sources.almanac {
+            text += "sources.almanac = true\n";
+        }
         for (role, names) in [
             ("cache", &self.sources.cache),
             ("facts", &self.sources.facts),

@@ -185,6 +185,7 @@ impl History {
             cache: Some(sample("cache")),
             known: Vec::from_iter(run.has_known.then(|| sample("wiki/old-school-levels.csv"))),
             accept: Vec::from_iter(run.accepts.then_some(Accept::All)),
+            almanac: Some(false),
             ..Project::default()
         };
         Site::find(self.folder.path(), &flags, "--server")

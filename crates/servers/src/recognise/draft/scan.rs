@@ -192,11 +192,7 @@ impl<'a> Scan<'a> {
             self.read
         );
         if !with_ids.is_empty() {
-            let cure = if has_levels {
-                ""
-            } else {
-                "; true levels would help, with --fetch or --known FILE"
-            };
+            let cure = if has_levels { "" } else { "; true levels would help, with --known FILE" };
             let names = listed(with_ids.iter().take(3));
             text +=
                 &format!("\n  {names}: records with ids, and no value that is surely a stat{cure}");

@@ -313,6 +313,10 @@ fn read_text(
             verdict.get_or_insert_default().corrected = stat_list(text)?
         }
         Column::Borrowed if is_ours => verdict.get_or_insert_default().borrowed = stat_list(text)?,
+        Column::Almanac if is_ours => verdict.get_or_insert_default().almanac = stat_list(text)?,
+        Column::Unconfirmed if is_ours => {
+            verdict.get_or_insert_default().unconfirmed = stat_list(text)?
+        }
         Column::Grade if is_ours => verdict.get_or_insert_default().grade = Grade::named(text),
         Column::Notes if is_ours => verdict.get_or_insert_default().read_notes(text),
         Column::Source if text.eq_ignore_ascii_case("estimated") => {
