@@ -37,7 +37,7 @@ fn each_id_has_its_own_version_and_each_era_its_own_figures() {
     };
     assert_eq!(with("2022-09"), ["17 50", "52 155", "59 280"]);
     assert_eq!(with("2026")[0], "17 0");
-    scratch.run("estimate --facts ids.csv --era 1999").exits(2).says("a year from 2004");
+    scratch.run("estimate --facts ids.csv --era 1999").exits(2).says("a year from 2001");
 }
 
 #[test]
@@ -96,7 +96,11 @@ fn check_sets_apart_what_came_from_the_almanac() {
 fn a_server_without_a_cache_gets_its_names_from_the_almanac() {
     let scratch = Scratch::with_almanac();
     std::fs::remove_dir_all(scratch.path("sample-server/data/cache")).unwrap();
-    scratch.edit("sample-server/data/npcs/combatdefs/abyssal_demon.json", "1500", "1700");
+    scratch.edit(
+        "sample-server/data/npcs/combatdefs/abyssal_demon.json",
+        "\"hitpoints\": 1,",
+        "\"hitpoints\": 1700,",
+    );
     let run = scratch
         .run("audit sample-server")
         .exits(1)
@@ -112,7 +116,7 @@ fn a_server_without_a_cache_gets_its_names_from_the_almanac() {
 fn a_first_sync_refreshes_earlier_guesses_and_the_project_can_say_no() {
     let scratch = Scratch::with_almanac();
     scratch.run("sync sample-server --no-almanac --write").exits(0);
-    scratch.run("sync sample-server --check").exits(1).prints("era     RuneScape of 2011");
+    scratch.run("sync sample-server --check").exits(1).prints("era     RuneScape of 2012");
     scratch.write("sample-server/npcstat.toml", "npcstat_project = 1\nalmanac = false\n");
     scratch.run("sync sample-server --check").exits(0);
     scratch.write("sample-server/npcstat.toml", "npcstat_project = 1\nera = 2009\n");

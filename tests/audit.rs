@@ -23,13 +23,16 @@ fn a_finding_has_its_place_and_what_the_file_should_say() {
     let scratch = sample();
     let before = scratch.edit(PALADIN, "570", "5700").files("sample-server");
     let run = scratch.run(&format!("{AUDIT} --id 20")).exits(1);
-    assert!(run.out.starts_with("id,name,combat_level,rule,field,held,expected,source,safe,effect,file,line,key,should_read,reason\n"));
+    assert!(run.out.starts_with("id,name,combat_level,rule,field,held,expected,source,safe,effect,file,line,key,should_read,reason,custom,in_play\n"));
     assert_eq!(
         cells(&run.rows()[0], "rule field held expected safe line key should_read"),
-        "differs hitpoints 570 57 true 3 hitpoints 570"
+        "differs hitpoints 570 57 false 3 hitpoints 570"
     );
     assert!(scratch.files("sample-server") == before);
-    scratch.run(&format!("{} --accept safe --write", AUDIT.replace("audit", "sync"))).exits(0);
+    let sync = AUDIT.replace("audit", "sync");
+    scratch.run(&format!("{sync} --accept safe --write")).exits(0);
+    scratch.run(&format!("{AUDIT} --id 20")).exits(1);
+    scratch.run(&format!("{sync} --accept differs --write")).exits(0);
     scratch.run(&format!("{AUDIT} --id 20")).exits(0);
 }
 
@@ -40,7 +43,7 @@ fn with_no_other_source_a_value_is_judged_by_its_own_levels() {
     let run = scratch
         .run("audit sample-server --id 49")
         .exits(1)
-        .says("differs could not judge")
+        .says("were not compared with the real game")
         .says("--known FILE");
     assert_eq!(cells(&run.rows()[0], "rule field safe"), "contradiction hitpoints false");
 }
@@ -50,7 +53,9 @@ fn nothing_is_derived_from_a_doubted_value() {
     let scratch = sample();
     let path = "sample-server/data/npcs/combatdefs/abyssal_demon.json";
     scratch.write(path, r#"{"ids": [1615], "combatLevels": {"ATTACK": 300, "STRENGTH": 300, "DEFENSE": 5, "RANGE": 1, "MAGE": 1}}"#);
-    assert_eq!(findings(&scratch, &format!("{AUDIT} --id 1615"), "rule").len(), 3);
+    let mut rules = findings(&scratch, &format!("{AUDIT} --id 1615"), "rule");
+    rules.sort();
+    assert_eq!(rules, ["differs", "differs", "differs", "gap", "gap"]);
     scratch.run(&format!("{} --write", AUDIT.replace("audit", "sync"))).exits(0);
     let record: serde_json::Value = serde_json::from_str(&scratch.read(path)).unwrap();
     assert!(
@@ -78,13 +83,14 @@ fn a_combat_level_that_a_designer_set_is_no_mistake() {
         "known.csv",
         "id,name,level,hp,attack,strength,defence\n3,Hydra,194,300,100,100,100\n",
     );
-    scratch.run("audit own --known known.csv").exits(0);
+    assert_eq!(findings(&scratch, "audit own --known known.csv", "rule field"), ["gap max_hit"; 4]);
 }
 
 #[test]
 fn keep_and_ignore_silence_a_finding_and_an_idle_keep_is_reported() {
     let scratch = sample();
     scratch.edit(PALADIN, "570", "5700").write("keep.csv", "id,hp,defence\n20,keep,keep\n");
+    scratch.write("sample-server/npcstat.toml", "npcstat_project = 1\nignore = [\"gap\"]\n");
     scratch
         .run(&format!("{AUDIT} --id 20 --corrections keep.csv"))
         .exits(0)
@@ -97,7 +103,10 @@ fn keep_and_ignore_silence_a_finding_and_an_idle_keep_is_reported() {
         .exits(0);
     assert!(scratch.read(PALADIN).contains("5700"));
     scratch
-        .write("sample-server/npcstat.toml", "npcstat_project = 1\nignore = [\"differs\"]\n")
+        .write(
+            "sample-server/npcstat.toml",
+            "npcstat_project = 1\nignore = [\"gap\", \"differs\"]\n",
+        )
         .run(&format!("{AUDIT} --id 20"))
         .exits(0);
     scratch

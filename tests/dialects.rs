@@ -47,7 +47,7 @@ fn records(changes: &[(u8, Operand, f64)], terminator: u8, seed: u64) -> Vec<Vec
         let mut record = Vec::new();
         for &(number, operand, share) in &opcodes {
             let count = random.random_range(1..5);
-            let noise: Vec<u8> = (0..32).map(|_| random.random()).collect();
+            let noise: Vec<u8> = (0..32).map(|_| random.random::<u8>()).collect();
             let payload = match (number, operand) {
                 (2, _) => [name(id).as_bytes(), &[terminator]].concat(),
                 (95, _) => (id as u16).to_be_bytes().to_vec(),
@@ -138,7 +138,7 @@ fn of_two_operands_that_fit_the_one_that_keeps_the_stats_is_taken() {
 fn random_bytes_are_refused_with_what_was_tried() {
     let mut random = Random::seed_from_u64(1);
     let noise: Vec<Vec<u8>> =
-        (0..500).map(|_| (0..60).map(|_| random.random()).collect()).collect();
+        (0..500).map(|_| (0..60).map(|_| random.random::<u8>()).collect()).collect();
     packed(&noise, 0).run("dump own").exits(2).says("tried headers");
     let closed: Vec<Vec<u8>> = noise.iter().map(|record| [record, &[0][..]].concat()).collect();
     packed(&closed, 0).run("dump own").exits(2).says("tried headers");

@@ -7,6 +7,7 @@ mod audit;
 mod caches;
 mod check;
 mod consent;
+mod custom;
 mod damage;
 mod design;
 mod dialects;

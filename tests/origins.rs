@@ -192,7 +192,7 @@ fn filler_is_found_from_the_data_and_honest_repeats_stay() {
     let run = scratch
         .run("estimate cache --facts facts.csv")
         .exits(0)
-        .says("filler in 23 records")
+        .says("filler in 50 records")
         .says("hitpoints 73 with max_hit 7");
     let rows = run.rows();
     assert!(rows[196]["guessed"].contains("hitpoints") && rows[196]["max_hit"].is_empty());

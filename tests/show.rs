@@ -39,7 +39,7 @@ fn in_a_project_it_shows_the_servers_values_too() {
     let scratch = Scratch::new();
     let run =
         Run::of(scratch.command("show armoured zombie").current_dir(scratch.path("sample-server")));
-    run.exits(0).prints("server").prints("finding: max_hit is 86");
+    run.exits(0).prints("server").prints("finding: max hit is 86");
 }
 
 #[test]

@@ -185,7 +185,7 @@ fn init_saves_what_was_found_and_sync_reads_it_from_a_subfolder() {
     assert_eq!(held(&scratch, "paladin", "/combatLevels/DEFENSE"), 46);
 
     scratch.edit("sample-server/npcstat.toml", "facts =", "fatcs =");
-    below("sync").exits(2).says("line 9: fatcs: unknown field").says("`facts`");
+    below("sync").exits(2).says("line 10: fatcs: unknown field").says("`facts`");
     scratch.edit("sample-server/npcstat.toml", "project = 1", "project = 2");
     below("sync").exits(2).says("update npcstat");
 }

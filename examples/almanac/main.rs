@@ -1,6 +1,7 @@
 //! Compiles the almanac's files from a folder of real data:
 //! `cargo run --release --example almanac -- DATA crates/sources/almanac`
 
+mod bases;
 mod old_school;
 mod runescape;
 
@@ -48,5 +49,6 @@ fn main() -> Result<()> {
     let (text, classics) = old_school::compile(&data.join("almanac"))?;
     fs::write(out.join("old-school.tsv"), text)?;
     fs::write(out.join("runescape.tsv"), runescape::compile(&data, &classics)?)?;
+    fs::write(out.join("bases.tsv"), bases::compile(&data)?)?;
     Ok(())
 }

@@ -58,6 +58,10 @@ fn read_hit(text: &str, has_dragonfire: bool, stats: &mut Stats) {
     {
         return;
     }
+    // Even a spell does not hit for more than any player has, and more than the caster has too.
+    if hit > 121 && Some(hit) > stats.whole(Stat::Hitpoints) {
+        return;
+    }
     let main = style.unwrap_or(listed.main);
     stats.styles = Styles::of([main].into_iter().chain(listed.iter()));
     stats.styles.iter_mut().for_each(|styles| styles.melee_type = listed.melee_type);

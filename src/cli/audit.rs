@@ -8,19 +8,26 @@ use super::choices::{Consent, Fetching, Inputs};
 use super::session::Session;
 use crate::output::findings;
 use npcstat_core::error::Result;
+use npcstat_core::error::refuse;
 use npcstat_core::report::{Concern, counted};
+use npcstat_engine::findings::{Finding, Rule};
 use npcstat_engine::workspace::Workspace;
+use npcstat_engine::workspace::{Planned, project::CORRECTIONS};
 use npcstat_tables::Format;
 
 /// List the values of a server that are wrong, the worst first
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   npcstat audit my-server
-  npcstat audit --spawned -o findings.xlsx")]
+  npcstat audit --spawned -o findings.xlsx
+  npcstat audit --since origin/main")]
 pub(super) struct Args {
     /// The server's folder
     #[arg(default_value = ".")]
     root: PathBuf,
+    /// Only what is new since this Git revision or older copy, and fights that changed by half
+    #[arg(long, value_name = "REVISION|FOLDER")]
+    since: Option<PathBuf>,
     #[command(flatten)]
     filter: ServerFilter,
     #[command(flatten)]
@@ -31,45 +38,94 @@ pub(super) struct Args {
     output: Output,
 }
 
+fn write_for_people(args: &Args, planned: &Planned, session: &Session) -> Result<()> {
+    let lines = findings::lines(planned);
+    let customs = if args.since.is_none() { findings::customs(planned) } else { Vec::new() };
+    let mut tables = Vec::new();
+    tables
+        .extend((!lines.is_empty()).then(|| findings::table_for_people(planned, &lines).aligned()));
+    tables.extend(
+        (!customs.is_empty()).then(|| findings::table_of_customs(planned, &customs).aligned()),
+    );
+    args.output.write_with(session, |out| out.write_all(tables.join("\n").as_bytes()))
+}
+
+/// The command to run next, with what it will do.
+fn next_step(found: &[&Finding]) -> Option<String> {
+    let count =
+        |test: &dyn Fn(&Finding) -> bool| found.iter().filter(|finding| test(finding)).count();
+    Some(match (count(&Finding::is_safe_to_accept), count(&|finding| finding.rule == Rule::Gap)) {
+        _ if found.is_empty() => return None,
+        _ if count(&|finding| finding.rule == Rule::Changed) > 0 => {
+            format!("if a change was meant, put its new value into {CORRECTIONS}")
+        }
+        (0, 0) => "`npcstat review`, to decide about each".into(),
+        (0, gaps) => format!("`npcstat sync --diff`, to fill {}", counted(gaps, "gap")),
+        (safe, _) => format!(
+            "`npcstat sync --accept safe --diff`, to fill the gaps and fix {} that nobody chose",
+            counted(safe, "value")
+        ),
+    })
+}
+
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let for_people = args.output.format()? == Format::Table;
     let site = args.inputs.site(&args.root, &Consent::default(), session)?;
     args.fetching.run(&site, session)?;
     let workspace = Workspace::open_with_evidence(site, &mut session.loader)?;
     let selects = args.filter.selector();
-    let planned = workspace.plan(args.filter.choice(&selects), &mut session.loader.report)?;
+    let mut planned = workspace.plan(args.filter.choice(&selects), &mut session.loader.report)?;
+    workspace.add_gaps(&mut planned);
+    let outlook = planned.outlook();
+    if outlook.monsters == 0 {
+        refuse!(
+            "no monster that fights was found, so nothing was checked; check the filters, or the mapping's `attackable` and `id`"
+        );
+    }
+    if let Some(since) = &args.since {
+        workspace.keep_what_is_new(&mut planned, since, &session.loader)?;
+    }
     // Nothing is written here, so what could not be written is beside the point.
     session.loader.report.forget_concerns(&[
         Concern::HeldBack,
         Concern::SharedRecord,
         Concern::Unwritten,
     ]);
-    let (plan, found) = (&planned.plan, &planned.findings);
-    if !for_people {
+    if for_people {
+        write_for_people(args, &planned, session)?;
+    } else {
         args.output.write(&findings::table(&planned), session)?;
-    } else if !found.is_empty() {
-        args.output
-            .write(&findings::table_for_people(plan, &findings::grouped(plan, found)), session)?;
     }
-    if let Some(period) = workspace.period() {
-        session.summarise(format!("note: compared with {period}; change that with --era"));
-    }
-    for note in workspace.draft_note().into_iter().chain(workspace.rules_not_run(&planned)) {
+
+    let period =
+        workspace.period().map(|period| format!("compared with {period}; change that with --era"));
+    let notes = period
+        .into_iter()
+        .chain(planned.scaling.note())
+        .chain(workspace.draft_note())
+        .chain(workspace.rules_not_run(&planned));
+    for note in notes {
         session.summarise(format!("note: {note}"));
     }
-    let wrong: HashSet<_> = found.iter().map(|finding| finding.row).collect();
-    let safe = found.iter().filter(|finding| finding.is_safe).count();
-    let cure = if safe > 0 {
-        format!("; `npcstat sync --accept safe --diff` fixes {safe}")
-    } else {
-        String::new()
-    };
     session.summarise(format!(
-        "{} in {} of {}{cure}",
-        counted(found.len(), "finding"),
-        wrong.len(),
-        counted(planned.outlook().monsters, "monster")
+        "not checked: respawn times, poison, aggression, animations and drops; {} had no real figures to compare with",
+        counted(outlook.unchecked, "monster")
     ));
+    let found: Vec<&Finding> =
+        planned.findings.iter().filter(|finding| !finding.is_custom).collect();
+    let wrong: HashSet<_> = found.iter().map(|finding| finding.row).collect();
+    let custom =
+        if outlook.custom > 0 { format!(", and {} custom", outlook.custom) } else { String::new() };
+    let noun = if args.since.is_some() { "new finding" } else { "finding" };
+    session.summarise(format!(
+        "{} in {} of {}{custom}",
+        counted(found.len(), noun),
+        wrong.len(),
+        counted(outlook.monsters, "monster")
+    ));
+    if let Some(step) = next_step(&found) {
+        session.summarise(format!("next: {step}"));
+    }
     session.differs = !found.is_empty();
     std::mem::forget((planned, workspace));
     Ok(())

@@ -11,7 +11,7 @@ use npcstat_core::error::Result;
 use npcstat_core::report::printable;
 use npcstat_core::report::{counted, listed};
 use npcstat_core::stats::{Grade, Row};
-use npcstat_engine::findings::{Finding, Rule};
+use npcstat_engine::findings::{Accept, Finding, Rule};
 use npcstat_engine::plan::{Action, Plan, Reason};
 use npcstat_engine::workspace::Help;
 use npcstat_engine::workspace::{Planned, Workspace};
@@ -186,8 +186,11 @@ impl Summary<'_> {
             }
         }
         if let Some(period) = self.workspace.period().filter(|_| !self.planned.plan.is_undo) {
-            let how =
-                if period.is_given { "" } else { ", going by its NPCs; change that with --era" };
+            let how = if period.is_given {
+                ""
+            } else {
+                ", going by its base and its NPCs; change that with --era"
+            };
             writeln!(text, "era     {period}{how}")?;
         }
         let inputs = self
@@ -211,11 +214,14 @@ impl Summary<'_> {
             "\nmonsters that are right: {} of {} now, and {} after this plan",
             outlook.right_now, outlook.monsters, outlook.right_after
         )?;
+        if outlook.custom > 0 && !self.workspace.site.project.accept.contains(&Accept::Custom) {
+            writeln!(text, "custom monsters, whose own values stay: {}", outlook.custom)?;
+        }
         let open: Vec<_> = planned
             .findings
             .iter()
             .zip(planned.fixed())
-            .filter(|(_, is_fixed)| !is_fixed)
+            .filter(|(finding, is_fixed)| !is_fixed && !finding.is_custom)
             .map(|(finding, _)| finding)
             .collect();
         if open.is_empty() {
@@ -237,7 +243,7 @@ impl Summary<'_> {
             )?;
         }
         if !waiting.is_empty() {
-            let safe = waiting.iter().filter(|finding| finding.is_safe).count();
+            let safe = waiting.iter().filter(|finding| finding.is_safe_to_accept()).count();
             let safe =
                 if safe > 0 { format!("--accept safe fixes {safe}, and ") } else { String::new() };
             writeln!(

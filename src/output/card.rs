@@ -63,6 +63,9 @@ fn why(row: &EstimatedRow) -> String {
     }
     let main = row.stats().style().unwrap_or(Style::Melee).main_levels();
     match (row.guessed() & main).iter().collect::<Vec<_>>() {
+        none if none.is_empty() && row.grade() != npcstat_core::stats::Grade::Exact => {
+            format!("its levels give a combat level of {}", row.estimate.combat_level())
+        }
         none if none.is_empty() => "none of its main levels is a guess".into(),
         guessed if row.max_hit().is_some() => {
             format!("{} estimated, with its hit to go by", listed(guessed))

@@ -3,38 +3,52 @@
 use std::collections::HashMap;
 
 use npcstat_core::report::counted;
+use npcstat_core::stats::Tenths;
 use npcstat_core::stats::{Place, Row, Stat, Value};
 use npcstat_engine::findings::{Finding, Rule, Subject, Wrong};
 use npcstat_engine::plan::Plan;
+use npcstat_engine::plan::RowId;
 use npcstat_engine::workspace::Planned;
 use npcstat_tables::{Cell, Table};
 
-const COLUMNS: &str = "id name combat_level rule field held expected source safe effect file line key should_read reason";
-const COLUMNS_FOR_PEOPLE: [&str; 8] =
-    ["effect", "monster", "level", "rule", "field", "held", "expected", "where"];
+const COLUMNS: &str = "id name combat_level rule field held expected source safe effect file line key should_read reason custom in_play";
 
 fn is_guess(wrong: &Wrong) -> bool {
     wrong.origin.as_ref().is_some_and(|origin| origin.kind.is_uncertain())
 }
 
+/// What the server has, unless that is nothing at all.
+fn held(finding: &Finding) -> Option<Value> {
+    let held = finding.wrong()?.held.plain();
+    (finding.rule != Rule::Gap || held != Value::Number(Tenths::default())).then_some(held)
+}
+
+/// Such as `hitpoints is 1, and should be 60`.
+pub(crate) fn fault(finding: &Finding) -> String {
+    let wrong = match &finding.subject {
+        Subject::Value(wrong) => wrong,
+        Subject::NoRecord => return "it has no record of its stats".into(),
+        Subject::SharedRecord(_) => return "it shares the record of another monster".into(),
+    };
+    let (stat, expected) = (wrong.stat.column().replace('_', " "), wrong.expected.plain());
+    let hedge = if is_guess(wrong) { "about " } else { "" };
+    match held(finding) {
+        Some(held) if finding.rule == Rule::Changed => {
+            format!("{stat} went from {expected} to {held}")
+        }
+        Some(_) if finding.rule == Rule::Gap => {
+            format!("{stat} is a placeholder, and should be {hedge}{expected}")
+        }
+        Some(held) => format!("{stat} is {held}, and should be {hedge}{expected}"),
+        None => format!("{stat} is not set, and should be {hedge}{expected}"),
+    }
+}
+
 /// Such as `hitpoints is 1, and should be 60 (differs, a fight is 9.3 times off)`.
 pub(crate) fn describe(finding: &Finding) -> String {
-    let what = match &finding.subject {
-        Subject::Value(wrong) => {
-            let hedge = if is_guess(wrong) { "about " } else { "" };
-            format!(
-                "{} is {}, and should be {hedge}{}",
-                wrong.stat,
-                wrong.held.plain(),
-                wrong.expected.plain()
-            )
-        }
-        Subject::NoRecord => "it has no record".into(),
-        Subject::SharedRecord(_) => "it shares the record of another monster".into(),
-    };
     let times =
         if finding.effect > 100.0 { "over 100".into() } else { format!("{:.1}", finding.effect) };
-    format!("{what} ({}, a fight is {times} times off)", finding.rule)
+    format!("{} ({}, a fight is {times} times off)", fault(finding), finding.rule)
 }
 
 fn place(plan: &Plan, finding: &Finding) -> Option<Place> {
@@ -45,8 +59,9 @@ fn place(plan: &Plan, finding: &Finding) -> Option<Place> {
     }
 }
 
-fn source(wrong: &Wrong) -> String {
+fn source(rule: Rule, wrong: &Wrong) -> String {
     match &wrong.origin {
+        None if rule == Rule::Changed => "before".into(),
         None => "converted".into(),
         Some(origin) => origin.place.as_ref().map_or("estimate".into(), Place::short),
     }
@@ -66,10 +81,10 @@ pub(crate) fn table(planned: &Planned) -> Table<'_> {
             row.stats.get(Stat::CombatLevel).into(),
             finding.rule.name().into(),
             wrong.map(|wrong| wrong.stat.column()).into(),
-            wrong.map(|wrong| wrong.held.plain()).into(),
+            held(finding).into(),
             wrong.map(|wrong| wrong.expected.plain()).into(),
-            wrong.map(source).into(),
-            Cell::flag(finding.is_safe),
+            wrong.map(|wrong| source(finding.rule, wrong)).into(),
+            Cell::flag(finding.is_safe_to_accept()),
             Cell::Decimal(finding.effect, 2),
             place.as_ref().map(|place| place.file_name().to_owned()).into(),
             place.and_then(|place| place.line_number()).into(),
@@ -77,40 +92,50 @@ pub(crate) fn table(planned: &Planned) -> Table<'_> {
             should_read
                 .map(|text| text.parse::<i64>().map_or_else(|_| text.into(), Cell::whole))
                 .into(),
-            (!is_fixed(finding)).then(|| planned.reason(finding).text()).into(),
+            (!is_fixed(finding) && finding.rule != Rule::Changed)
+                .then(|| planned.reason(finding).text())
+                .into(),
+            planned.custom(finding.row).map(|why| why.to_string()).into(),
+            planned.is_in_play(finding.row).map(Cell::flag).into(),
         ]
     })
 }
 
-/// What findings share that stand on one line for people.
-#[derive(PartialEq, Eq, Hash)]
-enum Likeness<'a> {
-    /// Values in another unit are one fault, however many there are.
-    Pattern(Stat),
-    Monster(&'a Option<String>, Option<i64>, Rule, Option<(Stat, Value, Value)>),
+/// One line for people: a monster's worst finding, with the NPCs that are just like it.
+pub(crate) struct Line<'a> {
+    worst: &'a Finding,
+    /// How many other findings it has.
+    others: usize,
+    npcs: usize,
 }
 
-/// The findings that stand on each line, in the order of the first of them.
-pub(crate) fn grouped<'a>(plan: &'a Plan, findings: &'a [Finding]) -> Vec<Vec<&'a Finding>> {
-    let (mut lines, mut by_likeness): (Vec<Vec<&Finding>>, _) = (Vec::new(), HashMap::new());
-    for finding in findings {
-        let row = &plan.wanted[finding.row.0].row;
-        let likeness = match finding.wrong() {
-            Some(wrong) if finding.rule == Rule::Unit => {
-                Likeness::Pattern(if wrong.stat.is_hit() { Stat::MaxHit } else { wrong.stat })
-            }
-            wrong => Likeness::Monster(
-                &row.name,
-                row.combat_level(),
-                finding.rule,
-                wrong.map(|wrong| (wrong.stat, wrong.held, wrong.expected)),
-            ),
-        };
-        let line = *by_likeness.entry(likeness).or_insert(lines.len());
-        if line == lines.len() {
-            lines.push(Vec::new());
+/// Values in another unit are one line, however many monsters have them. Custom monsters get none.
+pub(crate) fn lines(planned: &Planned) -> Vec<Line<'_>> {
+    let (mut lines, mut by_likeness) = (Vec::<Line<'_>>::new(), HashMap::new());
+    let mut add = |likeness, worst, others| {
+        let at = *by_likeness.entry(likeness).or_insert(lines.len());
+        if at == lines.len() {
+            lines.push(Line { worst, others, npcs: 0 });
         }
-        lines[line].push(finding);
+        lines[at].npcs += 1;
+    };
+    for of_monster in planned.findings.chunk_by(|a, b| a.row == b.row) {
+        let row = &planned.plan.wanted[of_monster[0].row.0].row;
+        let (units, rest): (Vec<_>, Vec<_>) = of_monster
+            .iter()
+            .filter(|finding| !finding.is_custom)
+            .partition(|finding| finding.rule == Rule::Unit);
+        for (finding, wrong) in
+            units.into_iter().filter_map(|finding| Some((finding, finding.wrong()?)))
+        {
+            if !rest.iter().filter_map(|other| other.wrong()).any(|other| other.stat == wrong.stat)
+            {
+                add((&None, None, wrong.stat.to_string()), finding, 0);
+            }
+        }
+        if let Some((worst, others)) = rest.split_first() {
+            add((&row.name, row.combat_level(), fault(worst)), worst, others.len());
+        }
     }
     lines
 }
@@ -123,30 +148,57 @@ fn monsters(first: &Row, count: usize, is_pattern: bool) -> String {
     }
 }
 
-pub(crate) fn table_for_people<'a>(plan: &'a Plan, lines: &'a [Vec<&'a Finding>]) -> Table<'a> {
-    Table::new(COLUMNS_FOR_PEOPLE, lines, |line| {
-        let (finding, row) = (line[0], &plan.wanted[line[0].row.0].row);
-        let (field, held, expected) = match &finding.subject {
-            Subject::Value(wrong) => {
-                let hedge = if is_guess(wrong) { "about " } else { "" };
-                (
-                    wrong.stat.column(),
-                    wrong.held.plain().to_string(),
-                    format!("{hedge}{}", wrong.expected.plain()),
-                )
-            }
-            Subject::NoRecord => ("record", "none".into(), "its own".into()),
-            Subject::SharedRecord(_) => ("record", "shared".into(), "its own".into()),
+pub(crate) fn table_for_people<'a>(planned: &'a Planned, lines: &'a [Line<'a>]) -> Table<'a> {
+    Table::new(
+        ["effect", "monster", "level", "spawned", "rule", "worst fault", "more", "where"],
+        lines,
+        |line| {
+            let (finding, row) = (line.worst, &planned.plan.wanted[line.worst.row.0].row);
+            vec![
+                Cell::Decimal(finding.effect, 1),
+                monsters(row, line.npcs, finding.rule == Rule::Unit).into(),
+                row.stats.get(Stat::CombatLevel).into(),
+                planned
+                    .is_in_play(finding.row)
+                    .map(|is_in_play| if is_in_play { "yes" } else { "no" })
+                    .into(),
+                finding.rule.name().into(),
+                fault(finding).into(),
+                (line.others > 0).then(|| Cell::whole(line.others)).into(),
+                place(&planned.plan, finding).map(|place| place.short()).into(),
+            ]
+        },
+    )
+}
+
+/// The custom monsters, those in play first, each with the number of NPCs that are just like it.
+pub(crate) fn customs(planned: &Planned) -> Vec<(RowId, usize)> {
+    let (mut customs, mut by_likeness) = (Vec::new(), HashMap::new());
+    for at in planned.plan.survey.all_rows().filter(|row| planned.plan.wanted[row.0].is_chosen) {
+        let (row, Some(why)) = (&planned.plan.wanted[at.0].row, planned.custom(at)) else {
+            continue;
         };
+        let line =
+            *by_likeness.entry((&row.name, row.combat_level(), why)).or_insert(customs.len());
+        if line == customs.len() {
+            customs.push((at, 0));
+        }
+        customs[line].1 += 1;
+    }
+    customs.sort_by_key(|(row, _)| planned.is_in_play(*row) == Some(false));
+    customs
+}
+
+pub(crate) fn table_of_customs<'a>(
+    planned: &'a Planned,
+    customs: &'a [(RowId, usize)],
+) -> Table<'a> {
+    Table::new(["custom monster", "level", "left as it is, as"], customs, |(at, count)| {
+        let row = &planned.plan.wanted[at.0].row;
         vec![
-            Cell::Decimal(finding.effect, 1),
-            monsters(row, line.len(), finding.rule == Rule::Unit).into(),
+            monsters(row, *count, false).into(),
             row.stats.get(Stat::CombatLevel).into(),
-            finding.rule.name().into(),
-            field.into(),
-            held.into(),
-            expected.into(),
-            place(plan, finding).map(|place| place.short()).into(),
+            planned.custom(*at).map(|why| why.to_string()).into(),
         ]
     })
 }

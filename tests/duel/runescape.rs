@@ -102,7 +102,7 @@ fn a_wrong_key_is_named_with_its_line() {
     run("defence = _; defnce = 5", "")
         .says("a.toml, line 7: unknown key defnce; did you mean defence?")
         .says("the key defence is missing");
-    run("", "stance = 'wild'").says("b.toml, line 9: stance: unknown variant");
+    run("", "stance = 'wild'").says("b.toml, line 9: stance must be one of");
     run("attack_prayer = 15", "").says("an NPC uses no prayer");
     assert_eq!(PAIR.rows("defence = _; Defense = 135", "", ""), PAIR.rows("", "", ""));
 }

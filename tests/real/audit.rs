@@ -73,11 +73,12 @@ fn spoiled_values_are_named_and_right_ones_are_not() {
                 .filter(|(id, field)| found.contains(&format!("{id} {field}")))
                 .count();
             all_spoiled += spoiled.len();
-            // Elvarg's speeds really are wrong.
+            // Elvarg's speeds really are wrong, and a gap is no value to blame.
             let is_blame = |row: &&crate::support::Row| {
                 !spoiled.contains_key(&row["id"])
                     && number(row, "effect") > 1.3
                     && row["field"] != "attack_speed"
+                    && row["rule"] != "gap"
             };
             blamed +=
                 rows.iter().filter(is_blame).map(|row| &row["id"]).collect::<HashSet<_>>().len();
@@ -112,10 +113,10 @@ fn the_faults_that_people_report_are_named() {
     let expected = [
         "Moss giant differs hitpoints",
         "Green dragon differs max_hit",
+        "Nechryael differs attack_speed",
         "Abyssal demon differs attack",
         "Abyssal demon differs hitpoints",
         "Abyssal demon differs defence",
-        "Nechryael differs attack_speed",
     ];
     assert_eq!(findings(&format!("audit $DATA/reports/wrong-values {KNOWN}")), expected);
     assert!(
@@ -143,7 +144,7 @@ fn speeds_that_count_down_are_one_line() {
             .run(&audit)
             .rows()
             .iter()
-            .filter(|row| cells(row, "rule field") == "unit attack_speed")
+            .filter(|row| cells(row, "rule field custom") == "unit attack_speed _")
             .count()
     };
     assert!(count() > 700);

@@ -169,7 +169,7 @@ fn look_alikes_are_refused_and_a_clients_table_is_no_server() {
         .unpack("matrix637")
         .run(&format!("sync {} --write", inputs("matrix637")))
         .exits(2)
-        .says("is not what this server reads");
+        .says("this server does not load");
     scratch.unpack("tainted").run("sync tainted --server tarnish").exits(2);
     assert_eq!(scratch.json("sync tainted")["server"], "fork");
     assert_eq!(
@@ -201,7 +201,7 @@ fn no_hit_in_life_points_goes_beside_hitpoints() {
                 .run(&format!("audit {tree} {KNOWN}"))
                 .rows()
                 .iter()
-                .all(|row| row["rule"] != "unit")
+                .all(|row| row["rule"] != "unit" || !row["custom"].is_empty())
         );
     }
 }

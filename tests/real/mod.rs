@@ -6,6 +6,7 @@ mod caches;
 mod consent;
 mod drafts;
 mod fights;
+mod forks;
 mod levels;
 mod namesakes;
 mod openrs2;

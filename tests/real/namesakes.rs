@@ -13,7 +13,7 @@ fn a_redesigned_namesake_is_only_evidence_and_most_others_stay_exact() {
     let rows = Scratch::new().rows(&format!("{ESTIMATE} {KNOWN} {FACTS}"));
     let demon = rows.iter().find(|row| row["id"] == "8349").unwrap();
     assert!(
-        cells(demon, "hitpoints grade") == "326 rough" && demon["notes"].contains("only evidence")
+        cells(demon, "hitpoints grade") == "326 rough" && demon["notes"].contains("only a hint")
     );
     assert!(rows.iter().filter(|row| row["grade"] == "exact").count() >= 1400);
     let familiars: Vec<_> = rows.iter().filter(|row| row["notes"].contains("familiar")).collect();

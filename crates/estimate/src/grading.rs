@@ -130,7 +130,14 @@ fn judge(row: &EstimatedRow) -> (Grade, Option<Review>) {
         return (Grade::Doubtful, Some(Review { reason, cure, factor: 1.0 }));
     };
     if !row.guessed().meets(main) {
-        return (Grade::Exact, None);
+        // Levels that somebody typed are not exact if they are far from giving the combat level.
+        let shown =
+            row.monster.row.combat_level().filter(|level| (2..BOSS_LEVEL * 2).contains(level));
+        let is_off = shown.is_some_and(|shown| {
+            factor(row.estimate.combat_level() as f64, shown as f64, 8.0) > LEVEL_CONFLICT
+        });
+        let is_typed = row.of_kind(Kind::Fact).meets(main) && !row.monster.is_custom;
+        return (if is_off && is_typed { Grade::Rough } else { Grade::Exact }, None);
     }
     if let Some(review) =
         reviews(row, style).into_iter().max_by(|a, b| a.factor.total_cmp(&b.factor))

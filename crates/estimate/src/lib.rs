@@ -121,7 +121,7 @@ impl Estimate {
     }
 
     /// The one that its levels give.
-    fn combat_level(&self) -> i64 {
+    pub fn combat_level(&self) -> i64 {
         formulas::combat_level(
             self.value(Stat::Defence),
             self.value(Stat::Hitpoints),

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::Intent;
 use super::Rule;
 use crate::plan::{Claim, Survey};
 use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Value};
@@ -12,15 +13,13 @@ pub(super) struct Judged {
     pub claim: Claim,
     /// The claim's value in the right unit.
     pub value: Value,
+    /// The file has it in another unit.
+    pub is_in_other_unit: bool,
+    /// It does not mean what a value of its stat usually does, so it is neither evidence nor a finding.
+    pub is_ignored: bool,
     pub doubt: Option<Rule>,
     /// It looks ten times off, whether or not many others do.
     pub looks_off_scale: bool,
-}
-
-impl Judged {
-    pub fn is_in_other_unit(&self) -> bool {
-        self.value != self.claim.value
-    }
 }
 
 /// One monster under examination.
@@ -30,6 +29,7 @@ pub(super) struct Case<'a> {
     pub claims: Vec<Judged>,
     /// It fights, so its values matter.
     pub is_fighter: bool,
+    pub intent: Intent,
 }
 
 impl Case<'_> {

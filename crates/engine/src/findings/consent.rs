@@ -64,7 +64,9 @@ pub(crate) fn consents(context: &Context<'_>, findings: &[Finding], accept: &[Ac
                 .get(&place)
                 .is_some_and(|own| !is_edited || own.seen_in.is_some());
             let is_mended = claim.is_replaced || is_corrected || is_accepted;
+            let is_design = context.examination.intents[row.0].custom.is_some();
             if judged.looks_off_scale
+                && !is_design
                 && claim.is_used
                 && claim.stat.unit() == Unit::Health
                 && !is_mended

@@ -4,6 +4,7 @@ use super::Rule;
 use super::case::{Case, Judged};
 use crate::compare::values::agrees;
 use crate::plan::Survey;
+use npcstat_core::stats::Style;
 use npcstat_core::stats::{Kind, Stat, StatSet, Tenths, Value};
 
 /// A rating is a fit to a curve, so one that is within this factor of ours is as good.
@@ -32,7 +33,14 @@ pub(super) fn doubt(survey: &Survey, case: &mut Case<'_>) {
             .any(|stat| case.trusted.kind(*stat) == Some(Kind::Almanac));
         let was_once_true = is_almanacs
             && at_other_dates.any(|then| agrees(stat, one.value, &own, then) == Some(true));
-        if agrees(stat, one.value, &own, trusted) == Some(false) && !was_once_true {
+        if agrees(stat, one.value, &own, trusted) != Some(false) || was_once_true {
+            continue;
+        }
+        // A dragon that bites is given a ranged style on purpose, where that also lets it breathe from afar.
+        let gives_reach = survey.tree().field(one.claim.record, one.claim.field).is_reach;
+        if gives_reach && one.value.styles().is_some_and(|styles| styles.main != Style::Melee) {
+            one.is_ignored = true;
+        } else {
             one.doubt = Some(Rule::Differs);
         }
     }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::case::{Case, Judged};
+use super::{Intent, Scaling, Signs, custom};
 use super::{Rule, contradiction, differs, filler, missing, unit};
 use crate::plan::{Claim, RowId, Survey};
 use npcstat_core::stats::{Stat, Stats};
@@ -17,6 +18,9 @@ pub struct Examination {
     claims: Vec<Vec<Judged>>,
     /// For a row whose record suits another monster better, that record.
     crowded_out: Vec<Option<RecordId>>,
+    /// One for each row, in the same order.
+    pub intents: Vec<Intent>,
+    pub scaling: Scaling,
 }
 
 fn cases<'a>(survey: &Survey, trusted: Vec<Cow<'a, Monster>>) -> Vec<Case<'a>> {
@@ -24,6 +28,8 @@ fn cases<'a>(survey: &Survey, trusted: Vec<Cow<'a, Monster>>) -> Vec<Case<'a>> {
         let judged = |claim: Claim| Judged {
             claim,
             value: claim.value,
+            is_in_other_unit: false,
+            is_ignored: false,
             doubt: None,
             looks_off_scale: false,
         };
@@ -31,6 +37,7 @@ fn cases<'a>(survey: &Survey, trusted: Vec<Cow<'a, Monster>>) -> Vec<Case<'a>> {
             trusted,
             claims: survey.claims(RowId(row)).into_iter().map(judged).collect(),
             is_fighter: survey.is_attackable(RowId(row)),
+            intent: Intent::default(),
         }
     };
     trusted.into_par_iter().enumerate().map(case).collect()
@@ -38,24 +45,38 @@ fn cases<'a>(survey: &Survey, trusted: Vec<Cow<'a, Monster>>) -> Vec<Case<'a>> {
 
 impl Examination {
     /// `trusted` has each row's monster as all sources but the server make it.
-    pub fn new(survey: &Survey, trusted: Vec<Cow<'_, Monster>>) -> Self {
+    pub fn new(survey: &Survey, trusted: Vec<Cow<'_, Monster>>, signs: &Signs<'_>) -> Self {
         let mut cases = cases(survey, trusted);
+        let scaling = Scaling::take_out(survey, &mut cases);
         unit::convert(survey, &mut cases);
         cases.par_iter_mut().for_each(|case| differs::doubt(survey, case));
         filler::doubt(survey, &mut cases);
         cases.par_iter_mut().for_each(|case| contradiction::doubt(survey, case));
         let crowded_out = missing::crowded_out(survey, &cases);
-        Self { claims: cases.into_iter().map(|case| case.claims).collect(), crowded_out }
+        custom::judge(survey, signs, &mut cases);
+        // Values that do not suit a monster say nothing of it if they were written for another.
+        for (case, _) in cases.iter_mut().zip(&crowded_out).filter(|(_, shared)| shared.is_some()) {
+            case.intent.custom = None;
+        }
+        Self { scaling, ..Self::of(cases, crowded_out) }
+    }
+
+    fn of(cases: Vec<Case<'_>>, crowded_out: Vec<Option<RecordId>>) -> Self {
+        let (claims, intents) = cases.into_iter().map(|case| (case.claims, case.intent)).unzip();
+        Self { claims, crowded_out, intents, scaling: Scaling::default() }
     }
 
     /// For a table that is exported as it is, only the units matter.
     pub fn of_units(survey: &Survey, trusted: Vec<Cow<'_, Monster>>) -> Self {
         let mut cases = cases(survey, trusted);
         unit::convert(survey, &mut cases);
-        Self {
-            crowded_out: vec![None; cases.len()],
-            claims: cases.into_iter().map(|case| case.claims).collect(),
-        }
+        let crowded_out = vec![None; cases.len()];
+        Self::of(cases, crowded_out)
+    }
+
+    /// Whether any of a monster's own values has been replaced with consent.
+    pub fn has_replaced_values(&self, row: RowId) -> bool {
+        self.claims(row).iter().any(|one| one.claim.is_replaced)
     }
 
     pub(super) fn claims(&self, row: RowId) -> &[Judged] {
@@ -66,8 +87,14 @@ impl Examination {
         self.crowded_out[row.0]
     }
 
-    /// What the server says of a monster that can be believed.
-    pub fn evidence(&self, survey: &Survey, row: RowId, monster: &Monster) -> Fact {
+    /// What the server says of a monster that can be believed. Of a design, that is all but filler.
+    pub fn evidence(
+        &self,
+        survey: &Survey,
+        row: RowId,
+        monster: &Monster,
+        is_design: bool,
+    ) -> Fact {
         let judged = self.claims(row);
         // Where some of a shared record's values are not this monster's, the rest are not either.
         let is_foreign = |one: &Judged| {
@@ -76,7 +103,8 @@ impl Examination {
         let has_foreign_doubts = judged.iter().any(|one| is_foreign(one) && one.doubt.is_some());
         let mut claims = Vec::new();
         for one in judged.iter().filter(|one| {
-            one.doubt.is_none() && !one.claim.is_replaced && !one.claim.stat.is_rating()
+            let is_believed = one.doubt.is_none_or(|rule| is_design && rule != Rule::Filler);
+            is_believed && !one.is_ignored && !one.claim.is_replaced && !one.claim.stat.is_rating()
         }) {
             if !(survey.ledger.is_placeholder(&one.claim) || has_foreign_doubts && is_foreign(one))
             {

@@ -7,7 +7,7 @@ use super::{Context, Finding, Rule, Subject};
 use crate::plan::{Borrowed, RowId, Survey, can_split};
 use npcstat_core::files::view;
 use npcstat_core::formulas;
-use npcstat_core::stats::{Grade, Stat, StatSet, Stats, Tenths, Value, name_key};
+use npcstat_core::stats::{Stat, StatSet, Stats, Tenths, Value, name_key};
 use npcstat_servers::servers::syntax::Path;
 use npcstat_servers::servers::{RecordId, Tree};
 
@@ -23,6 +23,13 @@ pub struct Roster {
     pub looks: HashMap<u32, String>,
     /// `None` where no spawn files are known.
     pub spawned: Option<HashSet<u32>>,
+}
+
+impl Roster {
+    /// Whether the server spawns an NPC. `None` where its spawns are not known.
+    pub fn is_in_play(&self, id: Option<u32>) -> Option<bool> {
+        Some(self.spawned.as_ref()?.contains(&id?))
+    }
 }
 
 /// A monster's values that a fight takes from this record.
@@ -114,13 +121,17 @@ fn without_record(right: &Stats) -> Stats {
 pub(super) fn find(context: &Context<'_>, row: RowId) -> Option<Finding> {
     let (survey, wanted) = (context.survey, &context.wanted[row.0]);
     let (id, right) = (wanted.row.id?, &wanted.row.stats);
+    let has_no_stats = |record: &RecordId| !survey.tree().part_of(*record).is_written();
+    let has_only_a_name = !survey.records(row).is_empty()
+        && survey.records(row).iter().all(has_no_stats)
+        && wanted.row.combat_level() > Some(0);
     let (subject, now) = match (context.examination.crowded_out(row), survey.first_record(row)) {
         (Some(record), _) if survey.rows(record).contains(&row) => {
             let mut now = right.clone();
             now.overlay(&survey.ledger.stats_of(&survey.held(row)));
             (Subject::SharedRecord(record), now)
         }
-        (_, None) if context.roster.unrecorded.contains(&id) => {
+        (_, None) if context.roster.unrecorded.contains(&id) || has_only_a_name => {
             (Subject::NoRecord, without_record(right))
         }
         _ => return None,
@@ -135,9 +146,8 @@ pub(super) fn find(context: &Context<'_>, row: RowId) -> Option<Finding> {
     } else {
         1.0
     };
-    let is_safe =
-        wanted.grade == Some(Grade::Exact) && !wanted.kind(Stat::Hitpoints).is_uncertain();
-    Some(Finding { rule: Rule::Missing, row, subject, is_safe, effect })
+    // A new record may lack its animations, so adding one is never safe.
+    Some(Finding { rule: Rule::Missing, row, subject, is_safe: false, is_custom: false, effect })
 }
 
 /// The records that a new one may take its animations from, by the name of their monsters.

@@ -6,11 +6,14 @@
 mod case;
 mod consent;
 mod contradiction;
+mod custom;
 mod differs;
 mod examination;
 mod filler;
+mod intent;
 mod missing;
 mod rule;
+mod scaling;
 mod unit;
 
 use std::collections::HashMap;
@@ -21,12 +24,17 @@ use crate::compare::values::with_value;
 use crate::plan::{RowId, Survey, Wanted, offer};
 use case::Judged;
 pub(crate) use consent::consents;
+pub use custom::Signs;
 pub use examination::Examination;
+pub use intent::{Custom, Intent};
 pub use missing::Roster;
 use npcstat_core::formulas::{self, Rolls};
+use npcstat_core::stats::Tenths;
 use npcstat_core::stats::{Kind, Origin, Stat, Value};
 use npcstat_servers::servers::{FieldId, RecordId};
 pub use rule::{Accept, Rule};
+pub use scaling::Scaling;
+use std::cmp::Reverse;
 
 /// A guess that would change a fight by less than this is no better than the value that is there.
 const LEAST_EFFECT_OF_A_GUESS: f64 = 1.1;
@@ -58,8 +66,10 @@ pub struct Finding {
     pub rule: Rule,
     pub row: RowId,
     pub subject: Subject,
-    /// Its fix is no guess.
+    /// Nobody chose the value, and its fix is no guess.
     pub is_safe: bool,
+    /// It is about a monster that somebody designed.
+    pub is_custom: bool,
     /// The factor by which a typical player's kill time, or the damage that they take, is off.
     pub effect: f64,
 }
@@ -67,6 +77,12 @@ pub struct Finding {
 impl Finding {
     pub fn is_accepted(&self, accept: &[Accept]) -> bool {
         accept.iter().any(|word| word.covers(self))
+            && (!self.is_custom || accept.contains(&Accept::Custom))
+    }
+
+    /// Whether `--accept safe` alone fixes it.
+    pub fn is_safe_to_accept(&self) -> bool {
+        self.is_accepted(&[Accept::Safe])
     }
 
     pub fn wrong(&self) -> Option<&Wrong> {
@@ -75,6 +91,60 @@ impl Finding {
             _ => None,
         }
     }
+}
+
+/// Whether a converted value is the real game's, give or take a wiki's rounding.
+fn is_real(converted: Value, real: Value, kind: Kind) -> bool {
+    let is_near = |(own, real): (Tenths, Tenths)| {
+        10 * own.x10().abs_diff(real.x10()) <= real.x10().unsigned_abs()
+    };
+    // A value that only repeats the server's own is no second source.
+    !kind.is_uncertain()
+        && kind != Kind::Fact
+        && converted.number().zip(real.number()).is_some_and(is_near)
+}
+
+/// A record's health and hit are in one unit, so the hit is converted if the health is, and only then.
+fn convert_hit_with_health(findings: &mut [Finding]) {
+    let is_about = |finding: &Finding, test: fn(Stat) -> bool| {
+        finding.wrong().is_some_and(|wrong| test(wrong.stat))
+    };
+    let of_health =
+        || findings.iter().filter(|finding| is_about(finding, |stat| stat == Stat::Hitpoints));
+    if of_health().any(|finding| finding.rule != Rule::Differs) {
+        let is_safe = of_health().any(|finding| finding.is_safe);
+        for hit in findings
+            .iter_mut()
+            .filter(|finding| finding.rule == Rule::Unit && is_about(finding, Stat::is_hit))
+        {
+            hit.is_safe = is_safe;
+        }
+    }
+}
+
+/// The worst monster first, of those that are in play and not custom. Its findings stay together.
+pub fn sort(findings: &mut [Finding], is_idle: impl Fn(RowId) -> bool) {
+    let mut ranks: HashMap<RowId, (bool, bool, f64)> = HashMap::new();
+    for finding in findings.iter() {
+        let rank = ranks.entry(finding.row).or_insert_with(|| (true, is_idle(finding.row), 1.0));
+        // What is odd about a design says nothing of how urgent its gaps are.
+        match (rank.0, finding.is_custom) {
+            (true, false) => *rank = (false, rank.1, finding.effect),
+            (false, true) => {}
+            _ => rank.2 = rank.2.max(finding.effect),
+        }
+    }
+    findings.sort_by_cached_key(|finding| {
+        let (is_custom, is_idle, worst) = ranks[&finding.row];
+        // The bits of positive numbers sort as the numbers do.
+        (
+            is_custom,
+            is_idle,
+            Reverse(worst.to_bits()),
+            finding.row,
+            Reverse(finding.effect.to_bits()),
+        )
+    });
 }
 
 /// All that findings are made from.
@@ -109,7 +179,12 @@ impl Context<'_> {
         let is_theirs = ledger.standing_in_fight(claim.record, claim.field).is_a_persons()
             || self.survey.is_withdrawn(claim.record, claim.field);
         let (wanted, field) = (&self.wanted[row.0], tree.field(claim.record, claim.field));
-        if !claim.is_used || !is_in_force || !is_theirs || wanted.kept.contains(field.stat) {
+        if !claim.is_used
+            || judged.is_ignored
+            || !is_in_force
+            || !is_theirs
+            || wanted.kept.contains(field.stat)
+        {
             return;
         }
         let offer = offer(tree.server(), Some(&tree[claim.record]), field, style, wanted);
@@ -126,22 +201,25 @@ impl Context<'_> {
                 expected,
                 origin: origin.cloned(),
             };
-            let (effect, is_safe) =
-                (self.effect(row, &wrong), origin.is_none_or(|origin| !origin.kind.is_uncertain()));
+            let (effect, intent) = (self.effect(row, &wrong), self.examination.intents[row.0]);
+            let is_sure = origin.is_none_or(|origin| !origin.kind.is_uncertain());
             let can_be_guessed = wanted.row.combat_level() <= Some(contradiction::HIGHEST_JUDGED);
-            if is_safe
-                || can_be_guessed && (effect >= LEAST_EFFECT_OF_A_GUESS || rule == Rule::Filler)
-            {
-                findings.push(Finding {
-                    rule,
-                    row,
-                    subject: Subject::Value(wrong),
-                    is_safe,
-                    effect,
-                });
+            let is_worth_a_guess =
+                can_be_guessed && (effect >= LEAST_EFFECT_OF_A_GUESS || rule == Rule::Filler);
+            let is_safe = !intent.is_changed
+                && match rule {
+                    Rule::Filler => is_sure,
+                    Rule::Unit => {
+                        offer.is_some_and(|offer| is_real(expected, offer.value, offer.origin.kind))
+                    }
+                    _ => false,
+                };
+            if is_sure || is_worth_a_guess {
+                let (subject, is_custom) = (Subject::Value(wrong), intent.custom.is_some());
+                findings.push(Finding { rule, row, subject, is_safe, is_custom, effect });
             }
         };
-        if judged.is_in_other_unit() {
+        if judged.is_in_other_unit {
             add(Rule::Unit, judged.value, None);
         }
         let Some(offer) = offer.filter(|offer| offer.value.plain() != judged.value.plain()) else {
@@ -178,6 +256,7 @@ impl Context<'_> {
                 self.about(row, judged, style, &mut findings);
             }
         }
+        convert_hit_with_health(&mut findings);
         findings
     }
 
@@ -187,17 +266,7 @@ impl Context<'_> {
             (0..self.wanted.len()).into_par_iter().filter(|row| self.wanted[*row].is_chosen);
         let mut findings: Vec<Finding> =
             chosen.flat_map_iter(|row| self.of_row(RowId(row))).collect();
-        let mut worst: HashMap<RowId, f64> = HashMap::new();
-        for finding in &findings {
-            let effect = worst.entry(finding.row).or_insert(1.0);
-            *effect = effect.max(finding.effect);
-        }
-        findings.sort_by(|a, b| {
-            worst[&b.row]
-                .total_cmp(&worst[&a.row])
-                .then(a.row.cmp(&b.row))
-                .then(b.effect.total_cmp(&a.effect))
-        });
+        sort(&mut findings, |row| self.roster.is_in_play(self.wanted[row.0].row.id) == Some(false));
         findings
     }
 }

@@ -28,6 +28,9 @@ pub enum Rule {
     Filler,
     Unit,
     Missing,
+    Gap,
+    /// Only for `audit --since`.
+    Changed,
 }
 
 /// One word of `--accept`.
@@ -37,11 +40,13 @@ pub enum Accept {
     Rule(Rule),
     Safe,
     All,
+    /// The other words also hold for custom monsters.
+    Custom,
 }
 
 impl Rule {
-    pub const ALL: [Self; 5] =
-        [Self::Differs, Self::Contradiction, Self::Filler, Self::Unit, Self::Missing];
+    pub const ALL: [Self; 6] =
+        [Self::Differs, Self::Contradiction, Self::Filler, Self::Unit, Self::Missing, Self::Gap];
 
     pub fn name(self) -> &'static str {
         self.into()
@@ -54,6 +59,7 @@ impl Accept {
             Self::Rule(rule) => rule.name(),
             Self::Safe => "safe",
             Self::All => "all",
+            Self::Custom => "custom",
         }
     }
 
@@ -62,6 +68,7 @@ impl Accept {
             Self::Rule(rule) => rule == finding.rule,
             Self::Safe => finding.is_safe,
             Self::All => true,
+            Self::Custom => false,
         }
     }
 }
@@ -89,7 +96,7 @@ impl FromStr for Accept {
     fn from_str(word: &str) -> Result<Self, String> {
         choose(
             word,
-            &[&Rule::ALL.map(Self::Rule)[..], &[Self::Safe, Self::All]].concat(),
+            &[&Rule::ALL.map(Self::Rule)[..], &[Self::Safe, Self::All, Self::Custom]].concat(),
             Self::name,
         )
     }

@@ -101,6 +101,7 @@ fn convert_health_of(survey: &Survey, case: &mut Case<'_>, has_pattern: bool) {
                 Tenths::from_x1((held.x1() / 10).max(1))
             };
             (one.value, one.looks_off_scale) = (Value::Number(converted), true);
+            one.is_in_other_unit = one.value != one.claim.value;
         } else {
             one.looks_off_scale = is_in_life_points
                 && one.claim.stat == Stat::Hitpoints
@@ -156,6 +157,7 @@ fn convert_speeds(survey: &Survey, cases: &mut [Case<'_>]) {
                 && !right.contains(&case.claims[at].claim.record)
             {
                 case.claims[at].value = Value::Number(Tenths::from_x1(ticks));
+                case.claims[at].is_in_other_unit = true;
             }
         }
     }

@@ -5,6 +5,7 @@ mod apply;
 mod claims;
 mod decide;
 mod diff;
+mod digests;
 mod edit;
 mod edit_record;
 mod explain;

@@ -14,6 +14,7 @@ pub enum Reason {
     // These leave a value to a person.
     Kept,
     NeedsConsent,
+    Custom,
     RecordNeedsConsent,
     Edited,
     EditedSinceCorrection,
@@ -51,6 +52,9 @@ impl Reason {
             Self::Kept => "you said to keep it; remove that `keep` to let it change",
             Self::NeedsConsent => {
                 "it is the server's own value; accept its finding, or give a correction"
+            }
+            Self::Custom => {
+                "somebody designed this monster; add custom to --accept, or give a correction"
             }
             Self::RecordNeedsConsent => "a new record needs your consent; give --accept missing",
             Self::Edited => {

@@ -120,6 +120,22 @@ impl Wanted {
         (wanted, too_wide.len())
     }
 
+    /// Multiplies some values, but not those that a person gave as they are.
+    pub fn scale(&mut self, stats: StatSet, factor: f64) {
+        for stat in (stats - self.origins.of_kind(Kind::Correction)).iter() {
+            let Some(value) =
+                self.row.stats.get(stat).filter(|value| !stat.is_level() || value.x1() > 1)
+            else {
+                continue;
+            };
+            let scaled = Tenths::from_x10((value.x10() as f64 * factor).round() as i64);
+            self.row.stats.set(
+                stat,
+                if stat.is_level() { Tenths::from_x1(scaled.x1().max(1)) } else { scaled },
+            );
+        }
+    }
+
     pub fn keep(&mut self, stats: StatSet) {
         self.said_to_keep |= stats;
         self.kept |= stats | with_derived(stats - StatSet::LEVELS) | self.ratings_of(stats);

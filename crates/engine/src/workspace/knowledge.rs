@@ -266,7 +266,10 @@ impl Knowledge {
                 })
             };
             let rows = knowledge.monsters.iter().map(|monster| &monster.row).filter(is_in_cache);
-            let period = Period::of(rows, hint, project.era);
+            let mut period = Period::of(rows, hint, project.era);
+            if let (None, Some(year)) = (project.era, tree.server().about.year) {
+                period.month = Month::end_of(year);
+            }
             // Direct inversion is asked for to see what the formulas alone give.
             let withheld =
                 if knowledge.estimator.is_direct() { StatSet::LEVELS } else { StatSet::default() };

@@ -5,43 +5,45 @@ mod downloads;
 mod drafting;
 #[cfg(feature = "fetch")]
 mod fetch;
+mod gaps;
 mod help;
 mod keeps;
 mod knowledge;
 #[cfg(test)]
 mod model_test;
 mod outlook;
+mod planning;
 pub mod project;
 mod request;
+mod since;
 mod site;
 mod table;
 mod watch;
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::findings::{self, Accept, Context, Examination, Finding, Rule};
+use crate::findings::Finding;
+use crate::findings::{Custom, Intent, Scaling};
 use crate::loader::Loader;
 use crate::plan::lock::{Keep, Lock};
-use crate::plan::{Consents, IdsFrom, Ledger, Plan, RowId, Sources, Survey, Wanted};
+use crate::plan::{IdsFrom, Ledger, Plan, RowId, Survey, Wanted};
 use knowledge::Knowledge;
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files::Turn;
 use npcstat_core::formulas::Rolls;
 use npcstat_core::report::{Report, counted};
-use npcstat_core::stats::Stat;
-use npcstat_core::stats::{Kind, Row, StatSet};
+use npcstat_core::stats::{Kind, Row};
 use npcstat_estimate::EstimatedRow;
 use npcstat_servers::servers::{RecordId, ServerFile};
 use npcstat_sources::almanac::Period;
 use npcstat_sources::bestiary::Bestiary;
 use npcstat_sources::facts::Facts;
 use npcstat_sources::reconcile::index::Index;
-use npcstat_sources::reconcile::{Monster, corrections, gather};
+use npcstat_sources::reconcile::{Monster, gather};
 
 pub use drafting::draft;
 pub use help::Help;
@@ -76,6 +78,32 @@ pub struct Planned {
     pub rows: Vec<EstimatedRow>,
     pub findings: Vec<Finding>,
     pub plan: Plan,
+    intents: Vec<Intent>,
+    in_play: Vec<Option<bool>>,
+    pub scaling: Scaling,
+}
+
+impl Planned {
+    fn without_estimates(plan: Plan) -> Self {
+        Self {
+            rows: Vec::new(),
+            findings: Vec::new(),
+            plan,
+            intents: Vec::new(),
+            in_play: Vec::new(),
+            scaling: Scaling::default(),
+        }
+    }
+
+    /// Why a monster counts as somebody's design, if it does.
+    pub fn custom(&self, row: RowId) -> Option<Custom> {
+        self.intents.get(row.0)?.custom
+    }
+
+    /// Whether the server spawns a monster. `None` where its spawns are not known.
+    pub fn is_in_play(&self, row: RowId) -> Option<bool> {
+        *self.in_play.get(row.0)?
+    }
 }
 
 impl Workspace {
@@ -100,10 +128,14 @@ impl Workspace {
 
     pub fn open_with(site: Site, extras: Extras<'_>, loader: &mut Loader) -> Result<Self> {
         let mut workspace = Self::open(site, loader)?;
-        workspace.knowledge =
-            Some(Knowledge::read(&workspace.site, &workspace.ledger.tree, extras, loader)?);
+        workspace.read_knowledge(extras, loader)?;
         workspace.read_corrections(loader)?;
         Ok(workspace)
+    }
+
+    fn read_knowledge(&mut self, extras: Extras<'_>, loader: &mut Loader) -> Result<()> {
+        self.knowledge = Some(Knowledge::read(&self.site, &self.ledger.tree, extras, loader)?);
+        Ok(())
     }
 
     /// The monsters as their sources make them, ready to be estimated. This copies nothing, so it
@@ -177,121 +209,10 @@ impl Workspace {
         })
     }
 
-    /// The monsters with their corrections at hand, and the survey of their records.
-    fn survey(
-        &self,
-        knowledge: &Knowledge,
-        sources: &Sources,
-        report: &mut Report,
-    ) -> Result<(Vec<Monster>, Survey)> {
-        let mut monsters = gather::choose(&knowledge.monsters, &self.corrections, report)?;
-        monsters.shrink_to_fit();
-        let game = monsters.iter().find_map(|monster| monster.game);
-        let index = Index::new(monsters.iter().map(|monster| &monster.row), game);
-        let mut survey = Survey::new(self.ledger.clone(), &index, IdsFrom::Cache, report)?;
-        let kept: Vec<_> = self.keeps.iter().map(|keep| keeps::rows_of(keep, &index)).collect();
-        for (keep, rows) in self.keeps.iter().zip(kept) {
-            for row in rows {
-                monsters[row].kept |= keep.stats;
-            }
-        }
-        let spoken_of: Vec<StatSet> = monsters.iter().map(corrections::spoken_of).collect();
-        survey.note_corrections(&spoken_of, sources);
-        Ok((monsters, survey))
-    }
-
     fn knowledge(&self) -> Result<&Knowledge> {
         self.knowledge.as_ref().ok_or_else(|| {
             npcstat_core::error::Error::Invalid("the server's monsters have not been read".into())
         })
-    }
-
-    /// Takes in what the server says that can be believed, and estimates the rest.
-    fn estimate(
-        &self,
-        knowledge: &Knowledge,
-        survey: &Survey,
-        mut monsters: Vec<Monster>,
-    ) -> (Vec<EstimatedRow>, Examination) {
-        let examination = Examination::new(
-            survey,
-            monsters.par_iter().map(Monster::as_settled).collect::<Vec<Cow<'_, Monster>>>(),
-        );
-        let project = &self.site.project;
-        let is_accepted = |rule| {
-            !project.ignore.contains(&rule)
-                && project
-                    .accept
-                    .iter()
-                    .any(|word| [Accept::All, Accept::Rule(rule)].contains(word))
-        };
-        monsters.par_iter_mut().enumerate().for_each(|(row, monster)| {
-            let impossible = examination.impossible(RowId(row), monster, is_accepted);
-            monster.take_servers(&examination.evidence(survey, RowId(row), monster), impossible);
-        });
-        npcstat_sources::reconcile::finish(&mut monsters, &knowledge.known);
-        (knowledge.estimator.estimate_all(monsters, &|_| ()), examination)
-    }
-
-    /// What `sync` would do.
-    pub fn plan(&self, choice: Choice<'_>, report: &mut Report) -> Result<Planned> {
-        let (knowledge, project, rolls) = (self.knowledge()?, &self.site.project, self.rolls());
-        let sources = knowledge.sources(&self.site, self.lock());
-        let (monsters, survey) = self.survey(knowledge, &sources, report)?;
-        let (rows, examination) = self.estimate(knowledge, &survey, monsters);
-
-        let is_chosen = self.chooser(choice)?;
-        let own_cache = self.cache().map(|cache| cache.cache().path().display().to_string());
-        let want = |(at, row): (usize, &EstimatedRow)| {
-            let mut wanted = Wanted::of_estimate(row, rolls);
-            let (monster, is_corrected) =
-                (&row.monster, wanted.is_corrected() || !wanted.accepted.is_empty());
-            // Only fighters get stats, unless the user insists.
-            wanted.is_chosen =
-                is_chosen(&monster.row) && (survey.is_attackable(RowId(at)) || is_corrected);
-            wanted.is_left_out = !is_corrected && !project.grades().contains(&row.grade());
-            let is_own = |stat: &_| {
-                row.origin(*stat).is_some_and(|origin| origin.file() == own_cache.as_deref())
-            };
-            wanted.cached = monster.origins.of_kind(Kind::Cache).iter().filter(is_own).collect();
-            // Without its cache, we cannot tell which bonuses the server already gets from there.
-            if knowledge.is_named_by_almanac {
-                wanted.cached = Stat::bonuses().chain([Stat::AttackSpeed]).collect();
-            }
-            wanted
-        };
-        let wanted: Vec<Wanted> = rows.par_iter().enumerate().map(want).collect();
-
-        let context = Context {
-            survey: &survey,
-            examination: &examination,
-            wanted: &wanted,
-            rolls,
-            roster: &knowledge.roster,
-        };
-        let mut findings = context.findings();
-        // A correction is consent to a record of its own, whichever rules are ignored.
-        let is_heard = |finding: &Finding| !project.ignore.contains(&finding.rule);
-        findings.retain(|finding| {
-            let wanted = &wanted[finding.row.0];
-            is_heard(finding) || finding.rule == Rule::Missing && wanted.is_corrected()
-        });
-        let consents = Consents {
-            keeps: self.keeps.clone(),
-            ..findings::consents(&context, &findings, &project.accept)
-        };
-        findings.retain(is_heard);
-        drop(examination);
-
-        let mut plan = Plan::new(survey, wanted, consents, &sources, report);
-        self.add_notes(&mut plan, report);
-        if let Some(selects) = choice.selects {
-            report.narrow(
-                plan.wanted.iter().filter(|row| row.is_chosen).map(|wanted| &wanted.row),
-                selects,
-            );
-        }
-        Ok(Planned { rows, findings, plan })
     }
 
     fn add_notes(&self, plan: &mut Plan, report: &mut Report) {
@@ -385,7 +306,7 @@ impl Workspace {
             &chosen,
             report,
         );
-        Ok(Planned { rows: Vec::new(), findings: Vec::new(), plan })
+        Ok(Planned::without_estimates(plan))
     }
 
     /// A file of the server that has appeared, or gone, since its files were listed.

@@ -7,6 +7,7 @@ use crate::findings::{Finding, Subject};
 use crate::plan::{Action, Addition, Plan, Reason, RowId, Standing};
 use npcstat_core::report::{Concern, Report, listed};
 use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Unit};
+use npcstat_estimate::EstimatedRow;
 
 /// How many of the chosen monsters have no gap and no finding, now and after the plan.
 #[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize)]
@@ -14,6 +15,9 @@ pub struct Outlook {
     pub monsters: usize,
     pub right_now: usize,
     pub right_after: usize,
+    pub custom: usize,
+    /// No source has its health or its levels, so it was only checked against itself.
+    pub unchecked: usize,
 }
 
 /// Says where a correction, or a `keep`, has no place in the server.
@@ -124,6 +128,14 @@ impl Planned {
 
     /// Why the plan leaves a finding as it is.
     pub fn reason(&self, finding: &Finding) -> Reason {
+        if finding.is_custom {
+            let reason = finding
+                .wrong()
+                .and_then(|wrong| self.plan.decision(wrong.record).reason(wrong.field));
+            return reason
+                .filter(|reason| reason.is_notable() && *reason != Reason::NeedsConsent)
+                .unwrap_or(Reason::Custom);
+        }
         let reason = match finding.wrong() {
             Some(wrong) => self.plan.decision(wrong.record).reason(wrong.field),
             None => self.plan.why_no_record(finding.row).or(Some(Reason::RecordNeedsConsent)),
@@ -176,7 +188,9 @@ impl Planned {
     pub fn outlook(&self) -> Outlook {
         let (plan, tree, additions) = (&self.plan, self.plan.tree(), self.additions());
         let (mut found, mut unfixed) = (HashSet::new(), HashSet::new());
-        for (finding, is_fixed) in self.findings.iter().zip(self.fixed()) {
+        for (finding, is_fixed) in
+            self.findings.iter().zip(self.fixed()).filter(|(finding, _)| !finding.is_custom)
+        {
             found.insert(finding.row);
             if !is_fixed {
                 unfixed.insert(finding.row);
@@ -211,6 +225,20 @@ impl Planned {
                 && !plan.wanted[row.0].row.stats.keys().iter().any(Stat::is_rating);
             let stays_wrong =
                 is_stuck || lacks_ratings || plan.wanted[row.0].is_left_out && has_gaps();
+            let has_source = |estimated: &EstimatedRow| {
+                let mut claims = estimated
+                    .monster
+                    .claims
+                    .iter()
+                    .filter(|claim| !claim.origin.kind.is_uncertain());
+                estimated.source() == "cache"
+                    || claims
+                        .any(|claim| claim.stats.keys().meets(StatSet::LEVELS | Stat::Hitpoints))
+            };
+            outlook.custom += usize::from(self.custom(row).is_some());
+            outlook.unchecked += usize::from(
+                self.custom(row).is_none() && !self.rows.get(row.0).is_some_and(has_source),
+            );
             outlook.monsters += 1;
             outlook.right_now += usize::from(!found.contains(&row) && !changes && !stays_wrong);
             outlook.right_after += usize::from(!unfixed.contains(&row) && !stays_wrong);

@@ -254,7 +254,7 @@ impl Project {
              # Levels that you trust: a table, or an Old School cache.\nknown = [{}]\n\
              # Your last word on a monster, which is written over what the server has.\ncorrections = [{}]\n\n\
              # The rows to write. Add \"doubtful\" to write those too.\ngrades = [{}]\n\
-             # The findings to fix without asking: rules, \"safe\" or \"all\".\naccept = [{}]\n\
+             # The findings to fix without asking: rules, \"safe\" or \"all\", and \"custom\" for custom monsters too.\naccept = [{}]\n\
              # The rules to say nothing of.\nignore = [{}]\n",
             list(&self.facts)?,
             list(&self.known)?,

@@ -137,6 +137,6 @@ impl Workspace {
             }
         }
         self.add_notes(&mut plan, report);
-        Ok(Planned { rows: Vec::new(), findings: Vec::new(), plan })
+        Ok(Planned::without_estimates(plan))
     }
 }

@@ -120,7 +120,7 @@ impl Tree {
         Ok(())
     }
 
-    /// An absent flag is false, as loaders have it, unless no record of the fork has one.
+    /// An absent flag is false, as loaders have it. Where no record says true, it must mean true.
     fn settle_attackable(&mut self, part: usize) {
         let records = self.of_part(part);
         if records.iter().all(|record| self[*record].is_attackable.is_none()) {
@@ -129,9 +129,11 @@ impl Tree {
         let flag =
             |record: &RecordId| self.lineage(*record).find_map(|holder| self[holder].is_attackable);
         let flags: Vec<Option<bool>> = records.iter().map(flag).collect();
+        let when_absent = !flags.contains(&Some(true));
         for (record, flag) in records.into_iter().zip(flags) {
+            let flag = flag.or(Some(when_absent));
             let record = &mut self.records[record.0];
-            record.is_attackable = flag.or(Some(false));
+            record.is_attackable = flag;
             // Dumps of a cache give level 1 to the NPCs that have none.
             if flag != Some(true) && record.identity.stats.whole(Stat::CombatLevel) == Some(1) {
                 record.identity.stats.remove(Stat::CombatLevel);

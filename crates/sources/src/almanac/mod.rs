@@ -1,5 +1,6 @@
 //! The real game's figures, built in and dated. `almanac/README.md` describes the files.
 
+pub mod bases;
 mod book;
 mod month;
 mod period;
@@ -253,6 +254,14 @@ impl Period {
         }
         row
     }
+}
+
+/// Whether either game has a monster of this name.
+pub fn has_name(name: &str) -> bool {
+    let key = family_key(name);
+    [Game::OldSchool, Game::RuneScape]
+        .into_iter()
+        .any(|game| Book::of(game).named(&key).next().is_some())
 }
 
 /// Whether Old School has a monster with this in its name.

@@ -30,8 +30,8 @@ impl FromStr for Month {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (year, month) = text.trim().split_once('-').unwrap_or((text.trim(), "12"));
         match (year.parse(), month.parse()) {
-            (Ok(year @ 2004..=2100), Ok(month @ 1..=12)) => Ok(Self { year, month }),
-            _ => Err("must be a year from 2004, or a year and a month, such as 2011 or 2024-05"),
+            (Ok(year @ 2001..=2100), Ok(month @ 1..=12)) => Ok(Self { year, month }),
+            _ => Err("must be a year from 2001, or a year and a month, such as 2011 or 2024-05"),
         }
     }
 }

@@ -100,6 +100,8 @@ pub struct Monster {
     pub namesake_differs: Option<&'static str>,
     /// The bonuses that it has from the cache of another build.
     pub lent: StatSet,
+    /// Somebody designed it, so its levels say nothing of its namesakes.
+    pub is_custom: bool,
     /// Its combat level says nothing of its levels.
     pub is_familiar: bool,
     /// A trusted source has its levels, by its id or by its very combat level.
@@ -183,6 +185,26 @@ impl Monster {
             self.hit_source = Some(SERVER);
         }
         self.set_aside.extend(impossible);
+    }
+
+    /// Makes it the monster that a server designed. Where its health or its hit is far from the real
+    /// one, the real levels would not suit it.
+    pub fn make_custom(&mut self, own: &Stats) {
+        const FAR: f64 = 1.5;
+        let is_far = |claim: &Claim| {
+            [Stat::Hitpoints, Stat::MaxHit]
+                .into_iter()
+                .filter_map(|stat| own.get(stat).zip(claim.stats.get(stat)))
+                .any(|(own, real)| {
+                    own.max(real).to_f64() + 2.0 > FAR * (own.min(real).to_f64() + 2.0)
+                })
+        };
+        if self.claims.iter().any(|claim| claim.origin.kind < Kind::Fact && is_far(claim)) {
+            for claim in self.claims.iter_mut().filter(|claim| claim.origin.kind < Kind::Fact) {
+                claim.stats.remove(StatSet::LEVELS | StatSet::HITS | Stat::Hitpoints);
+            }
+        }
+        self.is_custom = true;
     }
 
     /// The findings that its corrections accept, each with the row that says so.

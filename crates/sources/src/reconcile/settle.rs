@@ -39,7 +39,7 @@ fn relative(row: &Row, origin: Origin) -> Option<(String, Relative)> {
 
 /// `known` has its guesses and its filler taken out. Its monsters need not be in the cache.
 fn introduce(monsters: &mut [Monster], known: &[Facts]) {
-    let own = monsters.iter().filter_map(|monster| {
+    let own = monsters.iter().filter(|monster| !monster.is_custom).filter_map(|monster| {
         let origins = Stat::LEVELS.into_iter().filter_map(|stat| monster.origins.get(stat));
         relative(&monster.row, origins.max_by_key(|origin| origin.kind)?.clone())
     });
@@ -63,7 +63,8 @@ fn introduce(monsters: &mut [Monster], known: &[Facts]) {
         (key, Relatives(Some(family.into())))
     };
     let families: HashMap<String, Relatives> = families.into_iter().map(settle).collect();
-    for monster in monsters.iter_mut().filter(|_| !families.is_empty()) {
+    for monster in monsters.iter_mut().filter(|monster| !families.is_empty() && !monster.is_custom)
+    {
         let family = monster.row.name.as_deref().and_then(|name| families.get(&family_key(name)));
         monster.relatives = family.cloned().unwrap_or_default();
     }

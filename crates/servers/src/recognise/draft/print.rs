@@ -239,7 +239,7 @@ fn write_all(scan: &Scan<'_>, parts: &[Drafted<'_>], text: &mut String) -> Resul
         text,
         "# Drafted from the server's files. Check it against the server's loader before you write with it."
     )?;
-    writeln!(text, "npcstat_server = 2\nserver = \"fork\"")?;
+    writeln!(text, "npcstat_server = 3\nserver = \"fork\"")?;
     if let Some((game, evidence)) = parts.iter().find_map(|part| part.game.as_ref()) {
         writeln!(text, "# {evidence}\ngame = \"{}\"", game_name(*game))?;
     }

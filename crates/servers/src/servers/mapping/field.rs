@@ -118,6 +118,9 @@ pub struct Field {
     pub serves: List<Style>,
     /// For the style: the path of the projectile, without which an attack from afar is invisible.
     pub projectile: Option<Path>,
+    /// For the style: it also says how far the NPC reaches.
+    #[serde(rename = "reach")]
+    pub is_reach: bool,
 
     #[serde(skip)]
     pub stat: Stat,
@@ -144,6 +147,7 @@ impl Default for Field {
             needs_table: false,
             serves: List::default(),
             projectile: None,
+            is_reach: false,
             stat: Stat::Hitpoints,
             name: Arc::default(),
             path_text: Arc::default(),

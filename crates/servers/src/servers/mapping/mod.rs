@@ -17,11 +17,12 @@ use npcstat_core::formulas::Rolls;
 use npcstat_core::report::{listed, suggestion};
 pub use part::{Part, ROOT, Repeats};
 
-const FORMAT: i64 = 2;
+const FORMAT: i64 = 3;
 const VERSION_KEY: &str = "npcstat_server";
 /// The keys of [`About`]. The others at the top of a file describe its first part.
-const ABOUT_KEYS: [&str; 10] = [
+const ABOUT_KEYS: [&str; 11] = [
     "server",
+    "year",
     "game",
     "level_sets",
     "note",
@@ -77,6 +78,8 @@ impl TryFrom<String> for GameName {
 pub struct About {
     server: Option<String>,
     game: Option<GameName>,
+    /// The year of RuneScape that every server of this base is set in.
+    pub year: Option<u16>,
     /// A record must have all five levels or none.
     pub level_sets: bool,
     /// A line to print after a change.

@@ -122,6 +122,8 @@ pub struct Part {
     pub names: Option<Path>,
     /// A flag, or a number that is 0, for an NPC that does not fight.
     pub attackable: Option<Path>,
+    /// A flag that is true for a boss.
+    pub boss: Option<Path>,
     /// The label of the record whose values it inherits.
     pub parent: Option<Path>,
     /// The key of a table of further records, which only serve as parents.
