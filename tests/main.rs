@@ -6,6 +6,7 @@ mod almanac;
 mod audit;
 mod caches;
 mod check;
+mod code;
 mod consent;
 mod custom;
 mod damage;

@@ -107,8 +107,13 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     for note in notes {
         session.summarise(format!("note: {note}"));
     }
+    let code = if workspace.code().file_count == 0 {
+        ", and what scripts override, as no source was found"
+    } else {
+        ""
+    };
     session.summarise(format!(
-        "not checked: respawn times, poison, aggression, animations and drops; {} had no real figures to compare with",
+        "not checked: respawn times, poison, aggression, animations and drops{code}; {} had no real figures to compare with",
         counted(outlook.unchecked, "monster")
     ));
     let found: Vec<&Finding> =

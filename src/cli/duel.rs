@@ -71,7 +71,7 @@ fn player(description: &str) -> Result<Player> {
         None if style.trim().eq_ignore_ascii_case("melee") => Ok(Player::new(level, Style::Melee)),
         None => refuse!(
             "player:{description} names no style; there are melee, {}",
-            listed(ways.map(Player::attack_name))
+            listed(ways.iter().map(Player::attack_name))
         ),
     }
 }

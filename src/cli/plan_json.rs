@@ -75,12 +75,17 @@ pub(super) fn write(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()
         .reviews()
         .into_iter()
         .map(|(row, review)| json!({ "id": row.id, "name": row.name, "review": review.text() }));
+    let in_code = planned.set_in_code.iter().map(|(row, setting)| {
+        let place = &setting.place;
+        json!({ "id": row.id, "name": row.name, "field": setting.stat.column(), "file": place.file_name(), "line": place.line_number() })
+    });
     let rest = json!({
         "npcstat_plan": FORMAT,
         "server": plan.tree().server().name,
         "cache": summary.workspace.cache().map(|cache| cache.cache().path().display().to_string()),
         "era": summary.workspace.period().map(|period| period.month.to_string()),
         "rolls": summary.workspace.rolls().map(|rolls| rolls.name()),
+        "set_in_code": in_code.collect::<Vec<_>>(),
         "monsters": planned.outlook(),
         "grades": summary.tallies().iter().map(|(grade, tally)| (grade.name(), tally)).collect::<BTreeMap<_, _>>(),
         "findings": summary.findings_by_rule().iter().map(|(rule, tally)| (rule.name(), tally)).collect::<BTreeMap<_, _>>(),

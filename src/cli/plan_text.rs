@@ -185,6 +185,18 @@ impl Summary<'_> {
                 writeln!(text, "cache   none found, so names and combat levels are {whose}")?;
             }
         }
+        match (self.workspace.code().file_count, self.workspace.rolls()) {
+            (0, _) => {
+                writeln!(text, "code    none found, so what its scripts override was not checked")?
+            }
+            (count, None) => writeln!(text, "code    {}", counted(count, "source file"))?,
+            (count, Some(rolls)) => writeln!(
+                text,
+                "code    {}, with the rolls of {}",
+                counted(count, "source file"),
+                rolls.name()
+            )?,
+        }
         if let Some(period) = self.workspace.period().filter(|_| !self.planned.plan.is_undo) {
             let how = if period.is_given {
                 ""
@@ -216,6 +228,15 @@ impl Summary<'_> {
         )?;
         if outlook.custom > 0 && !self.workspace.site.project.accept.contains(&Accept::Custom) {
             writeln!(text, "custom monsters, whose own values stay: {}", outlook.custom)?;
+        }
+        if let all @ [(row, first), ..] = &planned.set_in_code[..] {
+            let count = counted(all.len(), "value");
+            writeln!(
+                text,
+                "set in code, and so not written: {count}, such as the {} of {row}, in {}",
+                first.stat,
+                first.place.short()
+            )?;
         }
         let open: Vec<_> = planned
             .findings

@@ -126,6 +126,27 @@ fn weakest_to(stats: &Stats) -> Vec<&'static str> {
         .collect()
 }
 
+/// What the server's code does with a monster's values.
+pub(crate) fn code_notes(planned: &Planned, row: RowId) -> Vec<String> {
+    let (survey, mut notes) = (&planned.plan.survey, Vec::new());
+    for alike in survey.settings(row).chunk_by(|a, b| a.place == b.place) {
+        notes.push(format!(
+            "the code sets its {}, in {}",
+            listed(alike.iter().map(|setting| setting.stat)),
+            alike[0].place.short()
+        ));
+    }
+    if let Some(script) = survey.script(row).filter(|script| script.follows_file)
+        && let Some(hit) = script.hit.value
+    {
+        notes.push(format!(
+            "some of its attacks ignore the file, and hit up to {hit}, in {}",
+            script.hit.place.short()
+        ));
+    }
+    notes
+}
+
 fn plain(value: &Json) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
@@ -159,7 +180,11 @@ impl Card {
             weakest_to: weakest_to(&stats),
             fights: fights(&stats),
             findings: findings.map(describe).collect(),
-            notes: row.notes(),
+            notes: planned
+                .into_iter()
+                .flat_map(|planned| code_notes(planned, id))
+                .chain(row.notes())
+                .collect(),
         }
     }
 

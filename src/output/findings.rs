@@ -53,6 +53,11 @@ pub(crate) fn describe(finding: &Finding) -> String {
 
 fn place(plan: &Plan, finding: &Finding) -> Option<Place> {
     match &finding.subject {
+        Subject::Value(wrong)
+            if let Some(setting) = plan.survey.setting(finding.row, wrong.stat) =>
+        {
+            Some(setting.place.clone())
+        }
         Subject::Value(wrong) => Some(plan.tree().place(wrong.holder, wrong.field)),
         Subject::SharedRecord(record) => Some(plan.tree()[*record].identity.place.clone()),
         Subject::NoRecord => None,
@@ -88,7 +93,10 @@ pub(crate) fn table(planned: &Planned) -> Table<'_> {
             Cell::Decimal(finding.effect, 2),
             place.as_ref().map(|place| place.file_name().to_owned()).into(),
             place.and_then(|place| place.line_number()).into(),
-            field.map(|field| field.path.to_string()).into(),
+            field
+                .filter(|_| planned.setting(finding).is_none())
+                .map(|field| field.path.to_string())
+                .into(),
             should_read
                 .map(|text| text.parse::<i64>().map_or_else(|_| text.into(), Cell::whole))
                 .into(),

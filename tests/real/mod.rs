@@ -3,6 +3,7 @@
 mod almanac;
 mod audit;
 mod caches;
+mod code;
 mod consent;
 mod drafts;
 mod fights;

@@ -12,9 +12,9 @@ fn errors(rolls: Rolls, player: Player, monster: &Stats) -> Vec<f64> {
     let mut errors = Vec::new();
     // One defence for every style cannot be weak to magic, whatever its value.
     if player.style != Style::Magic || !rolls.ratings().contains(&Stat::DefenceRating) {
-        errors.extend(rolls.chance_to_hit(player, monster).map(|own| own - fight.hit_chance));
+        errors.extend(rolls.chance_to_hit(&player, monster).map(|own| own - fight.hit_chance));
     }
-    errors.extend(rolls.chance_to_be_hit(player, monster).map(|own| own - fight.chance_to_be_hit));
+    errors.extend(rolls.chance_to_be_hit(&player, monster).map(|own| own - fight.chance_to_be_hit));
     errors
 }
 

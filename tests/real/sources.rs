@@ -85,7 +85,13 @@ fn each_servers_files_read_back_as_exported() {
         scratch.run(&export).says("nothing to change");
         // A guess does not replace a person's level.
         let differing = scratch.run(&format!("check {table} --against {folder} --id {id}")).rows();
-        assert!(differing.iter().all(|row| row["guessed"] == "true"), "{differing:?}");
+        // No fight reads Matrix's slot for slash, so it is not written either.
+        assert!(
+            differing
+                .iter()
+                .all(|row| row["guessed"] == "true" || row["field"] == "slash_defence_rating"),
+            "{differing:?}"
+        );
 
         let everything = format!("export {table} --to {server} {folder} --overwrite --write");
         scratch.run(&everything).exits(0);

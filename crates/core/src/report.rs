@@ -56,6 +56,7 @@ concerns! {
     Scale           Warning "a fact that looks ten times too large or small";
     Levels          Warning "levels that are not used";
     Contradiction   Warning "levels that contradict their own source";
+    NotLoaded       Warning "a file that the server may not load";
     ServerHazard    Warning "a line that the server cannot read";
         SharedRecord    Warning "a record shared by different NPCs";
     HeldBack         Warning "a record that is not written in full";

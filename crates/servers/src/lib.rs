@@ -2,5 +2,6 @@
 //!
 //! It must never know whether a value may be written. That is the engine's decision.
 
+pub mod code;
 pub mod recognise;
 pub mod servers;

@@ -21,7 +21,7 @@ pub struct Fight {
 
 impl Player {
     /// With `rolls`, the monster's ratings decide who hits, where it has them.
-    pub fn fight(self, monster: &Stats, rolls: Option<Rolls>) -> Fight {
+    pub fn fight(&self, monster: &Stats, rolls: Option<Rolls>) -> Fight {
         let style = monster.style().unwrap_or(Style::Melee);
         let hit_chance = rolls
             .and_then(|rolls| rolls.chance_to_hit(self, monster))
@@ -31,7 +31,7 @@ impl Player {
             .unwrap_or_else(|| self.chance_to_be_hit(monster));
 
         // The last blow deals about a third of the max hit more than is needed.
-        let max_hit = self.max_hit() as f64;
+        let max_hit = self.max_hit.max(1) as f64;
         let damage =
             monster.get(Stat::Hitpoints).map_or(1.0, Tenths::to_f64) + (max_hit - 1.0) / 3.0;
         let attacks = damage / (hit_chance.max(1e-3) * max_hit / 2.0);
@@ -44,7 +44,7 @@ impl Player {
         let ticks = monster.whole(Stat::AttackSpeed).unwrap_or(USUAL_SPEED).max(1);
         Fight {
             hit_chance,
-            seconds_to_kill: attacks * self.attack_speed() as f64 * SECONDS_PER_TICK,
+            seconds_to_kill: attacks * self.attack_speed as f64 * SECONDS_PER_TICK,
             chance_to_be_hit,
             damage_a_second: chance_to_be_hit * own_hit / 2.0 / (ticks as f64 * SECONDS_PER_TICK),
         }

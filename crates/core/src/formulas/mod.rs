@@ -6,13 +6,14 @@ mod fight;
 mod hit;
 mod players;
 mod ratings;
+mod solve;
 
 pub use accuracy::{hit_chance, roll};
 pub use combat::{combat_level, defences_for, distance_levels_for, offence, offences_for};
 pub use combat::{distance_offence, level_sums_for_xp_bonus, strongest_style};
 pub use fight::{Fight, SECONDS_PER_TICK, effect};
 pub use hit::{exact_max_hit, levels_for_exact_hit, levels_for_hit, max_hit};
-pub use players::Player;
+pub use players::{Player, Who};
 pub use ratings::{Rolls, level_behind, style_behind};
 
 use std::ops::RangeInclusive;

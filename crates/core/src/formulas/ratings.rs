@@ -1,5 +1,4 @@
-//! Ratings, which stand for a level and a bonus together: how each base rolls with them, and the
-//! ratings that make those rolls come out as Old School's do.
+//! Ratings, which stand for a level and a bonus together, and how each base rolls with them.
 
 use serde::Deserialize;
 
@@ -23,25 +22,7 @@ pub enum Rolls {
     #[serde(rename = "2006scape")]
     #[strum(serialize = "2006scape")]
     Scape2006,
-}
-
-/// Matrix keeps a rating in two signed bytes.
-const HIGHEST_RATING: f64 = 32_767.0;
-
-/// An Old School roll, in 64ths.
-fn quality(monster: &Stats, level: Stat, bonus: Option<Tenths>) -> Option<f64> {
-    let bonus = bonus.map_or(0.0, Tenths::to_f64);
-    Some(((monster.whole(level)? + 9) as f64 * (bonus + 64.0) / 64.0).max(0.0))
-}
-
-fn defence_quality(monster: &Stats, bonus: Stat) -> Option<f64> {
-    let level = if bonus == Stat::MagicDefence { Stat::Magic } else { Stat::Defence };
-    quality(monster, level, monster.get(bonus))
-}
-
-fn melee_defence_quality(monster: &Stats) -> Option<f64> {
-    let each = MeleeType::ALL.map(|own| defence_quality(monster, own.defence_bonus()));
-    Some(each.into_iter().sum::<Option<f64>>()? / 3.0)
+    Zarador,
 }
 
 /// The chance that a draw up to `attack` beats one up to `defence`, as servers work it out.
@@ -68,6 +49,29 @@ fn exceeds(attack: f64, defence: f64, margin: f64) -> f64 {
     (area / (attack * defence)).clamp(0.0, 1.0)
 }
 
+/// Zarador's better roll nearly always hits. A hit with the worse one does three quarters of the
+/// damage, which counts here as so much less of a chance.
+const ZARADOR: (f64, f64) = (14.0 / 15.0, 0.75);
+
+/// Zarador's melee.
+fn by_ratio(attack: f64, defence: f64) -> f64 {
+    let defence = 0.75 * defence;
+    if attack >= defence {
+        ZARADOR.0
+    } else {
+        ZARADOR.1 / (defence / (attack / 2.0).max(1.0)).floor().max(1.0)
+    }
+}
+
+/// Zarador's ranged and magic.
+fn by_difference(attack: f64, defence: f64) -> f64 {
+    if attack >= defence {
+        ZARADOR.0
+    } else {
+        ZARADOR.1 / ((defence / 32.0).floor() - (attack / 24.0).floor()).max(1.0)
+    }
+}
+
 /// The style behind an attack rating. A server may make a monster attack in a style that it does
 /// not have, and it should then hit as often as with its own.
 pub fn style_behind(rating: Stat, monster: &Stats) -> Option<Style> {
@@ -90,8 +94,15 @@ pub fn level_behind(rating: Stat, monster: &Stats) -> Stat {
 }
 
 impl Rolls {
-    pub const ALL: [Self; 6] =
-        [Self::Matrix718, Self::Matrix637, Self::Citelic, Self::Ruse, Self::Pi, Self::Scape2006];
+    pub const ALL: [Self; 7] = [
+        Self::Matrix718,
+        Self::Matrix637,
+        Self::Citelic,
+        Self::Ruse,
+        Self::Pi,
+        Self::Scape2006,
+        Self::Zarador,
+    ];
 
     pub fn name(self) -> &'static str {
         self.into()
@@ -116,75 +127,53 @@ impl Rolls {
                 MagicDefenceRating,
                 RangedDefenceRating,
             ],
-            Self::Ruse => {
+            Self::Ruse | Self::Zarador => {
                 &[AttackRating, MeleeDefenceRating, RangedDefenceRating, MagicDefenceRating]
             }
             Self::Pi | Self::Scape2006 => &[AttackRating, DefenceRating],
         }
     }
 
-    fn attack_rating(self, style: Style, q: f64) -> f64 {
-        match (self, style) {
-            (Self::Matrix718 | Self::Matrix637 | Self::Citelic, Style::Magic) => 0.55 * q,
-            (Self::Matrix718 | Self::Citelic, _) => 0.55 * q + 16.0,
-            (Self::Matrix637, Style::Melee) => 0.35 * q + 8.0,
-            (Self::Matrix637, _) => 0.4 * q + 10.0,
-            // These have one rating, and attack in melee unless their code says otherwise.
-            (Self::Ruse, _) => 0.35 * q + 2.0,
-            (Self::Pi, _) => 0.75 * q + 34.0,
-            (Self::Scape2006, _) => 0.7 * q + 26.0,
-        }
-    }
-
-    /// The monster's chance to hit, if it has the rating for its style.
-    pub fn chance_to_be_hit(self, player: Player, monster: &Stats) -> Option<f64> {
-        let (style, rating) = match monster.get(Stat::AttackRating) {
-            Some(only) => (Style::Melee, only),
-            None => {
-                let style = monster.style().unwrap_or(Style::Melee);
-                (style, monster.get(style.attack_rating())?)
-            }
-        };
-        let (attack, level, bonus) =
-            (rating.to_f64(), player.level as f64, player.defence_bonus(style) as f64);
-        Some(match self {
+    /// The chance of a monster with this attack rating to hit.
+    pub(super) fn monster_hits(self, attack: f64, style: Style, player: &Player) -> f64 {
+        let (level, bonus) = (player.defence_level as f64, player.defence_bonus(style) as f64);
+        match self {
             Self::Matrix718 | Self::Citelic => clamped(attack, level + 2.0 * bonus),
             Self::Matrix637 => clamped(attack, level + [1.0, 1.25, 2.0][style as usize] * bonus),
             Self::Ruse => duel(attack + 9.0, 2.0 * level + 8.0),
             Self::Pi => exceeds(attack, 1.15 * level + 1.05 * bonus, 10.0),
             Self::Scape2006 => exceeds(attack, 1.15 * level + 1.05 * bonus, 5.0),
-        })
-    }
-
-    fn defence_rating(self, style: Style, q: f64) -> f64 {
-        match (self, style) {
-            (Self::Matrix718, Style::Magic) => 11.5 * q.sqrt() - 24.0,
-            (Self::Matrix718, _) => 0.9 * q + 8.0,
-            (Self::Matrix637, Style::Magic) => 14.0 * q.sqrt() - 22.0,
-            (Self::Matrix637, _) => 1.85 * q + 16.0,
-            (Self::Citelic, Style::Magic) => 0.4 * q,
-            (Self::Citelic, _) => 0.5 * q,
-            (Self::Ruse, Style::Melee) => 1.6 * q + 8.0,
-            (Self::Ruse, Style::Ranged) => 1.25 * q + 4.0,
-            (Self::Ruse, Style::Magic) => 0.8 * q - 6.0,
-            (Self::Pi | Self::Scape2006, _) => 1.05 * q + 20.0,
+            Self::Zarador => by_ratio(1.5 * (attack + 9.0), (level + 8.0) * (1.0 + bonus / 64.0)),
         }
     }
 
-    /// The player's chance to hit, if the monster has the rating that its attack meets.
-    pub fn chance_to_hit(self, player: Player, monster: &Stats) -> Option<f64> {
-        let rating = match (self, player.style) {
+    /// The monster's chance to hit, if it has the rating for its style.
+    pub fn chance_to_be_hit(self, player: &Player, monster: &Stats) -> Option<f64> {
+        let style = monster.style().unwrap_or(Style::Melee);
+        Some(match monster.get(Stat::AttackRating) {
+            // With one rating, a monster attacks in melee unless its code says otherwise.
+            Some(only) => self.monster_hits(only.to_f64(), Style::Melee, player),
+            None => self.monster_hits(monster.get(style.attack_rating())?.to_f64(), style, player),
+        })
+    }
+
+    /// The rating that a player's attack meets.
+    pub fn met_by(self, player: &Player) -> Stat {
+        match (self, player.style) {
             (Self::Pi | Self::Scape2006, _) => Stat::DefenceRating,
             (_, Style::Ranged) => Stat::RangedDefenceRating,
             (_, Style::Magic) => Stat::MagicDefenceRating,
-            (Self::Ruse, _) => Stat::MeleeDefenceRating,
+            (Self::Ruse | Self::Zarador, _) => Stat::MeleeDefenceRating,
             // In Matrix, a slash meets the slot for crush.
             _ if player.melee_type == MeleeType::Stab => Stat::StabDefenceRating,
             _ => Stat::CrushDefenceRating,
-        };
-        let (defence, level, bonus) =
-            (monster.get(rating)?.to_f64(), player.level as f64, player.attack_bonus() as f64);
-        Some(match (self, player.style) {
+        }
+    }
+
+    /// The player's chance to hit a monster with this rating against it. `monster` has its others.
+    pub(super) fn player_hits(self, defence: f64, player: &Player, monster: &Stats) -> f64 {
+        let (level, bonus) = (player.attack_level as f64, player.attack_bonus as f64);
+        match (self, player.style) {
             (Self::Matrix718, Style::Magic) => {
                 let reduced = defence / 1.6;
                 duel((level + 11.0) * (1.0 + bonus) / 64.0, reduced * (1.0 + reduced) / 64.0)
@@ -194,61 +183,35 @@ impl Rolls {
                 duel((level + 8.0) * (1.0 + bonus / 64.0), 0.3 * defence * (1.0 + defence / 64.0))
             }
             (Self::Matrix637, _) => clamped(level + bonus, defence),
-            (Self::Citelic, _) => (level / 2.0 + bonus) / (level / 2.0 + bonus + defence.max(0.0)),
+            (Self::Citelic, _) => {
+                (level / 2.0 + bonus) / (level / 2.0 + bonus + defence.max(0.0)).max(1.0)
+            }
             (Self::Ruse, Style::Melee) => {
                 exceeds(5.0 + 1.15 * level + 1.04 * bonus, defence + 1.0, -(defence + 1.0) / 4.0)
             }
             (Self::Ruse, Style::Ranged) => exceeds(5.0 + level + 2.0 * bonus, 5.0 + defence, 0.0),
             (Self::Ruse, Style::Magic) => duel(level + bonus + 8.0, defence + 9.0),
+            (Self::Zarador, Style::Melee) => {
+                by_ratio((level + 11.0) * (1.0 + bonus / 64.0), defence + 9.0)
+            }
+            (Self::Zarador, Style::Ranged) => {
+                by_difference((level + 11.0) * (1.0 + bonus / 64.0), defence + 9.0)
+            }
+            (Self::Zarador, Style::Magic) => {
+                let attack = monster.get(Stat::AttackRating).map_or(0.0, Tenths::to_f64);
+                by_difference(
+                    (level + 8.0) * (1.0 + bonus / 64.0),
+                    0.3 * defence + 0.7 * attack + 9.0,
+                )
+            }
             (_, Style::Melee) => exceeds(1.15 * level + 1.05 * bonus, defence, -10.0),
             (_, Style::Ranged) => exceeds(10.0 + level + 1.95 * bonus, defence, 0.0),
             (_, Style::Magic) => exceeds(level + 2.0 * bonus, defence, -10.0),
-        })
-    }
-
-    /// The rating that a monster's levels and bonuses come to, if it has those levels.
-    pub fn rating(self, rating: Stat, monster: &Stats) -> Option<i64> {
-        let against =
-            |style, bonus| Some(self.defence_rating(style, defence_quality(monster, bonus)?));
-        let exact = match rating {
-            Stat::StabDefenceRating => against(Style::Melee, Stat::StabDefence)?,
-            Stat::SlashDefenceRating => against(Style::Melee, Stat::SlashDefence)?,
-            Stat::CrushDefenceRating => against(Style::Melee, Stat::CrushDefence)?,
-            Stat::RangedDefenceRating => against(Style::Ranged, Stat::RangedDefence)?,
-            Stat::MagicDefenceRating => against(Style::Magic, Stat::MagicDefence)?,
-            Stat::MeleeDefenceRating => {
-                self.defence_rating(Style::Melee, melee_defence_quality(monster)?)
-            }
-            Stat::DefenceRating => {
-                // One rating serves all three styles, weighted by how often players use each.
-                let from_afar = defence_quality(monster, Stat::RangedDefence)?
-                    + defence_quality(monster, Stat::MagicDefence)?;
-                self.defence_rating(
-                    Style::Melee,
-                    0.6 * melee_defence_quality(monster)? + 0.2 * from_afar,
-                )
-            }
-            _ => {
-                let style = style_behind(rating, monster)?;
-                let slot = Style::ALL
-                    .into_iter()
-                    .find(|own| own.attack_rating() == rating)
-                    .unwrap_or(Style::Melee);
-                self.attack_rating(
-                    slot,
-                    quality(monster, style.main_levels()[0], monster.attack_bonus(style))?,
-                )
-            }
-        };
-        Some((exact + 0.5).floor().clamp(1.0, HIGHEST_RATING) as i64)
-    }
-
-    /// Gives a monster each rating that it lacks, and has the levels for.
-    pub fn rate(self, monster: &mut Stats) {
-        for &rating in self.ratings() {
-            if !monster.has(rating) {
-                monster.set_whole(rating, self.rating(rating, monster));
-            }
         }
+    }
+
+    /// The player's chance to hit, if the monster has the rating that its attack meets.
+    pub fn chance_to_hit(self, player: &Player, monster: &Stats) -> Option<f64> {
+        Some(self.player_hits(monster.get(self.met_by(player))?.to_f64(), player, monster))
     }
 }

@@ -121,7 +121,7 @@ impl Style {
         [Stat::MeleeAttack, Stat::RangedAttack, Stat::MagicAttack][self as usize]
     }
 
-    pub(crate) fn attack_rating(self) -> Stat {
+    pub fn attack_rating(self) -> Stat {
         [Stat::MeleeAttackRating, Stat::RangedAttackRating, Stat::MagicAttackRating][self as usize]
     }
 

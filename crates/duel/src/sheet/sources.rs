@@ -9,7 +9,7 @@ use super::{Content, Sheet};
 use npcstat_core::error::{Error, Result};
 use npcstat_core::files::{self, Lines};
 use npcstat_core::formulas::Player;
-use npcstat_core::stats::{Place, Stat, StatSet, Style, Value};
+use npcstat_core::stats::{Place, Stat, StatSet, Value};
 use npcstat_sources::facts::Fact;
 
 impl Sheet {
@@ -73,15 +73,16 @@ impl Sheet {
         let mut sheet = Self { default_name: name.clone(), ..Self::new(Place::file(name)) };
         let mut numbers: Vec<(Stat, i64)> =
             (StatSet::LEVELS | Stat::Hitpoints).iter().map(|stat| (stat, player.level)).collect();
+        // Prayers and potions are in these two levels, and in the hit.
+        numbers.retain(|(stat, _)| ![player.style.main_levels()[0], Stat::Defence].contains(stat));
         numbers.extend([
-            (player.style.attack_bonus(), player.attack_bonus()),
-            (player.style.strength_bonus(), player.strength_bonus()),
-            (Stat::AttackSpeed, player.attack_speed()),
+            (player.style.main_levels()[0], player.attack_level),
+            (Stat::Defence, player.defence_level),
+            (player.style.attack_bonus(), player.attack_bonus),
+            (Stat::AttackSpeed, player.attack_speed),
+            (Stat::MaxHit, player.max_hit),
         ]);
         numbers.extend(player.each_way().map(|way| (way.meets(), player.defence_bonus(way.style))));
-        if player.style == Style::Magic {
-            numbers.push((Stat::MaxHit, player.max_hit()));
-        }
         for (stat, number) in numbers {
             sheet.add(stat.column(), sheet.place.clone(), Content::Number(number as f64));
         }

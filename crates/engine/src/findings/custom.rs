@@ -22,11 +22,9 @@ const ANOTHER_LEVEL: f64 = 1.5;
 const MOSTLY: (f64, usize) = (0.6, 50);
 
 /// What is known of a server as a whole.
-pub struct Signs<'a> {
+pub struct Signs {
     pub period: Option<Period>,
     pub rolls: Option<Rolls>,
-    /// The NPCs whose health or combat level the code sets.
-    pub designed_in_code: &'a HashSet<u32>,
 }
 
 fn is_most(count: usize, of: usize) -> bool {
@@ -80,7 +78,7 @@ fn has_boss_flag(survey: &Survey, row: RowId) -> bool {
 
 struct Judge<'a> {
     survey: &'a Survey,
-    signs: &'a Signs<'a>,
+    signs: &'a Signs,
     changed: HashSet<u32>,
     has_real_names: bool,
 }
@@ -91,7 +89,7 @@ impl Judge<'_> {
         if has_boss_flag(self.survey, row) {
             return Some(Custom::BossFlag);
         }
-        if own.id.is_some_and(|id| self.signs.designed_in_code.contains(&id)) {
+        if self.survey.settings(row).iter().any(|setting| setting.is_design) {
             return Some(Custom::SetInCode);
         }
         let name = own
@@ -162,7 +160,7 @@ impl Judge<'_> {
 }
 
 /// Marks each monster that is custom, and each whose record the fork has changed.
-pub(super) fn judge(survey: &Survey, signs: &Signs<'_>, cases: &mut [Case<'_>]) {
+pub(super) fn judge(survey: &Survey, signs: &Signs, cases: &mut [Case<'_>]) {
     let fighters = cases.par_iter().filter(|case| {
         case.combat_level().is_some() && !case.claims.is_empty() && signs.period.is_some()
     });

@@ -45,7 +45,7 @@ fn cases<'a>(survey: &Survey, trusted: Vec<Cow<'a, Monster>>) -> Vec<Case<'a>> {
 
 impl Examination {
     /// `trusted` has each row's monster as all sources but the server make it.
-    pub fn new(survey: &Survey, trusted: Vec<Cow<'_, Monster>>, signs: &Signs<'_>) -> Self {
+    pub fn new(survey: &Survey, trusted: Vec<Cow<'_, Monster>>, signs: &Signs) -> Self {
         let mut cases = cases(survey, trusted);
         let scaling = Scaling::take_out(survey, &mut cases);
         unit::convert(survey, &mut cases);
@@ -103,7 +103,9 @@ impl Examination {
         let has_foreign_doubts = judged.iter().any(|one| is_foreign(one) && one.doubt.is_some());
         let mut claims = Vec::new();
         for one in judged.iter().filter(|one| {
-            let is_believed = one.doubt.is_none_or(|rule| is_design && rule != Rule::Filler);
+            // The highest hit of a script may be a special attack, which says nothing of its levels.
+            let is_believed = !(one.claim.is_in_code && one.claim.stat.is_hit())
+                && one.doubt.is_none_or(|rule| is_design && rule != Rule::Filler);
             is_believed && !one.is_ignored && !one.claim.is_replaced && !one.claim.stat.is_rating()
         }) {
             if !(survey.ledger.is_placeholder(&one.claim) || has_foreign_doubts && is_foreign(one))

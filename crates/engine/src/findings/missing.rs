@@ -136,7 +136,7 @@ pub(super) fn find(context: &Context<'_>, row: RowId) -> Option<Finding> {
         }
         _ => return None,
     };
-    if wanted.kept.covers(StatSet::from(Stat::Hitpoints)) {
+    if wanted.kept.contains(Stat::Hitpoints) || survey.setting(row, Stat::Hitpoints).is_some() {
         return None;
     }
     // Nobody meets a monster that is not spawned, unless a script makes one.

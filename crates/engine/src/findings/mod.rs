@@ -176,7 +176,8 @@ impl Context<'_> {
     ) {
         let (claim, ledger, tree) = (judged.claim, &self.survey.ledger, self.survey.tree());
         let is_in_force = self.survey.rows(claim.record).contains(&row) && !claim.is_replaced;
-        let is_theirs = ledger.standing_in_fight(claim.record, claim.field).is_a_persons()
+        let is_theirs = claim.is_in_code
+            || ledger.standing_in_fight(claim.record, claim.field).is_a_persons()
             || self.survey.is_withdrawn(claim.record, claim.field);
         let (wanted, field) = (&self.wanted[row.0], tree.field(claim.record, claim.field));
         if !claim.is_used
@@ -187,8 +188,11 @@ impl Context<'_> {
         {
             return;
         }
+        if self.survey.rolled_by_script(row).contains(claim.stat) {
+            return;
+        }
         let offer = offer(tree.server(), Some(&tree[claim.record]), field, style, wanted);
-        if offer.is_some_and(|offer| offer.origin.kind == Kind::Correction) {
+        if offer.is_some_and(|offer| offer.origin.kind == Kind::Correction) && !claim.is_in_code {
             return;
         }
         let mut add = |rule, expected: Value, origin: Option<&Origin>| {
@@ -207,6 +211,7 @@ impl Context<'_> {
             let is_worth_a_guess =
                 can_be_guessed && (effect >= LEAST_EFFECT_OF_A_GUESS || rule == Rule::Filler);
             let is_safe = !intent.is_changed
+                && !claim.is_in_code
                 && match rule {
                     Rule::Filler => is_sure,
                     Rule::Unit => {

@@ -25,6 +25,8 @@ pub struct Claim {
     /// We have replaced it with consent. It is no evidence, but it still counts when we look for
     /// patterns, so that a second run finds the same ones.
     pub is_replaced: bool,
+    /// The value is the code's, and no fight reads the file's.
+    pub is_in_code: bool,
 }
 
 impl Ledger {
@@ -71,6 +73,7 @@ impl Ledger {
                     value,
                     is_used: tree.is_used(record, field),
                     is_replaced,
+                    is_in_code: false,
                 });
             }
         }
@@ -190,7 +193,7 @@ impl Ledger {
     }
 
     pub fn is_placeholder(&self, claim: &Claim) -> bool {
-        self.tree.field(claim.holder, claim.field).is_unset(claim.value)
+        !claim.is_in_code && self.tree.field(claim.holder, claim.field).is_unset(claim.value)
     }
 
     /// A fact for each record. Of the records of one NPC, only one keeps each stat.

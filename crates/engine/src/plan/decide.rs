@@ -7,6 +7,7 @@
 //! | Any other | a correction, an accepted finding, or `export --overwrite` |
 //! | Changed by hand since we wrote it | a new decision about that very value |
 //! | Kept | nothing, until the `keep` is removed |
+//! | Ignored by the server's code | nothing |
 
 use super::ledger::Standing;
 use super::lock::{Source, State, Written};
@@ -122,6 +123,11 @@ impl Planner<'_> {
         }
         if target.kept.contains(field.stat) {
             return Verdict::Skip(Reason::Kept);
+        }
+        let is_in_code = |row: &RowId| self.survey.setting(*row, field.stat).is_some();
+        // A new record still needs some value there.
+        if target.record.is_some() && target.rows.iter().all(is_in_code) && !now.is_withdrawn {
+            return Verdict::Skip(Reason::SetInCode);
         }
         let step = |action, row, new| {
             let old =
@@ -249,6 +255,10 @@ impl Planner<'_> {
         let is_only_conversion =
             self.acceptance(question).is_some_and(|acceptance| !acceptance.replaces);
         let consent = if is_only_conversion { Consent::None } else { self.consent(question) };
+        let is_rolled = self.survey.rolled_by_script(row).contains(question.field.stat);
+        if is_rolled && standing.is_a_persons() && kind != Kind::Correction {
+            return Err(Reason::RolledByScript);
+        }
         let action =
             allowed(standing, kind, consent, self.is_new_decision(question, kind, offer.value))?;
 
@@ -335,7 +345,13 @@ impl Planner<'_> {
         let has_projectile = model.is_some_and(|record| self.tree[record].has_projectile);
         let is_in_other_unit =
             target.record.is_some_and(|record| self.consents.in_other_unit.contains(&record));
-        if !field.can_hold(new.value) {
+        let is_overruled = target.record.is_some_and(|record| {
+            self.tree.yields_to_parent(record)
+                && question.now.holder.is_some_and(|holder| holder != record)
+        });
+        if is_overruled {
+            Some(Reason::ParentWins)
+        } else if !field.can_hold(new.value) {
             Some(Reason::TooLarge)
         } else if !target.can_set(self.tree, id, field) {
             Some(Reason::OtherShape)

@@ -86,7 +86,10 @@ impl Plan {
                     .replace("{id}", &addition.id.to_string())
                     .replace("{label}", &label(&self.wanted[addition.row.0].row));
                 let beside = shared.map(|shared| files::folder_of(&tree.file_of(shared).path));
-                let folder = beside.or(folder_of_part)?;
+                let folder = &npcstat_servers::servers::quirks::void::loaded_folder(
+                    &tree.found,
+                    beside.or(folder_of_part)?,
+                );
                 // A file that is named for this NPC may hold another's record.
                 let mut name = name;
                 while is_for_one && files::join(folder, &name).exists() {

@@ -33,6 +33,9 @@ impl Standing {
 
 pub struct Ledger {
     pub tree: Tree,
+    pub code: npcstat_servers::code::Code,
+    /// One of its files is empty, and another file seems to have taken over.
+    pub is_outdated: bool,
     /// It keeps only the tables that match no record. The others have moved to `locked`.
     pub lock: Lock,
     /// One for each record, in the same order.
@@ -74,7 +77,16 @@ impl Ledger {
                 locked.history = None;
             }
         }
-        let mut ledger = Self { tree, lock, locked, edits, file_names, superseded: HashSet::new() };
+        let mut ledger = Self {
+            tree,
+            code: Default::default(),
+            is_outdated: false,
+            lock,
+            locked,
+            edits,
+            file_names,
+            superseded: HashSet::new(),
+        };
         ledger.yield_to_persons_records();
         Ok(ledger)
     }

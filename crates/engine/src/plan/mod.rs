@@ -9,6 +9,7 @@ mod digests;
 mod edit;
 mod edit_record;
 mod explain;
+mod in_code;
 mod ledger;
 pub mod lock;
 mod offer;

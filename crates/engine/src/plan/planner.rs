@@ -94,6 +94,9 @@ impl<'a> Planner<'a> {
     }
 
     pub fn offer(&self, target: &Target<'_>, field: &Field, row: RowId) -> Option<Offer<'a>> {
+        if target.record.is_some() && self.survey.setting(row, field.stat).is_some() {
+            return None;
+        }
         let record = target.attacks_like.map(|record| &self.tree[record]);
         offer(self.tree.server(), record, field, target.style, &self.wanted[row.0])
     }

@@ -13,6 +13,8 @@ pub enum Reason {
 
     // These leave a value to a person.
     Kept,
+    SetInCode,
+    RolledByScript,
     NeedsConsent,
     Custom,
     RecordNeedsConsent,
@@ -26,6 +28,7 @@ pub enum Reason {
     SharedRecord,
     OtherUnit,
     NoProjectile,
+    ParentWins,
     LevelSet,
     CannotLand,
     TooLarge,
@@ -49,6 +52,11 @@ impl Reason {
                 "the server already gets this value from its default, its cache or a parent record"
             }
             Self::Scripted => "its style is one that only the server's own code knows",
+            Self::SetInCode => "the server's code sets it, so change it there",
+            Self::RolledByScript => {
+                "the monster's script attacks with it; to change it, give a correction"
+            }
+            Self::ParentWins => "the value of the record that it extends wins; change that one",
             Self::Kept => "you said to keep it; remove that `keep` to let it change",
             Self::NeedsConsent => {
                 "it is the server's own value; accept its finding, or give a correction"
@@ -78,7 +86,7 @@ impl Reason {
                 "its health or its hit looks ten times off; accept its finding (--accept unit, if many do), or correct or keep the value"
             }
             Self::NoProjectile => {
-                "it has no projectile, so an attack from afar would be invisible; give it one"
+                "it has no projectile or handler, so an attack from afar would be invisible; give it one"
             }
             Self::LevelSet => "the server needs all five levels, and one cannot be written",
             Self::CannotLand => "its attack rating is below 10, so no hit could land",

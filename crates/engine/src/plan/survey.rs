@@ -34,6 +34,7 @@ pub struct Survey {
     left: Vec<Option<RecordId>>,
     /// The values that we wrote from corrections, and whether each correction is still in its file.
     corrections: HashMap<(RecordId, FieldId), bool>,
+    pub(super) in_code: HashMap<RowId, super::in_code::InCode>,
 }
 
 /// Where the ids of a survey's rows come from.
@@ -170,6 +171,11 @@ impl Survey {
             rows_by_record.push(rows);
         }
         Ok(Self {
+            in_code: if shares_ids {
+                super::in_code::of_rows(&ledger.code, &index.rows)
+            } else {
+                HashMap::new()
+            },
             ledger,
             shares_ids,
             rows_by_record,
@@ -251,12 +257,16 @@ impl Survey {
         for claim in &mut claims {
             claim.is_replaced &= !self.corrections.contains_key(&(claim.record, claim.field));
         }
+        self.put_code_first(row, &mut claims);
         claims.shrink_to_fit();
         claims
     }
 
-    /// What the files hold for a row's monster now.
+    /// What the files and the code hold for a row's monster now.
     pub fn held(&self, row: RowId) -> Vec<Claim> {
-        self.records(row).iter().flat_map(|record| self.ledger.held(*record)).collect()
+        let mut held =
+            self.records(row).iter().flat_map(|record| self.ledger.held(*record)).collect();
+        self.put_code_first(row, &mut held);
+        held
     }
 }

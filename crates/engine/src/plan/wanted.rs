@@ -136,6 +136,25 @@ impl Wanted {
         }
     }
 
+    /// A script attacks in this style, so a monster with no level for it gets that of its main style.
+    pub fn attack_with(&mut self, style: Style, rolls: Option<Rolls>) {
+        let (stats, level) = (&self.row.stats, style.power());
+        let main = stats.get(stats.style().unwrap_or(Style::Melee).main_levels()[0]);
+        if stats.whole(level) > Some(1) || self.kind(level) == Kind::Correction {
+            return;
+        }
+        self.row.stats.remove(
+            self.ratings_of(level.into())
+                - self.origins.of_kind(Kind::Correction)
+                - Stat::MagicDefenceRating
+                | level,
+        );
+        self.guess(level, main);
+        if let Some(rolls) = rolls {
+            self.rate(rolls);
+        }
+    }
+
     pub fn keep(&mut self, stats: StatSet) {
         self.said_to_keep |= stats;
         self.kept |= stats | with_derived(stats - StatSet::LEVELS) | self.ratings_of(stats);

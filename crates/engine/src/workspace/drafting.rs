@@ -11,6 +11,7 @@ use crate::plan::lock;
 use npcstat_core::error::{Error, Result};
 use npcstat_core::files;
 use npcstat_core::report::{Concern, listed};
+use npcstat_servers::code::{Source, live};
 use npcstat_servers::recognise::draft::{self, Witnesses};
 use npcstat_servers::recognise::{find, fit};
 use npcstat_servers::servers::{Found, Server, Tree};
@@ -20,6 +21,12 @@ const MAPPING: &str = "npcstat-server.toml";
 
 /// Drafts from the files below `root`, the cache and the trusted sources.
 pub fn draft(root: &Path, project: &Project, loader: &mut Loader) -> Result<Server> {
+    if let Ok(Some(found)) = find::look(root, None, "--server") {
+        let unnamed = live::unnamed(&found, &Source::of(&found, root), root);
+        if unnamed.iter().any(|one| one.part == 0 && one.live.is_some()) {
+            return Ok(live::draft(&found, &unnamed, root)?.into());
+        }
+    }
     // The run that follows reads these again, and reports on them then.
     let quiet = &mut Loader::reading(loader.reading.clone());
     let cache = match open_cache(root, project.cache.as_deref(), None, quiet) {

@@ -26,9 +26,9 @@ impl Planned {
                     .steps
                     .iter()
                     .any(|step| step.field == id && step.action == Action::Fill)
-                    || decision
-                        .reason(id)
-                        .is_some_and(|reason| reason.is_notable() && reason != Reason::Kept);
+                    || decision.reason(id).is_some_and(|reason| {
+                        reason.is_notable() && ![Reason::Kept, Reason::SetInCode].contains(&reason)
+                    });
                 let is_new = gaps.iter().filter_map(Finding::wrong).all(|wrong| wrong.stat != stat);
                 if !matters
                     || !is_due

@@ -9,6 +9,7 @@ mod gaps;
 mod help;
 mod keeps;
 mod knowledge;
+mod liveness;
 #[cfg(test)]
 mod model_test;
 mod outlook;
@@ -81,6 +82,8 @@ pub struct Planned {
     intents: Vec<Intent>,
     in_play: Vec<Option<bool>>,
     pub scaling: Scaling,
+    /// The values that the code sets, of any NPC that the filters let through.
+    pub set_in_code: Vec<(Row, npcstat_servers::code::Setting)>,
 }
 
 impl Planned {
@@ -92,6 +95,7 @@ impl Planned {
             intents: Vec::new(),
             in_play: Vec::new(),
             scaling: Scaling::default(),
+            set_in_code: Vec::new(),
         }
     }
 
@@ -134,7 +138,13 @@ impl Workspace {
     }
 
     fn read_knowledge(&mut self, extras: Extras<'_>, loader: &mut Loader) -> Result<()> {
-        self.knowledge = Some(Knowledge::read(&self.site, &self.ledger.tree, extras, loader)?);
+        let mut knowledge = Knowledge::read(&self.site, &self.ledger.tree, extras, loader)?;
+        knowledge
+            .roster
+            .spawned
+            .iter_mut()
+            .for_each(|ids| ids.extend(self.ledger.code.spawns.keys()));
+        self.knowledge = Some(knowledge);
         Ok(())
     }
 
@@ -190,12 +200,34 @@ impl Workspace {
     }
 
     pub fn rolls(&self) -> Option<Rolls> {
-        self.site.project.rolls.or(self.ledger.tree.server().about.rolls)
+        let in_code = self.ledger.code.rolls.as_ref().map(|(rolls, _)| *rolls);
+        self.site.project.rolls.or(in_code.unwrap_or(self.ledger.tree.server().about.rolls))
+    }
+
+    /// Why the server's ratings are neither judged nor written, if that is so.
+    fn without_rolls(&self) -> Option<String> {
+        let why = match (&self.ledger.code.rolls, &self.ledger.tree.server().about.forks_differ) {
+            _ if self.rolls().is_some() => return None,
+            (Some((_, place)), _) => format!(
+                "its code uses them in a way that npcstat does not know ({}); if it is one of --rolls, give that",
+                place.short()
+            ),
+            (None, how) => format!(
+                "forks use them in different ways; give --rolls, or the folder with its source: {}",
+                how.as_ref()?
+            ),
+        };
+        Some(format!("no ratings are judged or written, as {why}"))
+    }
+
+    pub fn code(&self) -> &npcstat_servers::code::Code {
+        &self.ledger.code
     }
 
     /// Whether a row passes the filters.
     fn chooser<'a>(&self, choice: Choice<'a>) -> Result<impl Fn(&Row) -> bool + Sync + use<'a>> {
-        let spawned = if choice.only_spawned { self.ledger.tree.spawned()? } else { None };
+        let mut spawned = if choice.only_spawned { self.ledger.tree.spawned()? } else { None };
+        spawned.iter_mut().for_each(|ids| ids.extend(self.ledger.code.spawns.keys()));
         if choice.only_spawned && spawned.is_none() {
             refuse!(
                 "--spawned needs the server's spawn files, and none were found; name them in a mapping, as a part with spawns = true"
@@ -221,8 +253,17 @@ impl Workspace {
         }
         let tree = &self.ledger.tree;
         plan.notes.extend(self.draft_note());
-        if let (Some(how), None) = (&tree.server().about.forks_differ, self.rolls()) {
-            plan.notes.push(format!("no ratings are written until you give --rolls, as forks use them in different ways: {how}"));
+        plan.notes.extend(self.without_rolls());
+        let is_partly_scripted = |row: &RowId| {
+            let script = plan.survey.script(*row).filter(|_| plan.wanted[row.0].is_chosen);
+            script.is_some_and(|script| script.follows_file && script.hit.value.is_some())
+        };
+        let scripted: Vec<RowId> = plan.survey.all_rows().filter(is_partly_scripted).collect();
+        if let Some(first) = scripted.first() {
+            let (count, first) = (counted(scripted.len(), "monster"), &plan.wanted[first.0].row);
+            plan.notes.push(format!(
+                "scripts use the file's max hit for only some attacks of {count}, such as {first}"
+            ));
         }
         let is_chosen = |record: &RecordId| {
             plan.survey.rows(*record).iter().any(|row| plan.wanted[row.0].is_selected())
@@ -260,17 +301,16 @@ impl Workspace {
         if self.cache().is_none() {
             notes.push("the rule missing could not run, as there is no cache to list the monsters; give --cache PATH".into());
         }
-        if let (Some(how), None) = (&self.ledger.tree.server().about.forks_differ, self.rolls()) {
-            notes.push(format!(
-                "its ratings were not judged without --rolls, as forks differ: {how}"
-            ));
-        }
+        notes.extend(self.without_rolls());
         notes
     }
 
     /// Says so, where no preset fits and the mapping is a draft.
     pub fn draft_note(&self) -> Option<String> {
-        self.site.found.server.is_draft.then(|| "no preset fits, so the mapping was drafted from the files; see it with `npcstat servers --draft`, and save it with `npcstat init`".into())
+        let server = &self.site.found.server;
+        let has_health = server.fields().any(|field| field.stat == npcstat_core::stats::Stat::Hitpoints);
+        let lack = if has_health { "" } else { ", and it found no hitpoints" };
+        server.is_draft.then(|| format!("no preset fits, so the mapping was drafted from the files{lack}; see it with `npcstat servers --draft`, and save it with `npcstat init`"))
     }
 
     /// The plan that takes back what we wrote.
@@ -340,6 +380,11 @@ impl Workspace {
                 "{} has a mistake, and the row that cannot be read may protect a value, so nothing was written; fix it, and run this again",
                 path.display()
             );
+        }
+        // A dead file can still be put back as it was, but a tree that was read from twins cannot.
+        let has_twins = self.ledger.tree.server().about.quirks.is_some();
+        if let Some(why) = self.site.unwritable.as_ref().filter(|_| !plan.is_undo || has_twins) {
+            refuse!("nothing was written: {why}");
         }
         if self.site.found.server.is_draft {
             refuse!(

@@ -112,6 +112,7 @@ impl Planned {
             .map(|addition| addition.row)
             .collect();
         move |finding: &Finding| match &finding.subject {
+            Subject::Value(_) if self.setting(finding).is_some() => false,
             Subject::Value(wrong) => {
                 let will_have =
                     self.plan.will_have(wrong.record, wrong.field).map(|value| value.plain());
@@ -126,8 +127,16 @@ impl Planned {
         }
     }
 
+    /// Where the code sets the value that a finding is about, if it does.
+    pub fn setting(&self, finding: &Finding) -> Option<&npcstat_servers::code::Setting> {
+        self.plan.survey.setting(finding.row, finding.wrong()?.stat)
+    }
+
     /// Why the plan leaves a finding as it is.
     pub fn reason(&self, finding: &Finding) -> Reason {
+        if self.setting(finding).is_some() {
+            return Reason::SetInCode;
+        }
         if finding.is_custom {
             let reason = finding
                 .wrong()
@@ -169,7 +178,9 @@ impl Planned {
             .filter(|record| !is_split || tree.file_of(**record).part != 0)
         {
             for (id, field) in tree.fields_of(record).filter(|(id, _)| tree.is_used(record, *id)) {
-                if plan.will_have(record, id) != tree.held(record, id) {
+                if plan.will_have(record, id) != tree.held(record, id)
+                    && plan.survey.setting(row, field.stat).is_none()
+                {
                     set(field.meaning(main), plan.will_have(record, id));
                 }
             }
@@ -197,6 +208,8 @@ impl Planned {
             }
         }
         let mut outlook = Outlook::default();
+        let has_health = tree.server().fields().any(|field| field.stat == Stat::Hitpoints);
+        let has_ratings = tree.server().fields().any(|field| field.stat.is_rating());
         for row in plan.survey.all_rows().filter(|row| plan.wanted[row.0].is_chosen) {
             let (records, is_added) = (plan.survey.records(row), additions.contains_key(&row));
             if records.is_empty() && !found.contains(&row) {
@@ -221,10 +234,18 @@ impl Planned {
                 }
             };
             // Where the ratings wait for the user, every fight is still off.
-            let lacks_ratings = tree.server().about.forks_differ.is_some()
-                && !plan.wanted[row.0].row.stats.keys().iter().any(Stat::is_rating);
-            let stays_wrong =
-                is_stuck || lacks_ratings || plan.wanted[row.0].is_left_out && has_gaps();
+            let lacks_ratings =
+                has_ratings && !plan.wanted[row.0].row.stats.keys().iter().any(Stat::is_rating);
+            let is_unseen = !has_health || plan.survey.ledger.is_outdated
+                || plan
+                    .survey
+                    .settings(row)
+                    .iter()
+                    .any(|setting| setting.value.is_none() && setting.stat == Stat::Hitpoints);
+            let stays_wrong = is_stuck
+                || is_unseen
+                || lacks_ratings
+                || plan.wanted[row.0].is_left_out && has_gaps();
             let has_source = |estimated: &EstimatedRow| {
                 let mut claims = estimated
                     .monster
@@ -237,7 +258,8 @@ impl Planned {
             };
             outlook.custom += usize::from(self.custom(row).is_some());
             outlook.unchecked += usize::from(
-                self.custom(row).is_none() && !self.rows.get(row.0).is_some_and(has_source),
+                is_unseen
+                    || self.custom(row).is_none() && !self.rows.get(row.0).is_some_and(has_source),
             );
             outlook.monsters += 1;
             outlook.right_now += usize::from(!found.contains(&row) && !changes && !stays_wrong);

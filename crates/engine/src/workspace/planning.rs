@@ -10,6 +10,7 @@ use crate::findings::{self, Accept, Context, Examination, Finding, Rule, Signs};
 use crate::plan::{Consents, IdsFrom, Plan, RowId, Sources, Survey, Wanted};
 use npcstat_core::error::Result;
 use npcstat_core::report::Report;
+use npcstat_core::stats::Row;
 use npcstat_core::stats::{Kind, Stat, StatSet};
 use npcstat_estimate::EstimatedRow;
 use npcstat_sources::reconcile::index::Index;
@@ -123,8 +124,7 @@ impl Workspace {
         let (knowledge, project, rolls) = (self.knowledge()?, &self.site.project, self.rolls());
         let sources = knowledge.sources(&self.site, self.lock());
         let (monsters, survey) = self.survey(knowledge, &sources, report)?;
-        let signs =
-            Signs { period: knowledge.period, rolls, designed_in_code: &Default::default() };
+        let signs = Signs { period: knowledge.period, rolls };
         let trusted: Vec<Cow<'_, Monster>> = monsters.par_iter().map(Monster::as_settled).collect();
         let examination = Examination::new(&survey, trusted, &signs);
         let Estimates { mut rows, as_designed } =
@@ -132,7 +132,12 @@ impl Workspace {
 
         let is_picked = self.chooser(choice)?;
         let want = |at: RowId, row: &EstimatedRow| {
-            self.want(row, is_picked(&row.monster.row), survey.is_attackable(at), &examination)
+            let mut wanted =
+                self.want(row, is_picked(&row.monster.row), survey.is_attackable(at), &examination);
+            for style in survey.script(at).into_iter().flat_map(|script| &script.styles) {
+                wanted.attack_with(*style, rolls);
+            }
+            wanted
         };
         let mut wanted: Vec<Wanted> =
             rows.par_iter().enumerate().map(|(at, row)| want(RowId(at), row)).collect();
@@ -171,6 +176,22 @@ impl Workspace {
                 selects,
             );
         }
+        let mut set_in_code = Vec::new();
+        for row in knowledge
+            .monsters
+            .iter()
+            .map(|monster| &monster.row)
+            .filter(|_| self.code().file_count > 0)
+        {
+            let settings = self
+                .code()
+                .settings(row)
+                .into_iter()
+                .filter(|_| plan.survey.shares_ids && is_picked(row));
+            set_in_code.extend(
+                settings.map(|setting| (Row { stats: Default::default(), ..row.clone() }, setting)),
+            );
+        }
         let in_play =
             plan.wanted.iter().map(|wanted| knowledge.roster.is_in_play(wanted.row.id)).collect();
         Ok(Planned {
@@ -180,6 +201,7 @@ impl Workspace {
             intents: examination.intents,
             in_play,
             scaling: examination.scaling,
+            set_in_code,
         })
     }
 }

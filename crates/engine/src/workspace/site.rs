@@ -11,10 +11,12 @@ use crate::plan::{Ledger, recover, recover_above};
 use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::files::{self, BUILD_FOLDERS, Turn};
 use npcstat_core::report::{Concern, Report};
+use npcstat_servers::code::{Code, Source};
 use npcstat_servers::recognise::find;
 use npcstat_servers::servers::Found;
 use npcstat_servers::servers::Tree;
 use npcstat_servers::servers::quirks::twins;
+use npcstat_servers::servers::quirks::void;
 use npcstat_sources::bestiary::Bestiary;
 
 /// A server's root, with the flags over its project file.
@@ -33,6 +35,8 @@ pub struct Site {
     pub(super) flag: &'static str,
     /// What to say of a write that had been cut off.
     pub(super) recovery: Option<&'static str>,
+    /// Why nothing may be written, though the files can be read.
+    pub(super) unwritable: Option<String>,
 }
 
 /// The folder so many steps above another, as short as it can be written.
@@ -80,6 +84,7 @@ impl Site {
             flags: flags.clone(),
             flag: "--server",
             recovery: None,
+            unwritable: None,
         }
     }
 
@@ -218,6 +223,11 @@ impl Site {
             return Ok((self, None));
         }
         let turn = self.take_turn()?;
+        if let Some((stray, home)) =
+            void::stray_file(&self.found).filter(|(_, home)| !home.exists())
+        {
+            std::fs::rename(&stray, home).map_err(Error::io(&stray))?;
+        }
         Ok((self.list_again()?, Some(turn)))
     }
 
@@ -273,6 +283,10 @@ impl Site {
         if let Some(note) = self.recovery {
             loader.report.add(Concern::Server, note.into());
         }
+        let source = Source::of(&self.found, &self.root);
+        self.follow_code(&source, loader)?;
+        let mut code = Code::read(&self.found, &source);
+        self.widen_levels(&code)?;
         let tree = match loader.read_server(self.found.clone()) {
             Err(Error::Unrecognised(why)) if self.may_draft => {
                 self.fall_back_on_draft(&why, loader)?;
@@ -280,11 +294,20 @@ impl Site {
             }
             tree => tree?,
         };
-        let tree = self.better_draft(&tree, loader).unwrap_or(tree);
+        let mut tree = self.better_draft(&tree, loader).unwrap_or(tree);
         let lock = self.lock(&mut loader.report)?;
         loader.inputs.push(lock.path.clone());
-        twins::confirm(&tree, lock.header.pending, &mut loader.report)?;
-        Ledger::new(tree, lock)
+        if let Some(why) = twins::confirm(&tree, lock.header.pending, &mut loader.report)? {
+            self.forbid_writing(why, &mut loader.report);
+            twins::read_in_place_of_texts(&mut tree)?;
+        }
+        if code.spawns.values().any(|settings| !settings.is_empty()) {
+            code.forget_values_of(&tree.spawned().unwrap_or_default().unwrap_or_default());
+        }
+        let is_outdated = self.weigh_rivals(&mut tree, &source, &mut loader.report)?;
+        let mut ledger = Ledger::new(tree, lock)?;
+        (ledger.code, ledger.is_outdated) = (code, is_outdated);
+        Ok(ledger)
     }
 
     /// The cache that was named, or else the one below the root if there is any.

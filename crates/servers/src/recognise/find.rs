@@ -1,6 +1,6 @@
 //! Finding a server's files by their names and shapes, wherever a fork has moved them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -40,7 +40,7 @@ pub(super) fn has_keys(part: &Part, shape: &[String], text: &str) -> bool {
 }
 
 /// Whether the text is that of this part, whatever the file is called.
-fn has_shape_elsewhere(part: &Part, path: &Path, text: &str) -> bool {
+pub(crate) fn has_shape_elsewhere(part: &Part, path: &Path, text: &str) -> bool {
     let (Syntax::Columns(columns), Some(count)) = (&part.syntax, part.columns) else {
         let is_toml = files::extension(path) == "toml";
         return is_toml == (part.syntax == Syntax::Toml)
@@ -68,6 +68,8 @@ impl Listing<'_> {
             home,
             files: Vec::new(),
             passed_over: Vec::new(),
+            copies: Vec::new(),
+            all_files: [].into(),
             is_named,
             is_chosen,
         }
@@ -181,6 +183,31 @@ impl Listing<'_> {
             .collect()
     }
 
+    /// Takes out one of two files whose paths differ only in some folders in front, as `Data/cfg/npc.cfg`
+    /// and `src/Data/cfg/npc.cfg` do. A server runs from the folder that has its `src`, or else from the root.
+    fn set_copies_aside(&self, found: &mut Vec<Found>) -> Vec<PathBuf> {
+        let all: HashSet<&Path> = found.iter().flat_map(|one| &one.files).map(|(path, _)| self.below(path)).collect();
+        let has_source = |folder: &Path| self.root.join(folder).join("src").is_dir();
+        let mut dead = HashSet::new();
+        for (&path, depth) in all.iter().flat_map(|path| [(path, 1), (path, 2)]) {
+            let (front, rest): (PathBuf, PathBuf) = (path.iter().take(depth).collect(), path.iter().skip(depth).collect());
+            // A shorter path may well be in several folders of one server.
+            if rest.iter().count() > 2 && all.contains(rest.as_path()) {
+                match (has_source(&front), has_source("".as_ref())) {
+                    (true, true) => {}
+                    (true, false) => drop(dead.insert(rest)),
+                    (false, _) => drop(dead.insert(path.to_owned())),
+                }
+            }
+        }
+        let mut copies = Vec::new();
+        for one in found.iter_mut().filter(|_| !dead.is_empty()) {
+            copies.extend(one.files.extract_if(.., |(path, _)| dead.contains(self.below(path))).map(|(path, _)| path));
+        }
+        found.retain(|one| !one.files.is_empty());
+        copies
+    }
+
     fn look(&self, choice: Option<&Server>, flag: &str) -> Result<Option<Found>> {
         let servers = choice.map_or(&BUILT_IN[..], std::slice::from_ref);
         let mut found: Vec<Found> = servers
@@ -190,6 +217,7 @@ impl Listing<'_> {
         if found.is_empty() {
             found = self.by_shape(servers, choice.is_some());
         }
+        let copies = self.set_copies_aside(&mut found);
         if let [first, _, ..] = &found[..] {
             let list: String = found.iter().map(|one| format!("\n  {}", one.describe())).collect();
             let (path, count) = (files::shown(self.given), found.len());
@@ -212,15 +240,23 @@ impl Listing<'_> {
         let Some(mut found) = found.pop() else { return Ok(None) };
         self.refuse_links_out(&found)?;
         found.passed_over = self.passed_over(&found.home);
+        (found.copies, found.all_files) = (copies, self.walk.files.as_slice().into());
         Ok(Some(found))
     }
 }
 
 fn listing<'a>(path: &'a Path, choice: Option<&Server>) -> Listing<'a> {
-    let mut patterns =
+    let patterns =
         choice.iter().flat_map(|server| &server.parts).flat_map(|part| part.files.iter());
-    let floats = patterns.all(|pattern| pattern.0.starts_with("**/"));
-    Listing::new(path, if floats { &BUILD_FOLDERS } else { &[] })
+    let floats = patterns.clone().all(|pattern| pattern.0.starts_with("**/"));
+    let mut listing = Listing::new(path, if floats { &BUILD_FOLDERS } else { &[] });
+    // A walk leaves out hidden folders, but a mapping may name a file in one.
+    let hidden = patterns.filter(|pattern| pattern.0.split('/').any(|name| name.starts_with('.')));
+    listing
+        .walk
+        .files
+        .extend(hidden.map(|pattern| files::join(path, &pattern.0)).filter(|file| file.is_file()));
+    listing
 }
 
 /// The one server at `path`, which is its file or any folder above its files. `flag` chooses one.

@@ -4,3 +4,4 @@ pub mod draft;
 pub mod find;
 pub mod fit;
 mod listing;
+pub mod rivals;

@@ -196,6 +196,7 @@ impl<'a> Reader<'a> {
                 Ok(id) => record.written_ids.push(id),
                 // A record that is switched off.
                 Err(_) if text.trim() == "-1" => {}
+                Err(_) if part.labels.is_some() => record.label = Some(text.trim().into()),
                 Err(_) => {
                     let message = record.identity.place.bad_cell("id", text, "is not an id");
                     self.report.add(Concern::UnreadValue, message);

@@ -246,7 +246,20 @@ impl Tree {
     /// The records that the loader looks through for a value, in its order.
     pub fn layers(&self, record: RecordId) -> impl Iterator<Item = RecordId> + Clone {
         let versions = std::iter::successors(Some(record), |record| self[*record].earlier);
-        versions.flat_map(|version| self.lineage(version))
+        let yields = |layer: &RecordId| self.yields_to_parent(*layer);
+        let last =
+            self.part_of(record).parent_wins.then(|| self.lineage(record).find(yields)).flatten();
+        versions
+            .flat_map(|version| self.lineage(version))
+            .filter(move |layer| Some(*layer) != last)
+            .chain(last)
+    }
+
+    /// Whether its own value counts only where its parent has none. A variation always has the last word.
+    pub fn yields_to_parent(&self, record: RecordId) -> bool {
+        self.part_of(record).parent_wins
+            && self[record].parent.is_some()
+            && self[record].within.is_empty()
     }
 
     /// The record whose value the fight gets.

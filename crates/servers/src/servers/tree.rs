@@ -27,6 +27,10 @@ pub struct Found {
     pub files: Vec<(PathBuf, usize)>,
     /// The folders among them that were not looked into, each with the reason.
     pub passed_over: Vec<String>,
+    /// Files that look like a second copy of these.
+    pub copies: Vec<PathBuf>,
+    /// Every file below the root.
+    pub all_files: std::sync::Arc<[PathBuf]>,
     /// The files are called what its loader calls them, and were not only told by their shape.
     pub is_named: bool,
     /// The user named the server.
@@ -73,6 +77,8 @@ impl Found {
             home: home.into(),
             files,
             passed_over,
+            copies: Vec::new(),
+            all_files: [].into(),
             is_named: false,
             is_chosen: false,
         }
@@ -99,7 +105,11 @@ impl Found {
 
 impl Tree {
     /// A file that does not parse is reported and left out.
-    pub(super) fn read_files(found: Found, report: &mut Report) -> Result<Self> {
+    pub(super) fn read_files(
+        found: Found,
+        read: &(dyn Fn(&Path) -> Result<Vec<u8>> + Sync),
+        report: &mut Report,
+    ) -> Result<Self> {
         let paths: Vec<_> = found.files_of_records().cloned().collect();
         let mut seen = HashSet::new();
         if let Some((path, _)) = paths.iter().find(|(path, _)| !seen.insert(path)) {
@@ -109,7 +119,7 @@ impl Tree {
             );
         }
         let open = |(path, part): &(PathBuf, usize)| -> Result<_> {
-            let bytes = files::read(path)?;
+            let bytes = read(path)?;
             let text = view(&bytes);
             let Reader { records, report, keys, .. } =
                 Reader::read(&found.server.parts[*part], path, &text).map_err(Error::Invalid)?;
@@ -141,6 +151,8 @@ impl Tree {
         }
         for outcome in opened {
             match outcome {
+                // A file that only has some of the keys, and names no NPC, is of another kind.
+                Ok((file, records, _)) if tree.inputs.len() > 1 && !tree.found.is_named && !tree.names_an_npc(&file, &records) => {}
                 Ok((file, records, own)) => {
                     tree.add(file, records);
                     report.append(own);
@@ -154,6 +166,11 @@ impl Tree {
         }
         tree.resolve()?;
         Ok(tree)
+    }
+
+    fn names_an_npc(&self, file: &ServerFile, records: &[Record]) -> bool {
+        let is_named = |record: &Record| !record.written_ids.is_empty() || !record.identity.names.is_empty() || record.label.is_some();
+        file.part > 0 || records.is_empty() || records.iter().any(is_named)
     }
 
     fn add(&mut self, mut file: ServerFile, mut records: Vec<Record>) {

@@ -3,6 +3,7 @@
 mod column;
 mod identity;
 mod keys;
+mod loader;
 mod print;
 mod sample;
 mod scan;
@@ -89,7 +90,8 @@ fn text(root: &Path, witnesses: &Witnesses<'_>, report: &mut Report) -> Result<S
         .par_iter()
         .map(|(sheet, identity)| {
             let monsters = witnesses.monsters(identity, &names);
-            let verdicts = weigh::verdicts(sheet, identity, &monsters);
+            let mut verdicts = weigh::verdicts(sheet, identity, &monsters);
+            loader::confirm(sheet, &scan.source, &mut verdicts);
             Drafted { sheet, identity, verdicts, game: witnesses.game(identity, &names) }
         })
         .collect();

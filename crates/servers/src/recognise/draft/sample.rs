@@ -154,8 +154,35 @@ impl<'a> Sample<'a> {
         self.filled.iter().filter_map(ratio).collect()
     }
 
+    /// Whether a good part of a column of health has the size of hitpoints.
+    pub fn is_largely_in_hitpoints(&self) -> bool {
+        share(&self.ratios(Stat::Hitpoints), |ratio| (0.3..3.0).contains(ratio)) > 0.3
+    }
+
+    /// Whether a column of speeds agrees better with the known ones as seconds than as ticks.
+    fn is_in_seconds(&self) -> bool {
+        let pairs = self
+            .known
+            .iter()
+            .filter_map(|(number, stats)| Some((*number, truth(stats, Stat::AttackSpeed)? as f64)));
+        let count = |each: f64| {
+            pairs.clone().filter(|(number, ticks)| (number - ticks * each).abs() < 0.65).count()
+        };
+        share(&self.filled, |(number, _)| number.fract() != 0.0) > 0.3
+            || count(0.6) > 2 * count(1.0) + 2
+    }
+
     fn scale_of_health(&self) -> Option<(i64, String)> {
         let ratios = self.ratios(Stat::Hitpoints);
+        // A server with five or a hundred times the health is in neither unit.
+        let of_known = self.known.iter().filter_map(|(number, stats)| {
+            Some(number / truth(stats, Stat::Hitpoints)?.max(1) as f64)
+        });
+        let of_known: Vec<f64> = of_known.collect();
+        let middle = median(if of_known.len() >= FEWEST_EQUAL { of_known } else { ratios.clone() });
+        if middle.is_some_and(|ratio| (3.0..6.5).contains(&ratio) || ratio > 16.0) {
+            return None;
+        }
         let (plain, tenfold) = (
             share(&ratios, |ratio| (0.3..3.0).contains(ratio)),
             share(&ratios, |ratio| (6.0..20.0).contains(ratio)),
@@ -201,11 +228,11 @@ impl<'a> Sample<'a> {
         };
         let (scale, why) = match stat.unit() {
             _ if stat == Stat::Hitpoints => return self.scale_of_health(),
-            Unit::Health => (
-                health_scale.filter(|scale| suits_level(*scale) || suits_level(1))?,
-                "it is in the unit of the health",
-            ),
-            Unit::Ticks if self.filled.is_empty() => return None,
+            Unit::Health if suits_level(health_scale?) => {
+                (health_scale?, "it is in the unit of the health")
+            }
+            Unit::Health if suits_level(1) => (1, "its values suit their combat levels"),
+            Unit::Ticks if self.filled.is_empty() || self.is_in_seconds() => return None,
             Unit::Ticks if most(&|number| number <= SLOWEST_SPEED) => {
                 (1, "its values could be ticks")
             }

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::keys::words;
+use super::keys::{is_id, words};
 use super::sheet::{Sheet, suffix};
+use crate::code::Source;
 use npcstat_core::files::{self, BUILD_FOLDERS, Walk};
+use npcstat_core::report::printable;
 use npcstat_core::report::{Concern, Report, counted, listed};
 
 const EXTENSIONS: [&str; 12] =
@@ -50,6 +52,7 @@ pub(super) struct Scan<'a> {
     /// Lost City and its forks keep their ids apart from the records.
     has_pack: bool,
     pub sheets: Vec<Sheet>,
+    pub source: Source,
 }
 
 /// Whether a path is about NPCs, going by the innermost of its names that says anything.
@@ -86,7 +89,14 @@ impl<'a> Scan<'a> {
         let below = |path: &PathBuf| path.strip_prefix(start).unwrap_or(path).to_owned();
         let files: Vec<PathBuf> = walk.files.iter().map(below).collect();
         let has_pack = files.iter().any(|path| path.ends_with("npc.pack"));
-        let mut scan = Self { root, files, read: 0, has_pack, sheets: Vec::new() };
+        let mut scan = Self {
+            root,
+            files,
+            read: 0,
+            has_pack,
+            sheets: Vec::new(),
+            source: Source::read(&walk.files, root, &[]),
+        };
         let candidates = scan.candidates();
         let outcomes: Vec<_> = candidates.par_iter().map(|path| scan.read(path)).collect();
         scan.read = outcomes.len();
@@ -196,6 +206,19 @@ impl<'a> Scan<'a> {
             let names = listed(with_ids.iter().take(3));
             text +=
                 &format!("\n  {names}: records with ids, and no value that is surely a stat{cure}");
+        }
+        for sheet in &self.sheets {
+            let ids = sheet
+                .columns
+                .iter()
+                .find(|column| column.is_at_top() && is_id(column.key()) && !column.is_numeric());
+            if let Some((_, word)) = ids.and_then(|column| column.cells.first()) {
+                text += &format!(
+                    "\n  {}: its ids are words, such as {}, and npcstat needs numbers; write each as a line `NUMBER=WORD` into a file, and name that with `labels` in a mapping",
+                    sheet.files[0].display(),
+                    printable(word)
+                );
+            }
         }
         let is_code = |path: &&PathBuf| {
             OUT_OF_REACH.contains(&files::extension(path).as_str())

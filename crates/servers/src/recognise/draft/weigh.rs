@@ -38,6 +38,8 @@ struct Judge<'a> {
     sure: StatSet,
     possible: StatSet,
     health_scale: Option<i64>,
+    /// Many records of a server in life points were pasted in hitpoints, and their hits with them.
+    has_mixed_units: bool,
 }
 
 impl Judge<'_> {
@@ -123,10 +125,10 @@ impl Judge<'_> {
         if !sample.column.is_numeric() {
             return None;
         }
-        let (mut scale, stat, evidence) = self.judge(sample)?;
-        // Where some records are in the other unit, the health shows the server's own.
-        if stat.is_hit() && self.health_scale == Some(10) {
-            scale = scale.and(self.health_scale);
+        let (mut scale, stat, mut evidence) = self.judge(sample)?;
+        if stat.is_hit() && scale == Some(1) && self.has_mixed_units {
+            scale = self.health_scale;
+            evidence += " at x1, as the health of many records does; the server's own unit is that of its health";
         }
         let field = scale.map(|scale| Field {
             stat,
@@ -187,6 +189,7 @@ pub(super) fn verdicts(sheet: &Sheet, identity: &Identity, monsters: &[Monster])
         sure: StatSet::default(),
         possible: StatSet::default(),
         health_scale: None,
+        has_mixed_units: false,
     };
     for sample in samples.values() {
         match sample.hint {
@@ -201,9 +204,11 @@ pub(super) fn verdicts(sheet: &Sheet, identity: &Identity, monsters: &[Monster])
     // The scale of hits follows that of the health, so that is found first.
     let health = all(&judge)
         .into_iter()
-        .filter_map(|verdict| verdict.field)
-        .find(|field| field.stat == Stat::Hitpoints);
-    judge.health_scale = health.map(|field| field.scale);
+        .find(|verdict| verdict.field.is_some() && verdict.candidate == Stat::Hitpoints);
+    if let Some(Verdict { column, field: Some(field), .. }) = health {
+        judge.health_scale = Some(field.scale);
+        judge.has_mixed_units = field.scale == 10 && samples[&column].is_largely_in_hitpoints();
+    }
     let mut verdicts = all(&judge);
 
     let rank = |verdict: &Verdict| {

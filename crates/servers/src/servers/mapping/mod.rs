@@ -20,7 +20,8 @@ pub use part::{Part, ROOT, Repeats};
 const FORMAT: i64 = 3;
 const VERSION_KEY: &str = "npcstat_server";
 /// The keys of [`About`]. The others at the top of a file describe its first part.
-const ABOUT_KEYS: [&str; 11] = [
+const ABOUT_KEYS: [&str; 12] = [
+    "code",
     "server",
     "year",
     "game",
@@ -92,6 +93,8 @@ pub struct About {
     pub max_id: Option<u32>,
     /// Where its files usually are below its root, by which the root is found from inside.
     pub folders: List<String>,
+    /// What to look for in its source.
+    pub(crate) code: List<crate::code::Rule>,
     also: List<Part>,
 }
 

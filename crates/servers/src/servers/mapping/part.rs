@@ -126,6 +126,9 @@ pub struct Part {
     pub boss: Option<Path>,
     /// The label of the record whose values it inherits.
     pub parent: Option<Path>,
+    /// Where both have a value, the parent's counts.
+    #[serde(default)]
+    pub parent_wins: bool,
     /// The key of a table of further records, which only serve as parents.
     pub parents_in: Option<String>,
     /// A list of records inside a record, which inherit from it.

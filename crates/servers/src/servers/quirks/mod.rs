@@ -2,7 +2,7 @@
 
 mod scape2009;
 pub mod twins;
-mod void;
+pub mod void;
 mod void_attacks;
 
 use super::Found;
@@ -15,7 +15,7 @@ use npcstat_core::stats::{MeleeType, Stat, Stats, Style};
 impl Tree {
     /// Reads a server's files, and adds to the records what its other files say of them.
     pub fn read(found: Found, report: &mut Report) -> Result<Self> {
-        let mut tree = Self::read_files(found, report)?;
+        let mut tree = Self::read_files(found, &npcstat_core::files::read, report)?;
         match tree.server().about.quirks {
             Some(Quirks::Void) => void::settle(&mut tree)?,
             Some(Quirks::Scape2009) => scape2009::settle(&mut tree),

@@ -1,7 +1,7 @@
 //! Matrix's packed twins. The server reads a text only while its twin is missing, so the two
 //! change together, and a twin is never deleted.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
 use crate::servers::mapping::Quirks;
@@ -130,11 +130,66 @@ fn warn_of_untidy_line(file: &ServerFile, report: &mut Report) {
     }
 }
 
-/// Refuses a server whose texts are not what its fights use. After a write that `was_cut_short`, a
-/// twin may lag behind its text, and the next write mends that.
-pub fn confirm(tree: &Tree, was_cut_short: bool, report: &mut Report) -> Result<()> {
+/// The text that a twin stands for. Each NPC keeps its line, and those that the text lacks follow.
+fn unpack(tree: &Tree, file: &ServerFile, twin: &Twin) -> String {
+    let line = |record: Vec<u8>| {
+        let (mut rest, mut words) = (&record[..], Vec::new());
+        for (column, width) in twin.widths.iter().enumerate() {
+            let number =
+                rest[..*width].iter().fold(0, |number, byte| number << 8 | i64::from(*byte));
+            let word = |words: &[&str]| {
+                words.get(number as usize).map_or(number.to_string(), ToString::to_string)
+            };
+            words.push(match (file.part, column) {
+                (_, 0) => format!("{number} -"),
+                (0, 9) => word(&STYLES),
+                (0, 12) => word(&TEMPERS),
+                (0, 1 | 8) => number.to_string(),
+                _ if *width == 2 => (number as i16).to_string(),
+                _ => number.to_string(),
+            });
+            rest = &rest[*width..];
+        }
+        words.join(" ")
+    };
+    let mut packed = by_id(twin.records());
+    let mut lines = vec!["//".to_owned(); Lines::of(&view(&file.bytes)).at(file.bytes.len())];
+    for record in tree.records[file.records.clone()].iter().rev() {
+        let id = record.written_ids.first().and_then(|id| u16::try_from(*id).ok());
+        let at = record
+            .identity
+            .place
+            .line_number()
+            .and_then(|number| lines.get_mut(number as usize - 1));
+        if let (Some(own), Some(at)) = (id.and_then(|id| packed.remove(&id.to_be_bytes())), at) {
+            *at = line(own);
+        }
+    }
+    lines.extend(packed.into_values().map(line));
+    lines.join("\n")
+}
+
+/// Makes the tree hold what the server reads, where a twin and its text disagree. Such a tree must
+/// not be written.
+pub fn read_in_place_of_texts(tree: &mut Tree) -> Result<()> {
+    let mut texts = HashMap::new();
+    for file in &tree.files {
+        if let Some(twin) = Twin::of(tree, file)? {
+            texts.insert(file.path.clone(), unpack(tree, file, &twin).into_bytes());
+        }
+    }
+    let read =
+        |path: &std::path::Path| texts.get(path).cloned().map_or_else(|| files::read(path), Ok);
+    *tree = Tree::read_files(tree.found.clone(), &read, &mut Report::default())?;
+    Ok(())
+}
+
+/// Refuses a server that loads neither its texts nor their twins, and says why a text cannot be
+/// written if it disagrees with its twin. After a write that `was_cut_short`, a twin may lag behind
+/// its text, and the next write mends that.
+pub fn confirm(tree: &Tree, was_cut_short: bool, report: &mut Report) -> Result<Option<String>> {
     if tree.server().about.quirks != Some(Quirks::Matrix) {
-        return Ok(());
+        return Ok(None);
     }
     for file in tree.files.iter().filter(|file| file.part < TWINS.len()) {
         let Some(twin) = Twin::of(tree, file)? else {
@@ -163,15 +218,15 @@ pub fn confirm(tree: &Tree, was_cut_short: bool, report: &mut Report) -> Result<
         differing.sort();
         differing.dedup();
         if let (Some(first), false) = (differing.first(), was_cut_short) {
-            refuse!(
+            return Ok(Some(format!(
                 "{} and {} disagree on {}, such as {}, and the server reads only the first; if the text is right, \
                  move the packed file away, start the server once so that it packs a new one, and run this again",
                 twin.path.display(),
                 files::short_name(&file.path),
                 counted(differing.len(), "NPC"),
                 u16::from_be_bytes(**first)
-            );
+            )));
         }
     }
-    Ok(())
+    Ok(None)
 }

@@ -85,3 +85,31 @@ pub(super) fn settle(tree: &mut Tree) -> Result<()> {
     tree.inputs.extend(attacks.files);
     Ok(())
 }
+
+/// The folder for a file of new records. Void loads only the folders below `data`, and no file in it.
+pub fn loaded_folder(
+    found: &crate::servers::Found,
+    folder: &std::path::Path,
+) -> std::path::PathBuf {
+    if found.server.about.quirks != Some(crate::servers::mapping::Quirks::Void)
+        || npcstat_core::files::name(folder) != "data"
+    {
+        return folder.into();
+    }
+    let others = found
+        .files
+        .iter()
+        .filter_map(|(path, _)| path.strip_prefix(folder).ok()?.parent()?.iter().next());
+    let below = others.min_by_key(|name| *name != "entity");
+    below.map_or(folder.into(), |name| folder.join(name))
+}
+
+/// The file of new records where an earlier npcstat put it, and where it belongs.
+pub fn stray_file(
+    found: &crate::servers::Found,
+) -> Option<(std::path::PathBuf, std::path::PathBuf)> {
+    let name = &found.server.parts[0].template.as_ref()?.file.as_ref()?.0;
+    let (path, _) = found.files.iter().find(|(path, _)| path.ends_with(format!("data/{name}")))?;
+    let home = loaded_folder(found, path.parent()?).join(name);
+    (home != *path).then(|| (path.clone(), home))
+}

@@ -11,7 +11,7 @@ struct Parser<'a> {
 }
 
 fn ends_word(byte: u8) -> bool {
-    byte.is_ascii_whitespace() || b",:[]{}/#\"".contains(&byte)
+    byte.is_ascii_whitespace() || b",;:[]{}/#\"".contains(&byte)
 }
 
 impl<'a> Parser<'a> {
@@ -79,7 +79,8 @@ impl<'a> Parser<'a> {
         while self.peek() != Some(closing) {
             item(self)?;
             match self.peek() {
-                Some(b',') => self.at += 1,
+                // Gson, which most servers use, takes a semicolon too.
+                Some(b',' | b';') => self.at += 1,
                 Some(byte) if byte == closing => {}
                 Some(_) => return Err(self.fault("expected a comma")),
                 None => return Err(self.fault("it ends early")),
@@ -148,5 +149,5 @@ pub(super) fn read<'a>(text: &'a str, visit: &mut dyn FnMut(Member<'a>)) -> Resu
 /// Where the comma is that follows the value which ends at `end`, if one does.
 pub(super) fn comma_after(text: &str, end: usize) -> Option<usize> {
     let mut parser = Parser { text, at: end };
-    (parser.peek() == Some(b',')).then_some(parser.at)
+    matches!(parser.peek(), Some(b',' | b';')).then_some(parser.at)
 }

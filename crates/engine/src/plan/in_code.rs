@@ -1,0 +1,69 @@
+//! What the server's code means for each monster's values.
+
+use std::collections::HashMap;
+
+use super::{Claim, RowId, Survey};
+use npcstat_core::stats::{Row, Stat, StatSet};
+use npcstat_servers::code::{Code, Script, Setting};
+
+pub(super) struct InCode {
+    settings: Vec<Setting>,
+    script: Option<Script>,
+}
+
+pub(super) fn of_rows(code: &Code, rows: &[&Row]) -> HashMap<RowId, InCode> {
+    let mut by_row = HashMap::new();
+    for (at, row) in rows.iter().enumerate().filter(|_| code.file_count > 0) {
+        let own = InCode { settings: code.settings(row), script: code.script(row).cloned() };
+        if !own.settings.is_empty() || own.script.is_some() {
+            by_row.insert(RowId(at), own);
+        }
+    }
+    by_row
+}
+
+impl Survey {
+    /// The values of a monster that the code sets.
+    pub fn settings(&self, row: RowId) -> &[Setting] {
+        self.in_code.get(&row).map_or(&[], |own| &own.settings)
+    }
+
+    pub fn setting(&self, row: RowId, stat: Stat) -> Option<&Setting> {
+        self.settings(row).iter().find(|setting| setting.stat == stat)
+    }
+
+    pub fn script(&self, row: RowId) -> Option<&Script> {
+        self.in_code.get(&row)?.script.as_ref()
+    }
+
+    /// The levels and the ratings of the styles that a monster's script rolls with.
+    pub fn rolled_by_script(&self, row: RowId) -> StatSet {
+        let styles = self.script(row).into_iter().flat_map(|script| &script.styles);
+        styles.flat_map(|style| [style.power(), style.attack_rating()]).collect()
+    }
+
+    /// A value that the code sets takes the place of the file's.
+    pub(super) fn put_code_first(&self, row: RowId, claims: &mut Vec<Claim>) {
+        for setting in self.settings(row).iter().filter(|setting| setting.stat != Stat::CombatLevel)
+        {
+            claims.retain(|claim| claim.stat != setting.stat);
+            let place = self.records(row).iter().find_map(|&record| {
+                let (field, _) =
+                    self.tree().fields_of(record).find(|(_, field)| field.stat == setting.stat)?;
+                Some((record, field))
+            });
+            if let (Some((record, field)), Some(value)) = (place, setting.value) {
+                claims.push(Claim {
+                    record,
+                    holder: record,
+                    field,
+                    stat: setting.stat,
+                    value,
+                    is_used: true,
+                    is_replaced: false,
+                    is_in_code: true,
+                });
+            }
+        }
+    }
+}

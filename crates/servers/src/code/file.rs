@@ -1,0 +1,232 @@
+//! Applying a mapping's rules to one source file.
+
+use std::collections::HashMap;
+
+use super::rule::{Match, Meaning, Rule, matches};
+use super::scopes::{Scopes, WIDEST_RANGE};
+use super::source::SourceFile;
+use super::tokens::{Token, closing};
+use super::{Script, Setting};
+use crate::servers::Mapping;
+use npcstat_core::stats::{Place, Stat, Style, Value};
+
+/// What a call on one of these sets is a player's.
+const PLAYERS: [&str; 8] = ["player", "p", "p2", "c", "target", "victim", "killer", "owner"];
+/// A pattern may be found so often in one file. More is generated code.
+const MOST_MATCHES: usize = 5000;
+
+/// How code says which NPC it means.
+pub(super) enum Whom {
+    Id(u32),
+    Name(String),
+    /// A constant of another file.
+    Constant(String),
+    /// The NPCs that are made as this class.
+    Class(String),
+}
+
+#[derive(Default)]
+pub(super) struct Found {
+    pub scripts: Vec<(Vec<Whom>, Script)>,
+    pub settings: Vec<(Vec<Whom>, Vec<Setting>)>,
+    pub spawns: Vec<(Vec<Whom>, Vec<Setting>)>,
+    /// The rules about the server as a whole that were found, by their place in the mapping.
+    pub signs: Vec<(usize, Place)>,
+}
+
+/// The constants that are given a plain number.
+pub(super) fn constants<'a>(tokens: &[Token<'a>]) -> HashMap<&'a str, u32> {
+    let mut constants = HashMap::new();
+    for [name, sign, number, after] in tokens.array_windows() {
+        if sign.text == "=" && is_constant(name.text) && !"+-*/.".contains(after.text) {
+            constants.extend(number.number().map(|number| (name.text, number)));
+        }
+    }
+    constants
+}
+
+fn is_constant(word: &str) -> bool {
+    word.starts_with(|first: char| first.is_ascii_uppercase())
+        && !word.contains(|letter: char| letter.is_ascii_lowercase())
+}
+
+struct Reader<'a> {
+    server: &'a Mapping,
+    file: &'a SourceFile,
+    tokens: &'a [Token<'a>],
+    constants: HashMap<&'a str, u32>,
+    scopes: Scopes,
+}
+
+impl Reader<'_> {
+    fn place(&self, at: usize) -> Place {
+        Place::file(self.file.path.display()).line(self.tokens[at].line as usize)
+    }
+
+    fn number(&self, argument: &[Token<'_>]) -> Option<u32> {
+        let [only] = argument else { return None };
+        only.number().or(self.constants.get(only.text).copied())
+    }
+
+    /// A number of the code is in the unit of the server's field.
+    fn value(&self, stat: Stat, argument: &[Token<'_>]) -> Option<Value> {
+        let field = self.server.fields().find(|field| field.stat == stat)?;
+        field.read(&self.number(argument)?.to_string()).ok()?
+    }
+
+    /// The NPCs that a match names, if its pattern names any.
+    fn named(&self, found: &Match<'_>) -> Option<Vec<Whom>> {
+        if let (Some(from), Some(to)) = (found.get("from"), found.get("to")) {
+            let range = self
+                .number(from)
+                .zip(self.number(to))
+                .filter(|(from, to)| from.abs_diff(*to) <= WIDEST_RANGE);
+            return Some(
+                range.into_iter().flat_map(|(from, to)| from..=to).map(Whom::Id).collect(),
+            );
+        }
+        let whom = |argument: &[Token<'_>]| match (self.number(argument), argument) {
+            (Some(id), _) => Some(Whom::Id(id)),
+            (_, [only]) if only.string().is_some() => {
+                only.string().map(|name| Whom::Name(name.into()))
+            }
+            (_, [name] | [_, Token { text: ".", .. }, name]) if is_constant(name.text) => {
+                Some(Whom::Constant(name.text.into()))
+            }
+            _ => None,
+        };
+        Some(
+            found
+                .get("id")
+                .or(found.get("ids"))?
+                .split(|token| token.text == ",")
+                .filter_map(whom)
+                .collect(),
+        )
+    }
+
+    /// The NPCs that the code around a match is about: those of an `if` or a `case`, or else those
+    /// of the class, if this is its constructor or a method that it overrides.
+    fn around(&self, found: &Match<'_>) -> Vec<Whom> {
+        let before = &self.tokens[..found.start];
+        if let [.., receiver, Token { text: ".", .. }] = before
+            && PLAYERS.contains(&receiver.text)
+        {
+            return Vec::new();
+        }
+        if let Some(ids) = self.scopes.around(found.start) {
+            return ids.iter().copied().map(Whom::Id).collect();
+        }
+        let call = self
+            .tokens
+            .array_windows()
+            .position(|[word, bracket]| word.text == "super" && bracket.text == "(");
+        let Some(call @ 1..) = call else { return Vec::new() };
+        let is_in_constructor = (call..closing(self.tokens, call - 1)).contains(&found.start);
+        if !is_in_constructor
+            && !self.tokens[found.start..found.end].iter().any(|token| token.text == "{")
+        {
+            return Vec::new();
+        }
+        let class = self.file.path.file_stem().unwrap_or_default().to_string_lossy();
+        // The class that all NPCs have only returns what the files say.
+        if class.eq_ignore_ascii_case("npc") {
+            return Vec::new();
+        }
+        let id = self.tokens.get(call + 2..call + 3).and_then(|first| self.number(first));
+        vec![id.map_or_else(|| Whom::Class(class.into()), Whom::Id)]
+    }
+
+    fn settings(&self, rule: &Rule, found: &Match<'_>) -> Vec<Setting> {
+        let place = self.place(found.start);
+        let mut settings: Vec<Setting> = rule
+            .fields
+            .iter()
+            .map(|field| Setting {
+                stat: field.0,
+                value: None,
+                place: place.clone(),
+                is_design: false,
+            })
+            .collect();
+        for (name, argument) in &found.read {
+            let Some(stat) = Stat::ALL.iter().copied().find(|stat| stat.column() == *name) else {
+                continue;
+            };
+            // Code that kills, heals or restores a monster sets its health too.
+            if rule.means == Meaning::Spawns || self.number(argument) > Some(1) {
+                settings.retain(|setting| setting.stat != stat);
+                settings.push(Setting {
+                    stat,
+                    value: self.value(stat, argument),
+                    place: place.clone(),
+                    is_design: rule.means == Meaning::Sets,
+                });
+            }
+        }
+        settings
+    }
+
+    /// A file with several scripts has a block for each.
+    fn script(&self, rule: &Rule, found: &Match<'_>, is_alone: bool) -> Script {
+        let is_block =
+            !is_alone && self.tokens.get(found.end).is_some_and(|token| token.text == "{");
+        let (start, end) = if is_block {
+            (found.end, closing(self.tokens, found.end))
+        } else {
+            (0, self.tokens.len())
+        };
+        let body = &self.tokens[start..end];
+        let hit_of = |hit: &Match<'_>| {
+            Some((self.value(Stat::MaxHit, hit.get("max_hit")?)?.number()?, start + hit.start))
+        };
+        let highest =
+            matches(&rule.hit, body).iter().filter_map(hit_of).max_by_key(|(hit, _)| *hit);
+        let says = |words: [&str; 2]| {
+            body.array_windows().any(|[dot, word]| dot.text == "." && words.contains(&word.text))
+        };
+        let styles = [(Style::Ranged, ["RANGE", "RANGED"]), (Style::Magic, ["MAGE", "MAGIC"])];
+        Script {
+            hit: Setting {
+                stat: Stat::MaxHit,
+                value: highest.map(|(hit, _)| Value::Number(hit)),
+                place: self.place(highest.map_or(found.start, |(_, at)| at)),
+                is_design: false,
+            },
+            follows_file: !matches(&rule.follows, body).is_empty(),
+            styles: styles
+                .into_iter()
+                .filter(|(_, words)| says(*words))
+                .map(|(style, _)| style)
+                .collect(),
+        }
+    }
+}
+
+/// `rules` are those that may be in this file, each with its place in the mapping.
+pub(super) fn read(server: &Mapping, file: &SourceFile, rules: &[(usize, &Rule)]) -> Found {
+    let tokens = file.tokens();
+    let reader = Reader {
+        server,
+        file,
+        tokens: &tokens,
+        constants: constants(&tokens),
+        scopes: Scopes::of(&tokens),
+    };
+    let mut all = Found::default();
+    for &(at, rule) in rules {
+        let places = matches(&rule.find, &tokens);
+        for found in places.iter().take(MOST_MATCHES) {
+            let whom = || reader.named(found).unwrap_or_else(|| reader.around(found));
+            match rule.means {
+                Meaning::Script => {
+                    all.scripts.push((whom(), reader.script(rule, found, places.len() == 1)))
+                }
+                Meaning::Sets => all.settings.push((whom(), reader.settings(rule, found))),
+                Meaning::Spawns => all.spawns.push((whom(), reader.settings(rule, found))),
+                Meaning::Rolls | Meaning::Levels => all.signs.push((at, reader.place(found.start))),
+            }
+        }
+    }
+    all
+}

@@ -1,0 +1,146 @@
+//! A mapping's `[[code]]` rules, and their patterns of tokens.
+
+use serde::Deserialize;
+
+use super::tokens::{Token, tokens};
+use npcstat_core::files::settings::List;
+use npcstat_core::formulas::Rolls;
+use npcstat_core::stats::Stat;
+
+/// No argument that a pattern skips is longer, which bounds the work on code that is cut off.
+const LONGEST_ARGUMENT: usize = 2000;
+
+/// What it means where a rule's pattern is found.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Meaning {
+    /// The NPCs of `$ids` attack as this code says.
+    Script,
+    /// It sets some values of the NPCs that it names, or that the code around it is about.
+    Sets,
+    /// It spawns `$id`, perhaps with values of its own.
+    Spawns,
+    /// Fights use these `rolls`, or without that key some that npcstat does not know.
+    Rolls,
+    /// The engine has room for levels up to `highest`.
+    Levels,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct Column(pub Stat);
+
+impl TryFrom<String> for Column {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let stat = Stat::ALL.iter().copied().find(|stat| stat.column() == name);
+        stat.map(Self)
+            .ok_or_else(|| format!("{name} is no field; use a name such as hitpoints or max_hit"))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    pub(super) means: Meaning,
+    pub(super) find: List<Pattern>,
+    /// Only files whose path has one of these in it count.
+    #[serde(default, rename = "in")]
+    pub(super) paths: List<String>,
+    /// What it sets to something that is no plain number.
+    #[serde(default)]
+    pub(super) fields: List<Column>,
+    /// In a script: a use of the file's max hit, and a hit of its own.
+    #[serde(default)]
+    pub(super) follows: List<Pattern>,
+    #[serde(default)]
+    pub(super) hit: List<Pattern>,
+    pub(super) rolls: Option<Rolls>,
+    pub(super) highest: Option<i64>,
+}
+
+/// Code in which `_` is any one argument, and `$name` is one that is read. `$ids` is a whole list.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct Pattern(Vec<String>);
+
+fn is_gap(word: &str) -> bool {
+    word == "_" || word.starts_with('$')
+}
+
+impl TryFrom<String> for Pattern {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let words: Vec<String> = tokens(&text).iter().map(|token| token.text.to_owned()).collect();
+        for name in words.iter().filter_map(|word| word.strip_prefix('$')) {
+            if !["id", "ids", "from", "to"].contains(&name) {
+                Column::try_from(name.to_owned())?;
+            }
+        }
+        match words.first() {
+            Some(first) if !is_gap(first) => Ok(Self(words)),
+            _ => Err("must start with a word of the code, as in \"spawnNpc(_, $id\"".into()),
+        }
+    }
+}
+
+/// One place where a pattern was found.
+pub(super) struct Match<'a> {
+    pub start: usize,
+    pub end: usize,
+    /// By name, without the `$`.
+    pub read: Vec<(&'a str, &'a [Token<'a>])>,
+}
+
+impl<'a> Match<'a> {
+    pub fn get(&self, name: &str) -> Option<&'a [Token<'a>]> {
+        self.read.iter().find(|(own, _)| *own == name).map(|(_, tokens)| *tokens)
+    }
+}
+
+fn argument_length(tokens: &[Token<'_>], is_list: bool) -> Option<usize> {
+    let mut depth = 0;
+    tokens.iter().take(LONGEST_ARGUMENT).position(|token| {
+        depth += token.depth();
+        depth < 0 || depth == 0 && (token.text == ";" || token.text == "," && !is_list)
+    })
+}
+
+impl Pattern {
+    /// A file without this word cannot have the pattern.
+    pub fn longest_word(&self) -> &str {
+        self.0
+            .iter()
+            .filter(|word| !is_gap(word))
+            .max_by_key(|word| word.len())
+            .map_or("", String::as_str)
+    }
+
+    fn at<'a>(&'a self, tokens: &'a [Token<'a>], start: usize) -> Option<Match<'a>> {
+        let (mut end, mut read) = (start, Vec::new());
+        for word in &self.0 {
+            if is_gap(word) {
+                let length = argument_length(&tokens[end..], word == "$ids")?;
+                read.extend(word.strip_prefix('$').map(|name| (name, &tokens[end..end + length])));
+                end += length;
+            } else if tokens.get(end)?.text == word {
+                end += 1;
+            } else {
+                return None;
+            }
+        }
+        Some(Match { start, end, read })
+    }
+}
+
+/// Each place where one of the patterns is.
+pub(super) fn matches<'a>(patterns: &'a [Pattern], tokens: &'a [Token<'a>]) -> Vec<Match<'a>> {
+    let mut found = Vec::new();
+    for pattern in patterns {
+        let starts = (0..tokens.len()).filter(|at| tokens[*at].text == pattern.0[0]);
+        found.extend(starts.filter_map(|start| pattern.at(tokens, start)));
+    }
+    found
+}
