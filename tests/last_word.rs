@@ -78,7 +78,7 @@ fn any_fault_in_the_corrections_stops_a_write() {
         ),
         ("20,Paladin,keep\nid,name,hitpoints\n", "above the header"),
         ("id,name,,defence\n20,Paladin,keep,\n", "under no header"),
-        ("id,name,hitpoints\n20,Paladin,20%\n", "a change, and not a value"),
+        ("id,name,hitpoints\n20,Paladin,20%\n", "may be a change or a value"),
     ] {
         let scratch = boss(text);
         let before = scratch.write("table.csv", "id,hitpoints\n20,57\n").files("sample-server");

@@ -27,9 +27,9 @@ pub(super) struct Filter {
     /// Only these ids, such as 20,100-200
     #[arg(long = "id", value_name = "IDS", value_delimiter = ',', value_parser = id_range)]
     ids: Vec<RangeInclusive<u32>>,
-    /// Only names that contain this, in any letter case
+    /// Only names that contain this, in any letter case; repeat it for several
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub name: Option<String>,
+    pub name: Vec<String>,
     /// Only NPCs with a combat level above 0
     #[arg(long)]
     combat: bool,
@@ -49,11 +49,11 @@ impl Filter {
             |wanted: &String| name.is_some_and(|name| name_key(name).contains(&name_key(wanted)));
         (self.ids.is_empty() || id.is_some_and(|id| self.ids.iter().any(|ids| ids.contains(&id))))
             && (!self.combat || combat_level > Some(0))
-            && self.name.as_ref().is_none_or(has_name)
+            && (self.name.is_empty() || self.name.iter().any(has_name))
     }
 
     pub fn narrows(&self) -> bool {
-        !self.ids.is_empty() || self.name.is_some() || self.combat
+        !self.ids.is_empty() || !self.name.is_empty() || self.combat
     }
 
     #[cfg(feature = "fetch")]
@@ -93,7 +93,7 @@ impl ServerFilter {
     pub fn may_need_cache(&self, site: &Site) -> bool {
         let part = &site.found.server.parts[0];
         part.names.is_some() && (self.filter.narrows() || self.spawned)
-            || part.name.is_none() && (self.filter.name.is_some() || self.filter.combat)
+            || part.name.is_none() && (!self.filter.name.is_empty() || self.filter.combat)
     }
 }
 
@@ -280,4 +280,19 @@ pub(super) fn write_to(
 pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = io::stdout().lock();
     write(&mut out).and_then(|()| out.flush()).map_err(Error::io("standard output".as_ref()))
+}
+
+#[derive(clap::Args)]
+pub(super) struct PlayerArg {
+    /// Who fights: a level, max, or the file of a sheet [default: the usual one for each monster]
+    #[arg(long, value_name = "LEVEL|max|FILE")]
+    player: Option<String>,
+}
+
+impl PlayerArg {
+    pub fn who(&self, session: &mut Session) -> Result<npcstat_core::formulas::Who> {
+        self.player
+            .as_ref()
+            .map_or(Ok(Default::default()), |text| session.loader.player(text, "".as_ref()))
+    }
 }

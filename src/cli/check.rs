@@ -93,7 +93,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     }
     if args.filter.narrows() {
         session.loader.report.narrow(check.rows.iter().filter(|row| selects(row)), &|row| {
-            args.filter.name.is_some() && selects(row)
+            !args.filter.name.is_empty() && selects(row)
         });
     }
     if check.from_almanac > 0 {

@@ -8,10 +8,10 @@ use super::choices::Inputs;
 use super::session::Session;
 use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::files;
-use npcstat_core::formulas::Player;
+use npcstat_core::formulas::{Player, Rolls, Who};
 use npcstat_core::report::printable;
 use npcstat_core::report::{counted, listed};
-use npcstat_core::stats::{Row, Style};
+use npcstat_core::stats::Row;
 use npcstat_duel::outcome::Outcome;
 use npcstat_duel::sheet::Sheet;
 use npcstat_duel::{RuleSet, Settings};
@@ -26,7 +26,7 @@ use npcstat_tables::{Format, Table};
   npcstat duel player:80 \"Abyssal demon\" --table levels.csv
   npcstat duel human.toml imp.toml --rules wolfmud --log")]
 pub(super) struct Args {
-    /// A monster's id or name, player:LEVEL[:STYLE], a table with one row, or a TOML sheet
+    /// A monster's id or name, player:LEVEL[:STYLE], player:max, a table with one row, or a TOML sheet
     a: String,
     /// Its opponent, in the same way
     b: String,
@@ -57,18 +57,19 @@ pub(super) struct Args {
 /// What follows `player:`, which is a level and perhaps a style.
 fn player(description: &str) -> Result<Player> {
     let (level, style) = description.split_once(':').unwrap_or((description, "melee"));
-    let Some(level) = level.trim().parse().ok().filter(|level| Player::LEVELS.contains(level))
-    else {
+    let by_level =
+        || level.trim().parse().ok().filter(|level| Player::LEVELS.contains(level)).map(Who::Level);
+    let Some(who) = (level.trim() == "max").then_some(Who::Maxed).or_else(by_level) else {
         refuse!(
-            "player:{description} needs a level from {} to {}, as in player:70 or player:99:magic",
+            "player:{description} needs max or a level from {} to {}, as in player:70 or player:99:magic",
             Player::LEVELS.start(),
             Player::LEVELS.end()
         );
     };
-    let ways = Player::new(level, Style::Melee).each_way();
-    match ways.into_iter().find(|way| way.attack_name().eq_ignore_ascii_case(style.trim())) {
+    let ways = who.each_way(0);
+    match ways.iter().copied().find(|way| way.attack_name().eq_ignore_ascii_case(style.trim())) {
         Some(player) => Ok(player),
-        None if style.trim().eq_ignore_ascii_case("melee") => Ok(Player::new(level, Style::Melee)),
+        None if style.trim().eq_ignore_ascii_case("melee") => Ok(who.against(0)),
         None => refuse!(
             "player:{description} names no style; there are melee, {}",
             listed(ways.iter().map(Player::attack_name))
@@ -108,11 +109,23 @@ fn monster<'a>(monsters: &'a [Fact], wanted: &str) -> Result<&'a Fact> {
     )
 }
 
+/// A server's monsters with the values that its fights read. Without a server, they are estimates.
+fn as_they_fight(planned: &npcstat_engine::workspace::Planned) -> (Vec<Fact>, Option<Rolls>) {
+    let mut facts: Vec<Fact> = planned.rows.iter().map(EstimatedRow::as_fact).collect();
+    if !planned.plan.tree().files.is_empty() {
+        for (fact, row) in facts.iter_mut().zip(planned.plan.survey.all_rows()) {
+            [fact.stats, _] = planned.in_fight(row, &[]);
+            fact.verdict = None;
+        }
+    }
+    (facts, planned.rolls)
+}
+
 /// `monsters` are read when the first side needs them.
 fn sheet(
     argument: &str,
     args: &Args,
-    monsters: &mut Option<Vec<Fact>>,
+    monsters: &mut Option<(Vec<Fact>, Option<Rolls>)>,
     session: &mut Session,
 ) -> Result<Sheet> {
     let (path, extension) = (Path::new(argument), files::extension(argument.as_ref()));
@@ -143,19 +156,22 @@ fn sheet(
     }
     if monsters.is_none() {
         *monsters = Some(match &args.table {
-            Some(table) => session.loader.load(table)?.facts,
+            Some(table) => (session.loader.load(table)?.facts, None),
             None => match super::show::open(&args.inputs, args.monsters_sought(), session) {
                 Err(Error::Unrecognised(_)) => refuse!(
                     "{argument} is no sheet; for a monster's id or name, add --table FILE or --cache PATH"
                 ),
-                opened => opened?.1.rows.iter().map(EstimatedRow::as_fact).collect(),
+                opened => as_they_fight(&opened?.1),
             },
         });
     }
-    let found = monster(monsters.as_deref().unwrap_or_default(), argument);
+    let (monsters, rolls) = monsters.get_or_insert_default();
+    let found = monster(monsters, argument);
     let chosen: Vec<Row> = found.iter().map(|fact| fact.row()).collect();
     session.loader.report.narrow(chosen.iter(), &|_| false);
-    found.map(Sheet::of_fact)
+    let mut sheet = Sheet::of_fact(found?);
+    sheet.rolls = *rolls;
+    Ok(sheet)
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {

@@ -16,6 +16,7 @@ use npcstat_core::formulas::Rolls;
 use npcstat_core::report::printable;
 use npcstat_core::report::{counted, listed};
 use npcstat_core::stats::{Grade, Row};
+use npcstat_engine::tuning;
 use npcstat_engine::workspace::project::Project;
 use npcstat_engine::workspace::{Extras, Help, Site, Workspace};
 use npcstat_estimate::explain::explain;
@@ -61,6 +62,11 @@ pub(super) struct Args {
     /// Add the ratings that these rolls take, as columns
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = args::one_of(&Rolls::ALL, Rolls::name))]
     rolls: Option<Rolls>,
+    /// Solve health and defence, so that the player needs so long to kill it
+    #[arg(long, value_name = "SECONDS", value_parser = npcstat_sources::facts::tuning::seconds)]
+    kill_time: Option<f64>,
+    #[command(flatten)]
+    player: args::PlayerArg,
     /// Say how each estimate comes about; on standard error if a data format is asked for
     #[arg(long)]
     explain: bool,
@@ -144,7 +150,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let is_given = !stats.is_empty() || strength_bonus.is_some() || is_design;
     let flagged = stats.keys();
     let flags = Flags {
-        name: args.filter.name.as_deref(),
+        name: args.filter.name.first().map(String::as_str),
         selects: &selects,
         stats,
         strength_bonus,
@@ -176,6 +182,25 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     bar.set_length(monsters.len() as u64);
     let mut rows = estimator.estimate_all(monsters, &|count| bar.inc(count));
     bar.finish_and_clear();
+    let who = args.player.who(session)?;
+    for row in &mut rows {
+        if let Some(seconds) = args.kill_time {
+            row.monster.ask_for_fight(seconds, who);
+        }
+        if tuning::is_tuned(&row.monster) {
+            tuning::tune_estimate(row, args.rolls, flagged)?;
+        }
+    }
+    if let ([row], true) = (&rows[..], args.kill_time.is_some() || who != Default::default()) {
+        let mut stats = row.stats();
+        args.rolls.inspect(|rolls| rolls.rate(&mut stats));
+        session.summarise(crate::output::card::fight_in_words(
+            who,
+            who.against(stats.whole(npcstat_core::stats::Stat::CombatLevel).unwrap_or(1)),
+            &stats,
+            args.rolls,
+        ));
+    }
     rows.retain(|row| args.grade.is_empty() || args.grade.contains(&row.grade()));
 
     if let Some(path) = &args.html {

@@ -2,6 +2,7 @@
 
 mod args;
 mod audit;
+mod balance;
 mod check;
 mod choices;
 mod diff;
@@ -39,6 +40,7 @@ use session::{Session, tell};
     after_help = "Examples:
   npcstat sync my-server
   npcstat audit my-server
+  npcstat balance my-server
   npcstat review my-server
   npcstat show paladin --cache cache
   npcstat init my-server
@@ -74,6 +76,7 @@ struct Cli {
 enum Command {
     Sync(Box<sync::Args>),
     Audit(Box<audit::Args>),
+    Balance(Box<balance::Args>),
     Review(Box<review::Args>),
     Show(Box<show::Args>),
     Init(Box<sync::InitArgs>),
@@ -119,6 +122,7 @@ fn dispatch(command: &Command, session: &mut Session) -> Result<()> {
     match command {
         Command::Sync(args) => sync::run(args, session),
         Command::Audit(args) => audit::run(args, session),
+        Command::Balance(args) => balance::run(args, session),
         Command::Review(args) => review::run(args, session),
         Command::Show(args) => show::run(args, session),
         Command::Init(args) => sync::init(args, session),

@@ -25,6 +25,8 @@ pub(super) struct Args {
     #[arg(long, ignore_case = true)]
     format: Option<TextOrJson>,
     #[command(flatten)]
+    player: super::args::PlayerArg,
+    #[command(flatten)]
     inputs: Inputs,
 }
 
@@ -53,9 +55,10 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let rows: Vec<Row> = planned.rows.iter().map(EstimatedRow::row).collect();
     let found = lookup::find(&rows, &args.monster.join(" "));
     session.loader.report.narrow(found.iter().flatten().flatten().map(|at| &rows[*at]), &|_| false);
+    let who = args.player.who(session)?;
     let in_server = workspace.site.has_server().then_some(&planned);
     let cards: Vec<Card> =
-        found?.iter().map(|group| Card::new(&planned.rows, group, in_server)).collect();
+        found?.iter().map(|group| Card::new(&planned.rows, group, in_server, who)).collect();
     session.flush_diagnostics();
     print(|out| match (&cards[..], args.format) {
         ([card], Some(TextOrJson::Json)) => writeln!(out, "{:#}", serde_json::json!(card)),

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::findings::describe;
-use npcstat_core::formulas::Player;
+use npcstat_core::formulas::{Player, Rolls, Who};
 use npcstat_core::report::listed;
 use npcstat_core::report::printable;
 use npcstat_core::stats::{Kind, Stat, Stats, Style};
@@ -18,7 +18,7 @@ use npcstat_tables::{Cell, Table, value_json};
 
 const FORMAT: u32 = 1;
 const IDS_SHOWN: usize = 8;
-const REMARKS_SHOWN: usize = 3;
+const REMARKS_SHOWN: usize = 4;
 const MAIN: [Stat; 4] = [Stat::Hitpoints, Stat::MaxHit, Stat::Style, Stat::AttackSpeed];
 
 #[derive(Serialize)]
@@ -37,6 +37,7 @@ struct Fight {
     hit_chance: f64,
     seconds_to_kill: f64,
     chance_to_be_hit: f64,
+    damage_taken: f64,
 }
 
 #[derive(Serialize)]
@@ -53,6 +54,8 @@ pub(crate) struct Card {
     weakest_to: Vec<&'static str>,
     /// With each way to attack, the quickest kill first.
     fights: Vec<Fight>,
+    #[serde(skip)]
+    fight_in_words: String,
     findings: Vec<String>,
     notes: Vec<String>,
 }
@@ -96,33 +99,58 @@ fn line(row: &EstimatedRow, stats: &Stats, held: Option<&Stats>, stat: Stat) -> 
     })
 }
 
-fn fights(stats: &Stats) -> Vec<Fight> {
+fn fights(who: Who, stats: &Stats, rolls: Option<Rolls>) -> Vec<Fight> {
     let rounded = |number: f64| (number * 1000.0).round() / 1000.0;
     let mut fights = Vec::new();
-    for player in
-        Player::against(stats.whole(Stat::CombatLevel).unwrap_or(1), Style::Melee).each_way()
-    {
-        let fight = player.fight(stats, None);
+    for player in who.each_way(stats.whole(Stat::CombatLevel).unwrap_or(1)) {
+        let fight = player.fight(stats, rolls);
         fights.push(Fight {
             player_level: player.level,
             attack: player.attack_name(),
             hit_chance: rounded(fight.hit_chance),
             seconds_to_kill: rounded(fight.seconds_to_kill),
             chance_to_be_hit: rounded(fight.chance_to_be_hit),
+            damage_taken: rounded(fight.damage_taken()),
         });
     }
     fights.sort_by(|a, b| a.seconds_to_kill.total_cmp(&b.seconds_to_kill));
     fights
 }
 
-/// The ways to attack against which its defence roll is lowest.
-fn weakest_to(stats: &Stats) -> Vec<&'static str> {
-    let players = Player::new(1, Style::Melee).each_way();
-    let least = players.iter().map(|player| player.defence_of(stats)).min();
+pub(crate) fn fight_in_words(
+    who: Who,
+    player: Player,
+    stats: &Stats,
+    rolls: Option<Rolls>,
+) -> String {
+    let (fight, attack) = (player.fight(stats, rolls), player.attack_name());
+    let whom = match who {
+        Who::Maxed => "A maxed player".into(),
+        Who::Sheet(_) => "Your player".into(),
+        _ => format!("A level {} player", player.level),
+    };
+    format!(
+        "{whom} with {attack} hits {:.0}% of the time, and kills it in {:.0} s. It hits back {:.0}% of the time, for {:.0} hitpoints in all.",
+        100.0 * fight.hit_chance,
+        fight.seconds_to_kill,
+        100.0 * fight.chance_to_be_hit,
+        fight.damage_taken()
+    )
+}
+
+/// The ways to attack that hit most often.
+fn weakest_to(stats: &Stats, rolls: Option<Rolls>) -> Vec<&'static str> {
+    let players = Player::new(70, Style::Melee).each_way();
+    let defence = |player: &Player| match rolls.and_then(|rolls| rolls.chance_to_hit(player, stats))
+    {
+        Some(chance) => (-1000.0 * chance) as i64,
+        None => player.defence_of(stats),
+    };
+    let least = players.iter().map(defence).min();
     players
         .iter()
-        .filter(|player| Some(player.defence_of(stats)) == least)
-        .map(|player| player.attack_name())
+        .filter(|player| Some(defence(player)) == least)
+        .map(Player::attack_name)
         .collect()
 }
 
@@ -153,10 +181,18 @@ fn plain(value: &Json) -> String {
 
 impl Card {
     /// `group` has the places of identical NPCs among `rows`.
-    pub fn new(rows: &[EstimatedRow], group: &[usize], planned: Option<&Planned>) -> Self {
+    pub fn new(
+        rows: &[EstimatedRow],
+        group: &[usize],
+        planned: Option<&Planned>,
+        who: Who,
+    ) -> Self {
         let (row, id) = (&rows[group[0]], RowId(group[0]));
         let (stats, held) =
             (row.stats(), planned.map(|planned| planned.before_and_after(id, &[]).0));
+        let (in_fight, rolls) = planned.map_or((stats.clone(), None), |planned| {
+            (planned.in_fight(id, &[])[0].clone(), planned.rolls)
+        });
         let findings = planned
             .iter()
             .flat_map(|planned| &planned.findings)
@@ -177,8 +213,14 @@ impl Card {
                 .filter_map(|stat| Some((stat.column(), value_json(stats.value(stat)?))))
                 .collect(),
             guessed: row.guessed().iter().map(Stat::column).collect(),
-            weakest_to: weakest_to(&stats),
-            fights: fights(&stats),
+            weakest_to: weakest_to(&in_fight, rolls),
+            fights: fights(who, &in_fight, rolls),
+            fight_in_words: fight_in_words(
+                who,
+                who.against(row.monster.row.combat_level().unwrap_or(1)),
+                &in_fight,
+                rolls,
+            ),
             findings: findings.map(describe).collect(),
             notes: planned
                 .into_iter()
@@ -248,17 +290,7 @@ impl Card {
             }
         }
         writeln!(text, "weakest to      {}", listed(&self.weakest_to))?;
-        if let Some(fight) = self.fights.first() {
-            writeln!(
-                text,
-                "A level {} player with {} hits {:.0}% of the time, and kills it in {:.0} s. It hits back {:.0}% of the time.",
-                fight.player_level,
-                fight.attack,
-                100.0 * fight.hit_chance,
-                fight.seconds_to_kill,
-                100.0 * fight.chance_to_be_hit
-            )?;
-        }
+        writeln!(text, "{}", self.fight_in_words)?;
         let findings = self.findings.iter().map(|finding| ("finding", finding));
         for (label, remark) in
             findings.chain(self.notes.iter().map(|note| ("note", note))).take(REMARKS_SHOWN)

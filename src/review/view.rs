@@ -161,6 +161,15 @@ impl<'a> View<'a> {
         json!({ "outlook": planned.outlook(), "values": planned.plan.value_count(), "notes": planned.plan.notes })
     }
 
+    pub fn write_balance(
+        &self,
+        _who: npcstat_core::formulas::Who,
+        title: &str,
+        out: &mut dyn io::Write,
+    ) -> io::Result<()> {
+        self.write_report(title, out)
+    }
+
     /// The page with all its data inside, which can be read and not edited.
     pub fn write_report(&self, title: &str, out: &mut dyn io::Write) -> io::Result<()> {
         let with_detail = |(mut entry, rows): (Json, Vec<RowId>)| {

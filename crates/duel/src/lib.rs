@@ -15,6 +15,7 @@ mod wolfmud;
 use fight::Fight;
 use npcstat_core::error::Result;
 use outcome::Outcome;
+pub use runescape::player_of;
 use sheet::Sheet;
 
 /// 0 for A, and 1 for B.

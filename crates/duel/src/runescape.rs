@@ -4,8 +4,9 @@ use super::fight::{Fight, MAX_ROUNDS};
 use super::race::{self, Attacks};
 use super::sheet::Sheet;
 use super::{Opening, Rules, Side};
-use npcstat_core::formulas::{self, SECONDS_PER_TICK};
-use npcstat_core::stats::{Scale, Stat, Stats, Style, Tenths, Unit};
+use npcstat_core::error::Result;
+use npcstat_core::formulas::{self, Player, SECONDS_PER_TICK};
+use npcstat_core::stats::{MeleeType, Scale, Stat, Stats, Style, Tenths, Unit};
 
 const MOST: i64 = 655_350;
 
@@ -199,6 +200,29 @@ impl Fighter {
         formulas::roll(level + self.boosts[2] + 8, bonus)
     }
 
+    fn as_player(&self, sheet: &mut Sheet) -> Player {
+        let bonus = |stat| self.stats.whole(stat).unwrap_or(0);
+        let (accuracy, melee_type) = (
+            self.style.main_levels()[0],
+            MeleeType::ALL.into_iter().find(|own| own.defence_bonus() == self.attack_type.1),
+        );
+        let own_type = self.stats.whole(self.attack_type.0).filter(|_| self.style == Style::Melee);
+        let melee_defence =
+            MeleeType::ALL.iter().map(|own| bonus(own.defence_bonus())).sum::<i64>() / 3;
+        Player {
+            level: self.stats.whole(accuracy).unwrap_or(1),
+            style: self.style,
+            melee_type: melee_type.unwrap_or(MeleeType::Slash),
+            // A player's rolls count on the accurate stance.
+            attack_level: self.level(accuracy, sheet) + self.boosts[0] - 3,
+            defence_level: self.level(Stat::Defence, sheet) + self.boosts[2],
+            attack_bonus: own_type.unwrap_or(bonus(self.style.attack_bonus())),
+            defence_bonuses: [melee_defence, bonus(Stat::RangedDefence), bonus(Stat::MagicDefence)],
+            max_hit: self.max_hit(sheet) / 10,
+            attack_speed: self.speed as i64,
+        }
+    }
+
     /// In tenths.
     fn max_hit(&self, sheet: &mut Sheet) -> i64 {
         let (power, bonus) =
@@ -227,6 +251,26 @@ impl Fighter {
     }
 }
 
+/// The player that a sheet describes.
+pub fn player_of(mut sheet: Sheet) -> Result<Player> {
+    sheet.name();
+    let player = Fighter::read(&mut sheet).as_player(&mut sheet);
+    super::sheet::finish([sheet.clone(), sheet]).map(|()| player)
+}
+
+/// The chance of a side to hit by a server's rolls, where one side is a player and the other has ratings.
+fn chance_by_ratings(fighters: &[Fighter; 2], sheets: &mut [Sheet; 2], side: Side) -> Option<f64> {
+    let at = (0..2).find(|at| fighters[*at].is_player && !fighters[1 - at].is_player)?;
+    let (rolls, mut monster) = (sheets[1 - at].rolls?, fighters[1 - at].stats.clone());
+    monster.set_style(fighters[1 - at].style);
+    let player = fighters[at].as_player(&mut sheets[at]);
+    if side == at {
+        rolls.chance_to_hit(&player, &monster)
+    } else {
+        rolls.chance_to_be_hit(&player, &monster)
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct RuneScape {
     sides: [Attacks; 2],
@@ -244,7 +288,9 @@ impl Rules for RuneScape {
             let (own, other) = (&fighters[side], &fighters[1 - side]);
             let defence = other.defence_roll(own, &mut sheets[1 - side]);
             Attacks {
-                hit_chance: formulas::hit_chance(own.attack_roll(&mut sheets[side]), defence),
+                hit_chance: chance_by_ratings(&fighters, sheets, side).unwrap_or_else(|| {
+                    formulas::hit_chance(own.attack_roll(&mut sheets[side]), defence)
+                }),
                 max_hit: (own.max_hit(&mut sheets[side]) / tenths_per_unit) as usize,
                 speed: own.speed,
                 health: (other.stats.get(Stat::Hitpoints).map_or(0, Tenths::x10) / tenths_per_unit)

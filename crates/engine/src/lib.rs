@@ -8,4 +8,5 @@ pub mod findings;
 pub mod job;
 pub mod loader;
 pub mod plan;
+pub mod tuning;
 pub mod workspace;

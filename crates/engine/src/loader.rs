@@ -8,8 +8,9 @@ use npcstat_decoders::{Cache, Levels, Options, Profile};
 
 use crate::plan::lock::Lock;
 use crate::plan::{Ledger, recover_above};
-use npcstat_core::error::{Result, refuse};
+use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::files;
+use npcstat_core::formulas::{Player, Who};
 use npcstat_core::report::{Concern, Report, Severity, counted, listed};
 use npcstat_core::stats::{Place, Scale};
 use npcstat_servers::recognise::{find, fit};
@@ -183,7 +184,56 @@ impl Loader {
         self.is_reading_corrections = true;
         let facts = self.load(path);
         self.is_reading_corrections = false;
-        Ok((facts?, self.report.make_errors(earlier)))
+        let mut facts = facts?;
+        for fact in &mut facts.facts {
+            let Some(tuning) = &mut fact.tuning else { continue };
+            match (&tuning.player, tuning.kill_time) {
+                (Some(text), Some(_)) => {
+                    tuning.who = self
+                        .player(text, files::folder_of(path))
+                        .map_err(|why| Error::at(&fact.place, why))?
+                }
+                (Some(_), None)
+                    if tuning.factors.is_empty()
+                        && fact.stats.keys() - npcstat_core::stats::Stat::CombatLevel
+                            == Default::default() =>
+                {
+                    self.report.add(
+                        Concern::UnreadRow,
+                        format!("{}: a player needs a kill_time beside it", fact.place),
+                    );
+                }
+                _ => {}
+            }
+        }
+        Ok((facts, self.report.make_errors(earlier)))
+    }
+
+    /// The player that `max`, a level or a sheet's file stands for. A file is looked for in `folder`.
+    pub fn player(&mut self, text: &str, folder: &Path) -> Result<Who> {
+        let (text, levels) = (text.trim(), Player::LEVELS);
+        let path = files::join(folder, text);
+        match text.to_lowercase().trim_start_matches("level").trim() {
+            "max" | "maxed" => Ok(Who::Maxed),
+            level
+                if let Some(level) = level.parse().ok().filter(|level| levels.contains(level)) =>
+            {
+                Ok(Who::Level(level))
+            }
+            _ if path.is_file() => {
+                let sheet = npcstat_duel::sheet::Sheet::read(
+                    &path,
+                    self.reading.encoding.unwrap_or(encoding_rs::UTF_8),
+                )?;
+                self.inputs.push(path);
+                npcstat_duel::player_of(sheet).map(Who::Sheet)
+            }
+            _ => Err(Error::Invalid(format!(
+                "\"{text}\" is no player; give max, a level from {} to {}, or the file of a sheet",
+                levels.start(),
+                levels.end()
+            ))),
+        }
     }
 
     /// As [`Self::load`], to compare with. A server gives all that it holds, whoever wrote it.

@@ -33,6 +33,21 @@ impl EstimatedRow {
         self.estimate.level(stat)
     }
 
+    /// Gives it these values, and leaves its others as they were estimated.
+    #[doc(hidden)]
+    pub fn tune(&mut self, stats: &Stats, origin: Origin) {
+        for stat in ESTIMATED {
+            if let (Some(at), Some(value)) = (crate::slot(stat), stats.whole(stat)) {
+                Arc::make_mut(&mut self.estimate).levels[at] =
+                    Some(Level::new(value, value, value));
+            }
+        }
+        if let Some(style) = stats.style() {
+            Arc::make_mut(&mut self.estimate).style = Some(style);
+        }
+        self.monster.take(stats, origin);
+    }
+
     /// Where a value came from. `None` if it is absent.
     pub fn origin(&self, stat: Stat) -> Option<&Origin> {
         let of_main_style =

@@ -1,7 +1,7 @@
 //! How a fight between a player and a monster goes.
 
 use super::{Player, Rolls, exact_max_hit};
-use crate::stats::{Stat, Stats, Style, Tenths};
+use crate::stats::{Normal, Stat, Stats, Style, Tenths};
 
 pub const SECONDS_PER_TICK: f64 = 0.6;
 /// What the game takes a monster without a speed for.
@@ -19,7 +19,26 @@ pub struct Fight {
     pub damage_a_second: f64,
 }
 
+impl Fight {
+    /// What the monster does to the player meanwhile, in hitpoints.
+    pub fn damage_taken(&self) -> f64 {
+        self.damage_a_second * self.seconds_to_kill
+    }
+}
+
 impl Player {
+    /// How long it needs for a real monster of this combat level.
+    pub fn usual_kill_time(&self, combat_level: i64) -> f64 {
+        let mut monster = Stats::default();
+        for stat in [Stat::Hitpoints, Stat::Defence] {
+            monster.set_whole(stat, Some(Normal::of(stat).typical(combat_level).round() as i64));
+        }
+        // Bosses have more health than others, and hardly more defence.
+        monster.set_whole(Stat::Defence, monster.whole(Stat::Defence).min(Some(250)));
+        monster.set_whole(self.meets(), Some((combat_level / 4).min(80)));
+        self.fight(&monster, None).seconds_to_kill
+    }
+
     /// With `rolls`, the monster's ratings decide who hits, where it has them.
     pub fn fight(&self, monster: &Stats, rolls: Option<Rolls>) -> Fight {
         let style = monster.style().unwrap_or(Style::Melee);

@@ -38,6 +38,8 @@ pub struct Sheet {
     entries: Vec<Entry>,
     asked: Vec<String>,
     faults: Vec<String>,
+    /// Against a player, its ratings decide who hits, by these rolls.
+    pub rolls: Option<npcstat_core::formulas::Rolls>,
 }
 
 impl Sheet {
@@ -48,6 +50,7 @@ impl Sheet {
             entries: Vec::new(),
             asked: Vec::new(),
             faults: Vec::new(),
+            rolls: None,
         }
     }
 

@@ -131,7 +131,9 @@ pub(super) fn find(context: &Context<'_>, row: RowId) -> Option<Finding> {
             now.overlay(&survey.ledger.stats_of(&survey.held(row)));
             (Subject::SharedRecord(record), now)
         }
-        (_, None) if context.roster.unrecorded.contains(&id) || has_only_a_name => {
+        (_, None)
+            if context.roster.unrecorded.contains(&id) || has_only_a_name || wanted.is_new =>
+        {
             (Subject::NoRecord, without_record(right))
         }
         _ => return None,

@@ -222,11 +222,29 @@ impl Planner<'_> {
             entry.filter(|entry| entry.state == State::Ours && !question.now.is_withdrawn);
         let seen_in = self.acceptance(question).and_then(|acceptance| acceptance.seen_in.as_ref());
         let accepted_in = match seen_in.map(|origin| self.sources.of(origin)) {
-            _ if kind == Kind::Correction => None,
+            // Tuning starts from the value that was accepted, and not from the one that this replaced.
+            _ if kind == Kind::Correction => match &source {
+                Source::File(input) if self.tunes_accepted_value(question) => Some(input.clone()),
+                _ => None,
+            },
             Some(Source::File(input)) => Some(input),
             _ => earlier.and_then(|entry| entry.written.accepted_in.clone()),
         };
         Written { accepted_in, ..Written::new(value, kind, source) }
+    }
+
+    fn tunes_accepted_value(&self, question: &Question<'_, '_>) -> bool {
+        let Question { target, id, field, .. } = *question;
+        let entry = target.record.and_then(|record| self.survey.ledger.entry(record, id));
+        let was_accepted = entry.is_some_and(|entry| {
+            let is_own =
+                entry.written.kind != Some(Kind::Correction) || entry.written.accepted_in.is_some();
+            is_own
+                && entry.state == State::Ours
+                && entry.was.is_some_and(|was| !field.is_unset(was))
+        });
+        target.rows.iter().any(|row| self.wanted[row.0].tuned.contains(field.stat))
+            && (was_accepted || self.acceptance(question).is_some())
     }
 
     fn is_new_decision(&self, question: &Question<'_, '_>, offered: Kind, value: Value) -> bool {

@@ -235,6 +235,14 @@ impl Survey {
         }
     }
 
+    /// Whether a correction stands where a person's value had been replaced with consent.
+    pub fn tunes_accepted_value(&self, record: RecordId, field: FieldId) -> bool {
+        let written = self.ledger.entry(record, field).map(|entry| &entry.written);
+        written.is_some_and(|written| {
+            written.kind == Some(Kind::Correction) && written.accepted_in.is_some()
+        })
+    }
+
     pub fn is_withdrawn(&self, record: RecordId, field: FieldId) -> bool {
         self.corrections.get(&(record, field)) == Some(&false)
     }
@@ -255,7 +263,8 @@ impl Survey {
         }
         // Count the values that corrections replaced, so that a second run gives the same plan.
         for claim in &mut claims {
-            claim.is_replaced &= !self.corrections.contains_key(&(claim.record, claim.field));
+            claim.is_replaced &= !self.corrections.contains_key(&(claim.record, claim.field))
+                || self.tunes_accepted_value(claim.record, claim.field);
         }
         self.put_code_first(row, &mut claims);
         claims.shrink_to_fit();

@@ -91,7 +91,8 @@ impl Planner<'_> {
             };
         };
         if self.survey.is_withdrawn(record, field) {
-            let was_a_persons = ledger.claims(record).iter().any(|claim| claim.field == field);
+            let was_a_persons = ledger.claims(record).iter().any(|claim| claim.field == field)
+                && !self.survey.tunes_accepted_value(record, field);
             let standing = if was_a_persons { Standing::Persons } else { Standing::Gap };
             let value = self.tree[record].value(field);
             return Present { holder: Some(record), value, standing, is_withdrawn: true };

@@ -23,6 +23,12 @@ pub struct Wanted {
     pub accepted: Vec<(Accepted, Origin)>,
     /// The values that the server's own cache has too.
     pub cached: StatSet,
+    /// The values that its corrections change by a share, or solve for a fight.
+    pub tuned: StatSet,
+    /// A row of corrections brings it into being.
+    pub is_new: bool,
+    /// A row of corrections that names it tunes it.
+    is_tuned_by_name: bool,
 }
 
 /// Some stats, and those that follow them into a server's fields.
@@ -73,6 +79,9 @@ impl Wanted {
             kept: StatSet::default(),
             accepted: Vec::new(),
             cached: StatSet::default(),
+            tuned: StatSet::default(),
+            is_new: false,
+            is_tuned_by_name: false,
         }
     }
 
@@ -95,6 +104,9 @@ impl Wanted {
             wanted.origins.set(*removed & wanted.row.stats.keys(), origin.clone());
         }
         wanted.keep(monster.kept);
+        wanted.is_new = monster.is_new;
+        wanted.is_tuned_by_name =
+            monster.claims.iter().any(|claim| !claim.is_for_group && !claim.tuned().is_empty());
         wanted.accepted = monster.accepted().map(|(what, origin)| (what, origin.clone())).collect();
         wanted
     }
@@ -235,8 +247,17 @@ impl Wanted {
         self.origin(stat).kind
     }
 
+    pub fn tune(&mut self, stats: &Stats, origin: Origin) {
+        self.row.stats.overlay(stats);
+        self.origins.set(stats.keys(), origin);
+        self.tuned |= stats.keys();
+    }
+
+    /// Whether the corrections ask for something of this very monster. A group's row does not.
     pub fn is_corrected(&self) -> bool {
-        !self.origins.of_kind(Kind::Correction).is_empty()
+        self.is_new
+            || self.is_tuned_by_name
+            || !(self.origins.of_kind(Kind::Correction) - self.tuned).is_empty()
     }
 
     /// Whether its gaps are filled, and our values refreshed.

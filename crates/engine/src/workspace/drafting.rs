@@ -11,9 +11,9 @@ use crate::plan::lock;
 use npcstat_core::error::{Error, Result};
 use npcstat_core::files;
 use npcstat_core::report::{Concern, listed};
-use npcstat_servers::code::{Source, live};
+use npcstat_servers::code::Source;
 use npcstat_servers::recognise::draft::{self, Witnesses};
-use npcstat_servers::recognise::{find, fit};
+use npcstat_servers::recognise::{find, fit, live};
 use npcstat_servers::servers::{Found, Server, Tree};
 
 /// The file in which `init` saves a draft.

@@ -8,8 +8,8 @@ use crate::plan::lock;
 use npcstat_core::error::Result;
 use npcstat_core::files;
 use npcstat_core::report::{Concern, Report};
-use npcstat_servers::code::{Code, Source, live};
-use npcstat_servers::recognise::{find, rivals};
+use npcstat_servers::code::{Code, Source};
+use npcstat_servers::recognise::{find, live, rivals};
 use npcstat_servers::servers::quirks::void;
 use npcstat_servers::servers::{Mapping, Tree};
 
@@ -79,29 +79,60 @@ impl Site {
 
     /// Names the files beside the server's that hold stats for the same NPCs. Says whether one of them
     /// has taken over from a file of the server that is empty, or that the code never names.
-    pub(super) fn weigh_rivals(&mut self, tree: &mut Tree, source: &Source, report: &mut Report) -> Result<bool> {
+    pub(super) fn weigh_rivals(
+        &mut self,
+        tree: &mut Tree,
+        source: &Source,
+        report: &mut Report,
+    ) -> Result<bool> {
         if let Some(copy) = tree.found.copies.first() {
-            let message = format!("{} is a second copy, which is neither read nor written; if the server loads that one, give its folder", copy.display());
+            let message = format!(
+                "{} is a second copy, which is neither read nor written; if the server loads that one, give its folder",
+                copy.display()
+            );
             report.add(Concern::NotLoaded, message);
         }
         if let Some((stray, home)) = void::stray_file(&tree.found) {
-            report.add(Concern::NotLoaded, format!("Void never loads {}; `npcstat sync --write` moves it to {}", stray.display(), home.display()));
+            report.add(
+                Concern::NotLoaded,
+                format!(
+                    "Void never loads {}; `npcstat sync --write` moves it to {}",
+                    stray.display(),
+                    home.display()
+                ),
+            );
         }
         let rivals = rivals::find(tree, source, &self.root);
         for (path, id) in &rivals {
-            let message = format!("{} also holds stats, as for NPC {id}, and is neither read nor written; if the server loads it, give a mapping for it with --server", path.display());
+            let message = format!(
+                "{} also holds stats, as for NPC {id}, and is neither read nor written; if the server loads it, give a mapping for it with --server",
+                path.display()
+            );
             report.add(Concern::NotLoaded, message);
         }
         let server = tree.server().clone();
         let is_written = |part: usize| server.parts[part].is_written();
-        let loaded = rivals.iter().map(|(path, _)| files::short_name(path)).find(|name| !source.strings_with(name).is_empty());
-        let unnamed = if loaded.is_some() { live::unnamed(&tree.found, source, &self.root) } else { Vec::new() };
-        let (Some(loaded), Some(dead)) = (loaded, unnamed.iter().find(|one| is_written(one.part))) else {
-            return Ok(!rivals.is_empty() && tree.files.iter().any(|file| file.records.is_empty() && is_written(file.part)));
+        let loaded = rivals
+            .iter()
+            .map(|(path, _)| files::short_name(path))
+            .find(|name| !source.strings_with(name).is_empty());
+        let unnamed = if loaded.is_some() {
+            live::unnamed(&tree.found, source, &self.root)
+        } else {
+            Vec::new()
         };
-        let why = format!("the server's code loads {loaded}, and never {}", files::shown(&dead.path));
+        let (Some(loaded), Some(dead)) = (loaded, unnamed.iter().find(|one| is_written(one.part)))
+        else {
+            return Ok(!rivals.is_empty()
+                && tree.files.iter().any(|file| file.records.is_empty() && is_written(file.part)));
+        };
+        let why =
+            format!("the server's code loads {loaded}, and never {}", files::shown(&dead.path));
         if dead.part == 0 || self.root.join(lock::NAME).exists() {
-            self.forbid_writing(format!("{why}; give a mapping for the live file with --server"), report);
+            self.forbid_writing(
+                format!("{why}; give a mapping for the live file with --server"),
+                report,
+            );
         } else {
             let mut live = tree.found.clone();
             live.files.retain(|(path, _)| *path != dead.path);

@@ -1,10 +1,12 @@
 //! A server with its cache, its sources and its lock, which every command asks for its rows and
 //! its plan. An estimate is a workspace with no server.
 
+mod balance;
 mod downloads;
 mod drafting;
 #[cfg(feature = "fetch")]
 mod fetch;
+mod fights;
 mod gaps;
 mod help;
 mod keeps;
@@ -46,6 +48,7 @@ use npcstat_sources::facts::Facts;
 use npcstat_sources::reconcile::index::Index;
 use npcstat_sources::reconcile::{Monster, gather};
 
+pub use balance::Balance;
 pub use drafting::draft;
 pub use help::Help;
 pub use keeps::new_corrections;
@@ -82,6 +85,7 @@ pub struct Planned {
     intents: Vec<Intent>,
     in_play: Vec<Option<bool>>,
     pub scaling: Scaling,
+    pub rolls: Option<Rolls>,
     /// The values that the code sets, of any NPC that the filters let through.
     pub set_in_code: Vec<(Row, npcstat_servers::code::Setting)>,
 }
@@ -95,6 +99,7 @@ impl Planned {
             intents: Vec::new(),
             in_play: Vec::new(),
             scaling: Scaling::default(),
+            rolls: None,
             set_in_code: Vec::new(),
         }
     }
@@ -205,7 +210,7 @@ impl Workspace {
     }
 
     /// Why the server's ratings are neither judged nor written, if that is so.
-    fn without_rolls(&self) -> Option<String> {
+    pub fn without_rolls(&self) -> Option<String> {
         let why = match (&self.ledger.code.rolls, &self.ledger.tree.server().about.forks_differ) {
             _ if self.rolls().is_some() => return None,
             (Some((_, place)), _) => format!(
@@ -279,6 +284,14 @@ impl Workspace {
         for row in plan.survey.all_rows().filter(|row| plan.wanted[row.0].is_chosen) {
             outlook::report_idle_corrections(plan, row, report);
         }
+        for addition in plan
+            .additions
+            .iter()
+            .filter(|addition| addition.part == 0 && plan.wanted[addition.row.0].is_new)
+        {
+            let row = &plan.wanted[addition.row.0].row;
+            plan.notes.push(format!("{row} is new. Left to do: add it to the cache, give its record animations, and spawn it"));
+        }
         if let Some(path) = &self.faulty {
             plan.notes.push(format!("nothing can be written until {} is mended", path.display()));
         }
@@ -308,7 +321,8 @@ impl Workspace {
     /// Says so, where no preset fits and the mapping is a draft.
     pub fn draft_note(&self) -> Option<String> {
         let server = &self.site.found.server;
-        let has_health = server.fields().any(|field| field.stat == npcstat_core::stats::Stat::Hitpoints);
+        let has_health =
+            server.fields().any(|field| field.stat == npcstat_core::stats::Stat::Hitpoints);
         let lack = if has_health { "" } else { ", and it found no hitpoints" };
         server.is_draft.then(|| format!("no preset fits, so the mapping was drafted from the files{lack}; see it with `npcstat servers --draft`, and save it with `npcstat init`"))
     }

@@ -236,7 +236,8 @@ impl Planned {
             // Where the ratings wait for the user, every fight is still off.
             let lacks_ratings =
                 has_ratings && !plan.wanted[row.0].row.stats.keys().iter().any(Stat::is_rating);
-            let is_unseen = !has_health || plan.survey.ledger.is_outdated
+            let is_unseen = !has_health
+                || plan.survey.ledger.is_outdated
                 || plan
                     .survey
                     .settings(row)

@@ -167,6 +167,21 @@ impl Workspace {
             rows[at.0] = row;
         }
 
+        let each =
+            rows.par_iter_mut().zip(&mut wanted).enumerate().filter(|(_, (row, wanted))| {
+                wanted.is_chosen && crate::tuning::is_tuned(&row.monster)
+            });
+        let outcomes: Vec<Result<()>> = each
+            .map(|(at, (row, wanted))| self.tune(&survey, RowId(at), row, wanted, &consents))
+            .collect();
+        outcomes.into_iter().collect::<Result<()>>()?;
+        findings.retain(|finding| {
+            finding.wrong().is_none_or(|wrong| {
+                !wanted[finding.row.0].tuned.contains(wrong.stat)
+                    || survey.setting(finding.row, wrong.stat).is_some()
+            })
+        });
+
         let mut plan = Plan::new(survey, wanted, consents, &sources, report);
         plan.notes.extend(examination.scaling.note());
         self.add_notes(&mut plan, report);
@@ -201,6 +216,7 @@ impl Workspace {
             intents: examination.intents,
             in_play,
             scaling: examination.scaling,
+            rolls,
             set_in_code,
         })
     }

@@ -22,6 +22,8 @@ pub struct Request {
     pub sought: Vec<String>,
 }
 
+const DEEPEST_IN_SERVER: usize = 4;
+
 fn is_in_project(start: &Path) -> bool {
     start
         .canonicalize()
@@ -42,7 +44,16 @@ impl Request {
         let wants_server =
             self.prefers_server || self.flags.server.is_some() || is_in_project(&self.start);
         if self.names_monsters() && !wants_server {
-            return Ok(None);
+            // Only a folder that looks like a server's is searched, as any other may be huge.
+            let here = self.start.canonicalize().unwrap_or_default();
+            let is_data = |folder: &Path| {
+                ["data", "Data", "content"].iter().any(|name| folder.join(name).is_dir())
+            };
+            let may_be_server = here.ancestors().take(DEEPEST_IN_SERVER).any(is_data);
+            return Ok(may_be_server
+                .then(|| Site::find(&self.start, &self.flags, "--server").ok())
+                .flatten()
+                .filter(|site| site.found.is_named));
         }
         match Site::find_or_draft(&self.start, &self.flags, loader) {
             Ok(site) => Ok(Some(site)),

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::rule::{Match, Meaning, Rule, matches};
 use super::scopes::{Scopes, WIDEST_RANGE};
 use super::source::SourceFile;
-use super::tokens::{Token, closing};
 use super::{Script, Setting};
 use crate::servers::Mapping;
+use crate::servers::mapping::code_rule::{Match, Meaning, Rule, matches};
+use crate::servers::syntax::tokens::{Token, closing};
 use npcstat_core::stats::{Place, Stat, Style, Value};
 
 /// What a call on one of these sets is a player's.

@@ -2,11 +2,8 @@
 //! patterns that a mapping declares, and it never writes.
 
 mod file;
-pub mod live;
-mod rule;
 mod scopes;
 mod source;
-mod tokens;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -15,11 +12,10 @@ use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use crate::servers::Found;
+use crate::servers::mapping::code_rule::{Meaning, Rule};
 use file::Whom;
 use npcstat_core::formulas::Rolls;
 use npcstat_core::stats::{Place, Row, Stat, Style, Value};
-use rule::Meaning;
-pub use rule::Rule;
 use scopes::Scopes;
 pub use source::Source;
 pub(crate) use source::is_elsewhere;

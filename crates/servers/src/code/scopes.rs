@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tokens::Token;
+use crate::servers::syntax::tokens::Token;
 
 /// A wider range of ids is a check of bounds, and no list of monsters.
 pub(super) const WIDEST_RANGE: u32 = 500;
@@ -107,8 +107,8 @@ impl Scopes {
 
 #[cfg(test)]
 mod tests {
-    use super::super::tokens::tokens;
     use super::Scopes;
+    use crate::servers::syntax::tokens::tokens;
 
     #[test]
     fn a_statement_belongs_to_the_nearest_condition_on_an_id() {

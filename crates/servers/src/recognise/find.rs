@@ -40,7 +40,7 @@ pub(super) fn has_keys(part: &Part, shape: &[String], text: &str) -> bool {
 }
 
 /// Whether the text is that of this part, whatever the file is called.
-pub(crate) fn has_shape_elsewhere(part: &Part, path: &Path, text: &str) -> bool {
+pub(super) fn has_shape_elsewhere(part: &Part, path: &Path, text: &str) -> bool {
     let (Syntax::Columns(columns), Some(count)) = (&part.syntax, part.columns) else {
         let is_toml = files::extension(path) == "toml";
         return is_toml == (part.syntax == Syntax::Toml)
@@ -186,11 +186,13 @@ impl Listing<'_> {
     /// Takes out one of two files whose paths differ only in some folders in front, as `Data/cfg/npc.cfg`
     /// and `src/Data/cfg/npc.cfg` do. A server runs from the folder that has its `src`, or else from the root.
     fn set_copies_aside(&self, found: &mut Vec<Found>) -> Vec<PathBuf> {
-        let all: HashSet<&Path> = found.iter().flat_map(|one| &one.files).map(|(path, _)| self.below(path)).collect();
+        let all: HashSet<&Path> =
+            found.iter().flat_map(|one| &one.files).map(|(path, _)| self.below(path)).collect();
         let has_source = |folder: &Path| self.root.join(folder).join("src").is_dir();
         let mut dead = HashSet::new();
         for (&path, depth) in all.iter().flat_map(|path| [(path, 1), (path, 2)]) {
-            let (front, rest): (PathBuf, PathBuf) = (path.iter().take(depth).collect(), path.iter().skip(depth).collect());
+            let (front, rest): (PathBuf, PathBuf) =
+                (path.iter().take(depth).collect(), path.iter().skip(depth).collect());
             // A shorter path may well be in several folders of one server.
             if rest.iter().count() > 2 && all.contains(rest.as_path()) {
                 match (has_source(&front), has_source("".as_ref())) {
@@ -202,7 +204,11 @@ impl Listing<'_> {
         }
         let mut copies = Vec::new();
         for one in found.iter_mut().filter(|_| !dead.is_empty()) {
-            copies.extend(one.files.extract_if(.., |(path, _)| dead.contains(self.below(path))).map(|(path, _)| path));
+            copies.extend(
+                one.files
+                    .extract_if(.., |(path, _)| dead.contains(self.below(path)))
+                    .map(|(path, _)| path),
+            );
         }
         found.retain(|one| !one.files.is_empty());
         copies

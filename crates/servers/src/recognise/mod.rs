@@ -4,4 +4,5 @@ pub mod draft;
 pub mod find;
 pub mod fit;
 mod listing;
+pub mod live;
 pub mod rivals;

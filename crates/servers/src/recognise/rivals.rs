@@ -12,7 +12,8 @@ use npcstat_core::files::{self, view};
 const EXTENSIONS: [&str; 5] = ["json", "xml", "toml", "yml", "yaml"];
 const OF_NPCS: [&str; 3] = ["npc", "monster", "mobs"];
 const OF_OTHER_THINGS: [&str; 5] = ["drop", "item", "save", "player", "npcstat"];
-const STATS: [&str; 9] = ["strength",
+const STATS: [&str; 9] = [
+    "strength",
     "hitpoints",
     "lifepoints",
     "hp",
@@ -47,8 +48,19 @@ fn rivalled_id(path: &Path, ids: &HashSet<u32>) -> Option<u32> {
 /// Such files, each with an NPC that it is about. Of a folder with many, one stands for all.
 pub fn find(tree: &Tree, source: &Source, root: &Path) -> Vec<(PathBuf, u32)> {
     let found = &tree.found;
-    let spawns = found.files.iter().filter(|(_, part)| found.is_named || found.server.parts[*part].spawns).map(|(path, _)| path);
-    let own: HashSet<&Path> = tree.files.iter().map(|file| &file.path).chain(spawns).chain(&found.copies).map(PathBuf::as_path).collect();
+    let spawns = found
+        .files
+        .iter()
+        .filter(|(_, part)| found.is_named || found.server.parts[*part].spawns)
+        .map(|(path, _)| path);
+    let own: HashSet<&Path> = tree
+        .files
+        .iter()
+        .map(|file| &file.path)
+        .chain(spawns)
+        .chain(&found.copies)
+        .map(PathBuf::as_path)
+        .collect();
     let mut by_folder: BTreeMap<&Path, Vec<&PathBuf>> = BTreeMap::new();
     for path in found.all_files.iter().filter(|path| {
         !own.contains(path.as_path()) && EXTENSIONS.contains(&files::extension(path).as_str())
@@ -69,7 +81,11 @@ pub fn find(tree: &Tree, source: &Source, root: &Path) -> Vec<(PathBuf, u32)> {
         let is_dead = |path: &Path| {
             is_small && found.files.first().is_some_and(|(own, _)| is_named(own)) && !is_named(path)
         };
-        let rivals: Vec<_> = sampled.filter_map(|path| Some(((*path).clone(), rivalled_id(path, &ids).filter(|_| !is_dead(path))?))).collect();
+        let rivals: Vec<_> = sampled
+            .filter_map(|path| {
+                Some(((*path).clone(), rivalled_id(path, &ids).filter(|_| !is_dead(path))?))
+            })
+            .collect();
         let shown = if rivals.len() < SAMPLES && is_small { SAMPLES } else { 1 };
         rivals.into_iter().take(shown)
     };

@@ -152,7 +152,10 @@ impl Tree {
         for outcome in opened {
             match outcome {
                 // A file that only has some of the keys, and names no NPC, is of another kind.
-                Ok((file, records, _)) if tree.inputs.len() > 1 && !tree.found.is_named && !tree.names_an_npc(&file, &records) => {}
+                Ok((file, records, _))
+                    if tree.inputs.len() > 1
+                        && !tree.found.is_named
+                        && !tree.names_an_npc(&file, &records) => {}
                 Ok((file, records, own)) => {
                     tree.add(file, records);
                     report.append(own);
@@ -169,7 +172,11 @@ impl Tree {
     }
 
     fn names_an_npc(&self, file: &ServerFile, records: &[Record]) -> bool {
-        let is_named = |record: &Record| !record.written_ids.is_empty() || !record.identity.names.is_empty() || record.label.is_some();
+        let is_named = |record: &Record| {
+            !record.written_ids.is_empty()
+                || !record.identity.names.is_empty()
+                || record.label.is_some()
+        };
         file.part > 0 || records.is_empty() || records.iter().any(is_named)
     }
 

@@ -4,6 +4,7 @@ mod attacks;
 mod number;
 mod shape;
 pub mod table;
+pub mod tuning;
 mod verdict;
 mod wiki;
 
@@ -64,6 +65,7 @@ pub struct Fact {
     /// The findings that a row of corrections accepts.
     pub accepted: Vec<Accepted>,
     pub verdict: Option<Box<Verdict>>,
+    pub tuning: Option<Box<tuning::Tuning>>,
     /// Related monsters share one, in a file to fit on.
     pub family: Option<Box<str>>,
 }

@@ -1,11 +1,10 @@
 //! Bringing a cache, facts, known levels and corrections together, by the rank of their origins.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use rayon::prelude::*;
 
 use super::flags::Flags;
-use super::index::Index;
 use super::matching::{By, Match};
 
 use super::finish;
@@ -187,27 +186,12 @@ impl Inputs<'_> {
     }
 }
 
-type Corrected<'f> = BTreeMap<usize, Vec<(By, &'f Fact)>>;
-
-fn corrected<'f>(
-    monsters: &[Monster],
-    sources: &'f [Facts],
-    report: &mut Report,
-) -> Result<Corrected<'f>> {
-    if sources.iter().all(|source| source.facts.is_empty()) {
-        return Ok(BTreeMap::new());
-    }
-    let index = Index::new(
-        monsters.iter().map(|monster| &monster.row),
-        monsters.iter().find_map(|monster| monster.game),
-    );
-    corrections::assign(&index, sources, report)
-}
-
-fn add_corrections(monster: &mut Monster, facts: &[(By, &Fact)]) {
-    for (by, fact) in facts {
-        monster.claims.push(corrections::claim(fact));
-        monster.is_named |= *by == By::Id || fact.stats.whole(Stat::CombatLevel) > Some(0);
+fn add_new(monsters: &mut Vec<Monster>, new: Vec<(Option<usize>, Monster)>) {
+    for (at, monster) in new {
+        match at {
+            Some(at) => monsters[at] = monster,
+            None => monsters.push(monster),
+        }
     }
 }
 
@@ -226,8 +210,10 @@ pub fn conclude(
     corrections: &[Facts],
     report: &mut Report,
 ) -> Result<Vec<Monster>> {
-    for (at, claims) in corrected(&monsters, corrections, report)? {
-        add_corrections(&mut monsters[at], &claims);
+    let new = corrections::new_monsters(&monsters, corrections);
+    add_new(&mut monsters, new);
+    for (at, claims) in corrections::assign(&monsters, corrections, report)? {
+        corrections::add(&mut monsters[at], &claims);
     }
     monsters.retain(has_row);
     monsters.sort_by_cached_key(order);
@@ -237,12 +223,17 @@ pub fn conclude(
 
 /// Copies of the monsters that get a row, in id order, with their corrections at hand.
 pub fn choose(all: &[Monster], corrections: &[Facts], report: &mut Report) -> Result<Vec<Monster>> {
-    let corrected = corrected(all, corrections, report)?;
+    let (new, mut all) =
+        (corrections::new_monsters(all, corrections), std::borrow::Cow::Borrowed(all));
+    if !new.is_empty() {
+        add_new(all.to_mut(), new);
+    }
+    let corrected = corrections::assign(&all, corrections, report)?;
     let is_wanted = |at: &usize| has_row(&all[*at]) || corrected.contains_key(at);
     let wanted: Vec<usize> = (0..all.len()).filter(is_wanted).collect();
     let with_corrections = |at: usize| {
         let mut monster = all[at].clone();
-        add_corrections(&mut monster, corrected.get(&at).map_or(&[], Vec::as_slice));
+        corrections::add(&mut monster, corrected.get(&at).map_or(&[], Vec::as_slice));
         monster
     };
     let mut chosen: Vec<Monster> = wanted.into_par_iter().map(with_corrections).collect();

@@ -18,6 +18,6 @@ mod settle;
 mod trust;
 mod vetting;
 
-pub use monster::{Claim, Doubt, Monster};
+pub use monster::{Change, Claim, Doubt, Monster};
 pub use relatives::{Relative, Relatives};
 pub use settle::finish;

@@ -35,6 +35,18 @@ pub struct Claim {
     pub may_echo: StatSet,
     /// Its row gives one id, and so is about no other NPC.
     pub is_for_one: bool,
+    /// Its row picks a group, and names no monster.
+    pub is_for_group: bool,
+    /// What takes effect only once all else is estimated, so that nothing else follows it.
+    pub changes: Vec<(Stat, Change)>,
+    /// The seconds in which this player is to kill it.
+    pub fight: Option<(f64, Box<npcstat_core::formulas::Who>)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Change {
+    Times(f64),
+    To(npcstat_core::stats::Value),
 }
 
 /// The stats whose cell says `replace`.
@@ -51,7 +63,13 @@ pub(super) fn replaced(accepted: &[Accepted]) -> StatSet {
 impl Claim {
     /// The stats whose cell is not empty.
     pub fn spoken_of(&self) -> StatSet {
-        self.stats.keys() | self.removed | self.kept | replaced(&self.accepted)
+        self.stats.keys() | self.removed | self.kept | replaced(&self.accepted) | self.tuned()
+    }
+
+    /// The stats that its changes and its fight may set.
+    pub fn tuned(&self) -> StatSet {
+        let solved = self.fight.iter().flat_map(|_| [Stat::Hitpoints, Stat::Defence]);
+        self.changes.iter().map(|(stat, _)| *stat).chain(solved).collect()
     }
 
     pub(super) fn of(kind: Kind, fact: &Fact, stats: Stats) -> Self {
@@ -68,6 +86,9 @@ impl Claim {
             accepted: Vec::new(),
             may_echo: StatSet::default(),
             is_for_one: false,
+            is_for_group: false,
+            changes: Vec::new(),
+            fight: None,
         }
     }
 }
@@ -102,6 +123,8 @@ pub struct Monster {
     pub lent: StatSet,
     /// Somebody designed it, so its levels say nothing of its namesakes.
     pub is_custom: bool,
+    /// A row of corrections brings it into being.
+    pub is_new: bool,
     /// Its combat level says nothing of its levels.
     pub is_familiar: bool,
     /// A trusted source has its levels, by its id or by its very combat level.
@@ -128,7 +151,7 @@ impl Monster {
     }
 
     /// Takes every value of `stats`.
-    pub(super) fn take(&mut self, stats: &Stats, origin: Origin) {
+    pub fn take(&mut self, stats: &Stats, origin: Origin) {
         self.row.stats.overlay(stats);
         self.origins.set(stats.keys(), origin);
         self.set_aside.retain(|fact| !stats.has(fact.stat));
@@ -212,6 +235,20 @@ impl Monster {
         self.claims
             .iter()
             .flat_map(|claim| claim.accepted.iter().map(|what| (*what, &claim.origin)))
+    }
+
+    /// Asks for a kill time, in place of any that its corrections ask for.
+    pub fn ask_for_fight(&mut self, seconds: f64, who: npcstat_core::formulas::Who) {
+        self.claims.iter_mut().for_each(|claim| claim.fight = None);
+        let origin = Origin {
+            kind: Kind::Correction,
+            game: self.game,
+            place: Some(npcstat_core::stats::Place::file("--kill-time")),
+        };
+        self.claims.push(Claim {
+            fight: Some((seconds, who.into())),
+            ..Claim::plain(Stats::default(), origin)
+        });
     }
 
     pub fn drop_values(&mut self, stats: StatSet) {

@@ -1,5 +1,6 @@
 //! A mapping: plain data that says which value lives where in a server's files.
 
+pub(crate) mod code_rule;
 mod field;
 mod part;
 
@@ -94,7 +95,7 @@ pub struct About {
     /// Where its files usually are below its root, by which the root is found from inside.
     pub folders: List<String>,
     /// What to look for in its source.
-    pub(crate) code: List<crate::code::Rule>,
+    pub(crate) code: List<code_rule::Rule>,
     also: List<Part>,
 }
 

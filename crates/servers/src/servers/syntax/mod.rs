@@ -5,6 +5,7 @@ mod columns;
 mod editor;
 mod json;
 mod path;
+pub(crate) mod tokens;
 mod toml;
 mod xml;
 

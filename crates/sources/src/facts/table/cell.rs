@@ -39,6 +39,19 @@ fn without_remark(text: &str, scale: Scale) -> Option<&str> {
     .then_some(number)
 }
 
+/// The factor of a cell such as `+20%`. A bonus that is itself a percentage takes only the form `x2`.
+pub(super) fn factor(stat: Stat, raw: &Raw) -> Option<Result<f64, String>> {
+    let Raw::Text(text) = raw else { return None };
+    let factor = crate::facts::tuning::factor(text)?;
+    match stat {
+        Stat::Style | Stat::CombatLevel | Stat::Size => {
+            Some(Err("cannot change by a share; give the value itself".into()))
+        }
+        Stat::MagicStrength | Stat::XpBonus if text.contains('%') => None,
+        _ => Some(factor),
+    }
+}
+
 /// Refuses a cell that says by how much to change a value, as it would be read as the value itself.
 /// In corrections, `+20` may mean either.
 pub(super) fn refuse_relative(
@@ -57,7 +70,14 @@ pub(super) fn refuse_relative(
             is_signed && text.starts_with('+') && !matches!(stat.unit(), Unit::Bonus | Unit::Number)
         }
     };
-    if is_relative { Err("is a change, and not a value; give the value itself") } else { Ok(()) }
+    match (is_relative, is_correction && !is_percentage) {
+        (false, _) => Ok(()),
+        // A spreadsheet drops the plus of +20%, so a bare 20% may mean either.
+        (true, true) => Err(
+            "may be a change or a value; write x1.2 or +20% for a change, or else the value itself",
+        ),
+        (true, false) => Err("is a change, and not a value; give the value itself"),
+    }
 }
 
 /// The values in a cell such as `replace 86`, or `replace 20 or 30` for an NPC with several records.

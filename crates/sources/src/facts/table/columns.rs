@@ -30,6 +30,9 @@ pub(super) enum Column {
     Version,
     /// In corrections, `add` accepts a new record.
     Record,
+    Group,
+    KillTime,
+    Player,
     /// A remark, or what npcstat wrote that is of no use as a fact.
     Passed,
 }
@@ -66,6 +69,9 @@ impl Column {
             ("formulamaxhit", _) => Some(Self::FormulaMaxHit),
             ("grade", _) => Some(Self::Grade),
             ("record", _) => Some(Self::Record),
+            ("group", _) => Some(Self::Group),
+            ("killtime", _) => Some(Self::KillTime),
+            ("player", _) => Some(Self::Player),
             ("note" | "comment" | "comments" | "remark" | "remarks" | "why" | "reason", _) => {
                 Some(Self::Passed)
             }
@@ -81,7 +87,7 @@ impl Column {
     }
 
     pub fn is_read(self) -> bool {
-        matches!(self, Self::Id | Self::Name | Self::Stat(..))
+        matches!(self, Self::Id | Self::Name | Self::Stat(..) | Self::Group | Self::KillTime)
     }
 
     /// The main style comes before the other styles, and those before the hits.

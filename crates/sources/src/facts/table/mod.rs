@@ -12,6 +12,7 @@ use npcstat_decoders::Game;
 
 use super::Unread;
 use super::number::{self, Raw};
+use super::tuning::{self, Group};
 use super::{Accepted, Fact, Verdict};
 use columns::Column;
 use npcstat_core::error::Error;
@@ -114,7 +115,10 @@ impl Line {
         let texts = || self.cells.iter().map(|(_, raw)| raw.to_string().trim().to_lowercase());
         let is_word =
             |text: &String| ["keep", "none", "melee", "ranged", "magic"].contains(&text.as_str());
-        self.cells.len() > 1 && texts().any(|text| is_word(&text) || text.parse::<f64>().is_ok())
+        self.cells.len() > 1
+            && texts().any(|text| {
+                is_word(&text) || text.parse::<f64>().is_ok() || tuning::factor(&text).is_some()
+            })
     }
 }
 
@@ -215,6 +219,22 @@ impl Reader<'_> {
                     fact.kept |= stat;
                     Ok(())
                 }
+                Column::Stat(stat, _)
+                    if self.is_strict
+                        && let Some(factor) = cell::factor(stat, raw) =>
+                {
+                    factor.map(|factor| {
+                        fact.tuning.get_or_insert_default().factors.push((stat, factor))
+                    })
+                }
+                Column::Group if self.is_strict => Group::parse(&raw.to_string())
+                    .map(|group| fact.tuning.get_or_insert_default().group = Some(group)),
+                Column::KillTime if self.is_strict => tuning::seconds(&raw.to_string())
+                    .map(|seconds| fact.tuning.get_or_insert_default().kill_time = Some(seconds)),
+                Column::Player if self.is_strict => {
+                    fact.tuning.get_or_insert_default().player = Some(raw.to_string());
+                    Ok(())
+                }
                 Column::Stat(stat, scale) => {
                     let ambiguous = || {
                         Unread::AmbiguousScale(format!(
@@ -279,6 +299,7 @@ impl Reader<'_> {
         let is_no_monster = fact.ids.is_empty()
             && fact.stats.is_empty()
             && fact.kept.is_empty()
+            && fact.tuning.is_none()
             && fact.accepted.is_empty()
             && (fact.names.is_empty() || has_bad_cell);
         Ok((!is_no_monster).then_some(fact))

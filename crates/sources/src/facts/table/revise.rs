@@ -19,6 +19,8 @@ pub enum Entry {
     Value(Value),
     /// Consent to replace these values of the server's.
     Replace(Vec<Value>),
+    /// A change by a share, such as `x1.2`.
+    Factor(f64),
 }
 
 struct Record {
@@ -189,6 +191,7 @@ impl Revision {
         let text = match entry {
             Entry::Empty => String::new(),
             Entry::Keep => "keep".into(),
+            Entry::Factor(factor) => format!("x{}", (factor * 1e6).round() / 1e6),
             Entry::Removed => "none".into(),
             Entry::Value(value) => spelled(value),
             Entry::Replace(values) => {
@@ -203,6 +206,14 @@ impl Revision {
         let record = self.row_on(line).unwrap_or_else(|| self.row_for(monster));
         let (column, _) = self.column("record", |column| column == Column::Record);
         self.put(record, column, "add");
+    }
+
+    /// Asks for a kill time, or with `None` no longer does.
+    pub fn set_kill_time(&mut self, line: Option<usize>, monster: &Row, seconds: Option<f64>) {
+        if let Some(record) = self.row_on(line).or_else(|| seconds.map(|_| self.row_for(monster))) {
+            let (column, _) = self.column("kill_time", |column| column == Column::KillTime);
+            self.put(record, column, &seconds.map_or(String::new(), |seconds| seconds.to_string()));
+        }
     }
 
     fn row_on(&self, line: Option<usize>) -> Option<usize> {

@@ -1,7 +1,7 @@
 //! Java and Kotlin as tokens, without comments.
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Token<'a> {
+pub(crate) struct Token<'a> {
     /// A word, a number, a string with its quotes, or one sign.
     pub text: &'a str,
     pub line: u32,
@@ -47,7 +47,7 @@ fn quoted_length(rest: &[u8]) -> usize {
     rest.len()
 }
 
-pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
+pub(crate) fn tokens(text: &str) -> Vec<Token<'_>> {
     let (mut tokens, mut rest, mut line) = (Vec::new(), text, 1);
     while let bytes @ [first, ..] = rest.as_bytes() {
         let through = |skipped: usize, end: &str| {
@@ -76,7 +76,7 @@ pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
 }
 
 /// The place of the bracket that closes the one at `opening`, or else the end.
-pub(super) fn closing(tokens: &[Token<'_>], opening: usize) -> usize {
+pub(crate) fn closing(tokens: &[Token<'_>], opening: usize) -> usize {
     let mut depth = 0;
     for (at, token) in tokens.iter().enumerate().skip(opening) {
         depth += token.depth();

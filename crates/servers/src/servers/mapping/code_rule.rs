@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::tokens::{Token, tokens};
+use crate::servers::syntax::tokens::{Token, tokens};
 use npcstat_core::files::settings::List;
 use npcstat_core::formulas::Rolls;
 use npcstat_core::stats::Stat;
@@ -13,7 +13,7 @@ const LONGEST_ARGUMENT: usize = 2000;
 /// What it means where a rule's pattern is found.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Meaning {
+pub(crate) enum Meaning {
     /// The NPCs of `$ids` attack as this code says.
     Script,
     /// It sets some values of the NPCs that it names, or that the code around it is about.
@@ -28,7 +28,7 @@ pub(super) enum Meaning {
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Column(pub Stat);
+pub(crate) struct Column(pub Stat);
 
 impl TryFrom<String> for Column {
     type Error = String;
@@ -42,28 +42,28 @@ impl TryFrom<String> for Column {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Rule {
-    pub(super) means: Meaning,
-    pub(super) find: List<Pattern>,
+pub(crate) struct Rule {
+    pub(crate) means: Meaning,
+    pub(crate) find: List<Pattern>,
     /// Only files whose path has one of these in it count.
     #[serde(default, rename = "in")]
-    pub(super) paths: List<String>,
+    pub(crate) paths: List<String>,
     /// What it sets to something that is no plain number.
     #[serde(default)]
-    pub(super) fields: List<Column>,
+    pub(crate) fields: List<Column>,
     /// In a script: a use of the file's max hit, and a hit of its own.
     #[serde(default)]
-    pub(super) follows: List<Pattern>,
+    pub(crate) follows: List<Pattern>,
     #[serde(default)]
-    pub(super) hit: List<Pattern>,
-    pub(super) rolls: Option<Rolls>,
-    pub(super) highest: Option<i64>,
+    pub(crate) hit: List<Pattern>,
+    pub(crate) rolls: Option<Rolls>,
+    pub(crate) highest: Option<i64>,
 }
 
 /// Code in which `_` is any one argument, and `$name` is one that is read. `$ids` is a whole list.
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Pattern(Vec<String>);
+pub(crate) struct Pattern(Vec<String>);
 
 fn is_gap(word: &str) -> bool {
     word == "_" || word.starts_with('$')
@@ -87,7 +87,7 @@ impl TryFrom<String> for Pattern {
 }
 
 /// One place where a pattern was found.
-pub(super) struct Match<'a> {
+pub(crate) struct Match<'a> {
     pub start: usize,
     pub end: usize,
     /// By name, without the `$`.
@@ -136,7 +136,7 @@ impl Pattern {
 }
 
 /// Each place where one of the patterns is.
-pub(super) fn matches<'a>(patterns: &'a [Pattern], tokens: &'a [Token<'a>]) -> Vec<Match<'a>> {
+pub(crate) fn matches<'a>(patterns: &'a [Pattern], tokens: &'a [Token<'a>]) -> Vec<Match<'a>> {
     let mut found = Vec::new();
     for pattern in patterns {
         let starts = (0..tokens.len()).filter(|at| tokens[*at].text == pattern.0[0]);

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use toml_edit::{DocumentMut, value};
 
-use super::Source;
-use crate::recognise::find::has_shape_elsewhere;
+use super::find::has_shape_elsewhere;
+use crate::code::Source;
 use crate::servers::{Found, Mapping, Part};
 use npcstat_core::error::Result;
 use npcstat_core::files::{self, view};

@@ -1,0 +1,213 @@
+//! Changing a monster's values by a share, and solving them for a fight.
+//!
+//! It starts from what the fight would get without the change, so a second run gives the same values.
+
+use npcstat_core::error::{Error, Result};
+use npcstat_core::formulas::{Player, Rolls, level_behind};
+use npcstat_core::stats::{Origin, Stat, StatSet, Stats, Style, Tenths, Unit};
+use npcstat_estimate::EstimatedRow;
+use npcstat_servers::servers::Mapping;
+use npcstat_sources::reconcile::{Change, Monster};
+
+/// Real monsters seldom have more defence than this, however much health they have.
+const USUAL_MOST_DEFENCE: i64 = 350;
+const MOST_LEVEL: i64 = 5000;
+const MOST_HITPOINTS: i64 = 1_000_000;
+/// A kill time is met if it is off by at most this share.
+const TOLERANCE: f64 = 0.05;
+
+/// What a server's fight can be made of.
+#[derive(Clone, Copy)]
+pub struct Terms<'a> {
+    pub rolls: Option<Rolls>,
+    /// `None` for an estimate, which has room for anything.
+    pub server: Option<&'a Mapping>,
+    /// The values that must stay: corrected, kept, or set in code.
+    pub fixed: StatSet,
+}
+
+impl Terms<'_> {
+    /// The step of a stat's values in the server, and the highest that it can hold.
+    fn room(&self, stat: Stat) -> Option<(i64, i64)> {
+        let most = 10 * if stat == Stat::Hitpoints { MOST_HITPOINTS } else { MOST_LEVEL };
+        let Some(server) = self.server.filter(|_| self.rolls.is_none() || stat != Stat::Defence)
+        else {
+            return Some((10, most));
+        };
+        let field = server.fields().find(|field| field.stat == stat && field.is_written())?;
+        let step = if field.scale == 10 { 1 } else { 10 };
+        Some((step, most.min(field.range[1].saturating_mul(step))))
+    }
+
+    /// The ratings that stand for a level, in this server.
+    fn ratings_of(&self, level: Stat, monster: &Stats) -> Vec<Stat> {
+        let all = self.rolls.map(Rolls::ratings).unwrap_or_default().iter().copied();
+        all.filter(|rating| {
+            level_behind(*rating, monster) == level && !self.fixed.contains(*rating)
+        })
+        .collect()
+    }
+}
+
+/// A value times a factor. A value above 0 stays so.
+pub fn times(stat: Stat, value: Tenths, factor: f64) -> Tenths {
+    let step = if stat.unit() == Unit::Health { 1.0 } else { 10.0 };
+    let steps = (value.x10() as f64 * factor / step).round();
+    Tenths::from_x10((step * if value.x10() > 0 { steps.max(1.0) } else { steps }) as i64)
+}
+
+fn change(base: &Stats, stat: Stat, change: Change, terms: Terms<'_>) -> Stats {
+    let mut new = Stats::default();
+    match change {
+        Change::To(value) => new.set_value(stat, value),
+        Change::Times(factor) => {
+            let stats = if stat == Stat::MaxHit { StatSet::HITS } else { stat.into() };
+            stats
+                .iter()
+                .for_each(|own| new.set(own, base.get(own).map(|value| times(own, value, factor))));
+        }
+    }
+    if let (Stat::MaxHit, Some(style)) = (stat, base.style()) {
+        new.set(style.max_hit(), new.get(stat));
+    }
+    let mut after = base.clone();
+    after.overlay(&new);
+    // A rating may be the owner's own, so it moves as far as a solved one would.
+    for rating in terms.ratings_of(stat, base) {
+        let solved = |monster| terms.rolls?.rating(rating, monster);
+        if let (Some(old), Some(now), Some(held)) = (solved(base), solved(&after), base.get(rating))
+        {
+            new.set(
+                rating,
+                if matches!(change, Change::To(_)) {
+                    Tenths::from_x1(now)
+                } else {
+                    times(rating, held, now as f64 / old as f64)
+                },
+            );
+        }
+    }
+    new
+}
+
+/// The number from 1 to `most` for which a rising function is nearest to a target.
+fn nearest(most: i64, target: f64, gives: impl Fn(i64) -> f64) -> i64 {
+    let (mut low, mut high) = (1, most.max(1));
+    while high - low > 1 {
+        let middle = low + (high - low) / 2;
+        (low, high) = if gives(middle) < target { (middle, high) } else { (low, middle) };
+    }
+    if (gives(low) - target).abs() <= (gives(high) - target).abs() { low } else { high }
+}
+
+/// The health and the defence with which a player needs so many seconds.
+fn design(base: &Stats, seconds: f64, player: Player, terms: Terms<'_>) -> Result<Stats, String> {
+    let free = |stat: Stat| terms.room(stat).filter(|_| !terms.fixed.contains(stat));
+    // Magic meets the magic level, which is part of the monster's own attack.
+    let (health, defence) =
+        (free(Stat::Hitpoints), free(Stat::Defence).filter(|_| player.style != Style::Magic));
+    let with = |hitpoints: Option<i64>, level: Option<i64>| {
+        let (mut new, mut monster) = (Stats::default(), base.clone());
+        new.set(Stat::Hitpoints, hitpoints.map(Tenths::from_x10));
+        new.set_whole(Stat::Defence, level);
+        monster.overlay(&new);
+        for rating in terms.ratings_of(Stat::Defence, base).into_iter().filter(|_| level.is_some())
+        {
+            new.set_whole(rating, terms.rolls.and_then(|rolls| rolls.rating(rating, &monster)));
+        }
+        monster.overlay(&new);
+        (player.fight(&monster, terms.rolls).seconds_to_kill, new)
+    };
+    let [own_health, own_defence] = [Stat::Hitpoints, Stat::Defence]
+        .map(|stat| base.whole(stat).unwrap_or(1).clamp(1, MOST_HITPOINTS));
+    let in_proportion = |tenths: i64| {
+        defence.map(|(_, most)| {
+            (own_defence * tenths / own_health / 10)
+                .clamp(1, own_defence.max(USUAL_MOST_DEFENCE).min(most / 10).max(1))
+        })
+    };
+    let solve_health = |level_for: &dyn Fn(i64) -> Option<i64>| {
+        health.map(|(step, most)| {
+            step * nearest(most / step, seconds, |steps| {
+                with(Some(step * steps), level_for(step * steps)).0
+            })
+        })
+    };
+    let solve_defence = |hitpoints| {
+        defence.map(|(_, most)| nearest(most / 10, seconds, |level| with(hitpoints, Some(level)).0))
+    };
+
+    // Both grow together, and then health alone makes up the rest. Where health cannot, defence must.
+    let level = solve_health(&in_proportion).and_then(in_proportion);
+    let hitpoints = solve_health(&|_| level);
+    for (got, new) in [with(hitpoints, level), with(hitpoints, solve_defence(hitpoints))] {
+        if (got / seconds - 1.0).abs() <= TOLERANCE && new.has(Stat::Defence) == defence.is_some() {
+            return Ok(new);
+        }
+    }
+    let shortest = with(health.map(|(step, _)| step), defence.map(|_| 1)).0;
+    let longest = with(health.map(|(_, most)| most), defence.map(|(_, most)| most / 10)).0;
+    Err(if (shortest..longest).contains(&seconds) {
+        format!(
+            "no whole values give a kill time within 5% of {seconds} s; try {:.0}",
+            with(hitpoints, level).0
+        )
+    } else {
+        format!(
+            "a kill time of {seconds} s cannot be had with the values that must stay; try {shortest:.0} to {longest:.0}"
+        )
+    })
+}
+
+/// The values that a monster's corrections tune, each with its row. `base` is what the fight would get.
+pub fn tuned(
+    monster: &Monster,
+    base: &Stats,
+    mut terms: Terms<'_>,
+) -> Result<Vec<(Stats, Origin)>> {
+    let (mut now, mut all) = (base.clone(), Vec::new());
+    for claim in &monster.claims {
+        for &(stat, how) in &claim.changes {
+            let mut new = change(base, stat, how, terms);
+            new.remove(terms.fixed - stat);
+            terms.fixed |= new.keys();
+            now.overlay(&new);
+            all.push((new, claim.origin.clone()));
+        }
+    }
+    for claim in &monster.claims {
+        let Some((seconds, who)) = &claim.fight else { continue };
+        let has_ratings =
+            terms.server.is_some_and(|server| server.fields().any(|field| field.stat.is_rating()));
+        let new = if has_ratings && terms.rolls.is_none() {
+            Err("a kill time needs the server's rolls; give --rolls, or the folder with its source"
+                .into())
+        } else {
+            design(&now, *seconds, who.against(monster.row.combat_level().unwrap_or(1)), terms)
+        };
+        let place = || claim.origin.place.clone().unwrap_or_default();
+        all.push((
+            new.map_err(|why| Error::at(place(), format!("{}: {why}", monster.row)))?,
+            claim.origin.clone(),
+        ));
+    }
+    Ok(all)
+}
+
+/// Whether a monster's corrections tune anything.
+pub fn is_tuned(monster: &Monster) -> bool {
+    monster.claims.iter().any(|claim| !claim.tuned().is_empty())
+}
+
+/// Tunes a row that no server holds. `given` are values that a kill time must leave as they are.
+pub fn tune_estimate(row: &mut EstimatedRow, rolls: Option<Rolls>, given: StatSet) -> Result<()> {
+    let mut base = row.stats();
+    base.set(Stat::MaxHit, row.max_hit().or(row.formula_max_hit()));
+    rolls.inspect(|rolls| rolls.rate(&mut base));
+    for (stats, origin) in
+        tuned(&row.monster, &base, Terms { rolls, server: None, fixed: given | row.corrected() })?
+    {
+        row.tune(&stats, origin);
+    }
+    Ok(())
+}

@@ -1,0 +1,109 @@
+//! `npcstat balance`.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use super::args::{self, Output, PlayerArg, ServerFilter};
+use super::choices::{Consent, Inputs};
+use super::session::Session;
+use crate::review::View;
+use npcstat_core::error::{Result, refuse};
+use npcstat_core::files;
+use npcstat_core::report::{Concern, counted};
+use npcstat_engine::workspace::{Balance, Workspace};
+use npcstat_tables::{Cell, Format, Table};
+
+const COLUMNS: &str =
+    "id name combat_level player kill_time damage_taken usual_kill_time difficulty custom in_play";
+/// A fight is out of line if it takes so many times longer or shorter than usual.
+const OUT_OF_LINE: f64 = 3.0;
+
+/// List how long each monster takes to kill, beside what is usual for its combat level
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  npcstat balance my-server
+  npcstat balance --player max --html balance.html")]
+pub(super) struct Args {
+    /// The server's folder
+    #[arg(default_value = ".")]
+    root: PathBuf,
+    #[command(flatten)]
+    player: PlayerArg,
+    /// Also write a page, with a plot of kill time against combat level
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    filter: ServerFilter,
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
+    let for_people = args.output.format()? == Format::Table;
+    args.output.refuse_to_share_with(args.html.as_deref())?;
+    let site = args.inputs.site(&args.root, &Consent::default(), session)?;
+    let who = args.player.who(session)?;
+    let workspace = Workspace::open_with_evidence(site, &mut session.loader)?;
+    let selects = args.filter.selector();
+    let planned = workspace.plan(args.filter.choice(&selects), &mut session.loader.report)?;
+    session.loader.report.forget_concerns(&[
+        Concern::HeldBack,
+        Concern::SharedRecord,
+        Concern::Unwritten,
+    ]);
+    let mut all = planned.balance(who);
+    if all.is_empty() {
+        refuse!(
+            "no monster with a combat level was found; check the filters, or give the cache with --cache"
+        );
+    }
+    let (count, row_of) = (all.len(), |one: &Balance| &planned.plan.wanted[one.row.0].row);
+    let odd = all.iter().filter(|one| one.difficulty().ln().abs() > OUT_OF_LINE.ln()).count();
+    if for_people {
+        let mut seen = HashSet::new();
+        all.retain(|one| {
+            seen.insert((
+                &row_of(one).name,
+                row_of(one).combat_level(),
+                one.fight.seconds_to_kill.to_bits(),
+            ))
+        });
+    }
+    let cells = |one: &Balance| {
+        let (row, level) = (row_of(one), row_of(one).combat_level().unwrap_or(1));
+        vec![
+            row.id.into(),
+            row.name.as_deref().into(),
+            Cell::whole(level),
+            who.name(level).parse::<i64>().map_or_else(|_| who.name(level).into(), Cell::whole),
+            Cell::Decimal(one.fight.seconds_to_kill, 1),
+            Cell::Decimal(one.fight.damage_taken(), 1),
+            Cell::Decimal(one.usual_kill_time, 1),
+            Cell::Decimal(one.difficulty(), 2),
+            planned
+                .custom(one.row)
+                .map(|why| if for_people { "yes".into() } else { why.to_string() })
+                .into(),
+            planned.is_in_play(one.row).map(Cell::flag).into(),
+        ]
+    };
+    args.output.write(&Table::new(COLUMNS.split(' '), &all, cells), session)?;
+    if let Some(path) = &args.html {
+        let title = files::short_name(&workspace.site.root.canonicalize().unwrap_or_default());
+        args::write_to(Some(path), session, |out| {
+            View::new(&planned.rows, Some(&planned), Some(&workspace))
+                .write_balance(who, &title, out)
+        })?;
+    }
+    for note in workspace.without_rolls().into_iter().chain(workspace.draft_note()) {
+        session.summarise(format!("note: {note}"));
+    }
+    session.summarise(format!(
+        "{odd} of {} take over 3 times longer or shorter than usual",
+        counted(count, "monster")
+    ));
+    session.summarise("next: put a kill_time, or a change such as +20%, into npcstat-corrections.csv, and run `npcstat sync --diff`");
+    Ok(())
+}
