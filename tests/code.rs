@@ -136,7 +136,10 @@ fn an_audit_reads_a_twin_that_a_write_is_refused_for() {
 #[test]
 fn voids_new_records_go_where_it_loads_them() {
     let scratch = Scratch::with_almanac();
-    scratch.write("own/data/entity/a.npcs.toml", "[paladin]\nid = 20\nhitpoints = 570\n");
+    scratch.write(
+        "own/data/entity/a.npcs.toml",
+        "[paladin]\nid = 20\nhitpoints = 570\n[nex]\nid = 13447\n",
+    );
     scratch.write("own/data/npcstat.npcs.toml", "[hellhound]\nid = 49\nhitpoints = 1160\n");
     scratch.run("sync own").says("Void never loads");
     scratch.run("sync own --cache sample-input/cache --accept missing --write").exits(0);
@@ -181,8 +184,11 @@ fn lost_citys_levels_reach_5000_where_its_engine_has_room() {
 /// The lines of a draft that settle a field, for a fork whose values are the real ones times these factors.
 fn settled(health: f64, hit: f64, speed: f64) -> String {
     let scratch = Scratch::with_almanac();
-    let real = scratch.rows("estimate --era 2024-05 --grade exact");
-    let records = real.iter().filter(|row| !row["max_hit"].is_empty() && !row["attack_speed"].is_empty()).step_by(7).take(300).map(|row| {
+    let ids: String = (1..5000).map(|id| format!("{id},oldschool\n")).collect();
+    let real = scratch
+        .write("ids.csv", format!("id,game\n{ids}"))
+        .rows("estimate --facts ids.csv --era 2024-05 --grade exact");
+    let records = real.iter().filter(|row| !row["max_hit"].is_empty() && !row["attack_speed"].is_empty()).step_by(3).take(300).map(|row| {
         let times = |column: &str, factor: f64| (crate::support::number(row, column) * factor).round();
         let (id, name, level) = (&row["id"], &row["name"], &row["combat_level"]);
         format!(r#"{{"npcId": {id}, "name": "{name}", "level": {level}, "health": {}, "maxDamage": {}, "attackSpeed": {}}}"#, times("hitpoints", health), times("max_hit", hit), times("attack_speed", speed))

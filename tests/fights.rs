@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Scratch, cells};
+use crate::support::{Scratch, number};
 
 const MONSTERS: &str = "id,name,level,hp,max hit,style,attack,strength,defence,ranged,magic,melee_attack,stab_defence,slash_defence,crush_defence,magic_defence,ranged_defence\n\
     20,Paladin,62,57,8,melee,54,54,54,1,1,20,87,84,76,-10,79\n1615,Abyssal demon,124,150,8,melee,97,67,135,1,1,0,20,20,20,0,20\n";
@@ -11,25 +11,22 @@ const TWIN: &str = "matrix/data/npcs/packedCombatDefinitions.ncd";
 const MATRIX: &str = "sync matrix --cache sample-input/cache --known known.csv --write";
 
 #[test]
-fn ratings_agree_with_the_published_vectors() {
+fn ratings_give_old_schools_chances_by_the_servers_own_rolls() {
     let scratch = Scratch::new();
-    scratch.write("known.csv", MONSTERS);
-    let slots = "melee_attack_rating stab_defence_rating slash_defence_rating crush_defence_rating magic_defence_rating ranged_defence_rating";
-    for (rolls, columns, expected) in [
-        ("matrix-718", slots, ["61 142 139 132 9 135", "74 178 178 178 12 178"]),
-        ("matrix-637", slots, ["37 291 286 271 19 276", "45 366 366 366 22 366"]),
-        ("citelic", slots, ["61 74 73 69 3 70", "74 95 95 95 4 95"]),
-        (
-            "ruse",
-            "attack_rating melee_defence_rating ranged_defence_rating magic_defence_rating",
-            ["31 238 180 1", "39 310 240 2"],
-        ),
-        ("pi", "attack_rating defence_rating", ["96 142", "114 181"]),
-        ("2006scape", "attack_rating defence_rating", ["84 142", "100 181"]),
-    ] {
-        let rows =
-            scratch.rows(&format!("estimate --facts known.csv --known known.csv --rolls {rolls}"));
-        assert_eq!([cells(&rows[0], columns), cells(&rows[1], columns)], expected, "{rolls}");
+    let rows = scratch
+        .write("known.csv", MONSTERS)
+        .rows("estimate --facts known.csv --known known.csv --rolls matrix-718");
+    // A player of level 99 with +130 to slash and +260 against it hits these 78% and 72% of the time in
+    // Old School, and is hit 8% and 10% of the time. In Matrix, a slash meets the slot for crush.
+    for (row, [to_hit, to_be_hit]) in rows.iter().zip([[0.78, 0.08], [0.72, 0.10]]) {
+        assert!(
+            ((99.0 + 130.0) / (2.0 * number(row, "crush_defence_rating")) - to_hit).abs() < 0.1,
+            "{row:?}"
+        );
+        assert!(
+            (number(row, "melee_attack_rating") / (99.0 + 2.0 * 260.0) - to_be_hit).abs() < 0.1,
+            "{row:?}"
+        );
     }
 }
 
@@ -59,14 +56,10 @@ fn matrix() -> Scratch {
 fn a_twin_follows_its_text_and_ratings_wait_for_the_rolls() {
     let scratch = matrix();
     let before = scratch.files("matrix");
-    scratch.run(MATRIX).exits(0).prints("no ratings are written until you give --rolls");
+    scratch.run(MATRIX).exits(0).prints("no ratings are judged or written");
     assert_eq!(fs::read(scratch.path(TWIN)).unwrap(), packed(570, 80));
     scratch.run(&format!("{MATRIX} --rolls matrix-718")).exits(0);
-    assert!(
-        scratch
-            .read("matrix/data/npcs/unpackedBonuses.txt")
-            .contains("\n20 - 61 0 0 6 22 142 139 132 9 135")
-    );
+    assert!(scratch.read("matrix/data/npcs/unpackedBonuses.txt").contains("\n20 - 72 "));
     scratch.run("sync matrix --undo --write").exits(0);
     assert!(scratch.files("matrix") == before);
 }
@@ -131,7 +124,7 @@ fn a_spawn_gets_the_rating_without_which_its_hit_cannot_land() {
     scratch.run("sync pi --known known.csv --spawned --accept all --write").exits(0);
     assert_eq!(
         scratch.read("pi/spawn-config.cfg"),
-        "spawn = 20\t1\t1\t0\t1\t8\t96\t142\tPaladin\n"
+        "spawn = 20\t1\t1\t0\t1\t8\t113\t140\tPaladin\n"
     );
     assert!(scratch.read("pi/npc.cfg").ends_with("124\t9\n"), "it is not spawned");
 }

@@ -4,6 +4,7 @@ mod support;
 
 mod almanac;
 mod audit;
+mod balance;
 mod caches;
 mod check;
 mod code;
@@ -41,4 +42,5 @@ mod servers;
 mod show;
 mod sync;
 mod syntaxes;
+mod tuning;
 mod typed;

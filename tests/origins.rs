@@ -66,7 +66,7 @@ fn a_correction_moves_the_other_levels_and_none_removes_a_fact() {
 #[test]
 fn corrections_that_match_nothing_or_disagree_name_their_lines() {
     let scratch = Scratch::new();
-    scratch.write("fix.csv", "id,name,defence\n20,,45\n99999,,5\n,Paladin,46\n");
+    scratch.write("fix.csv", "id,name,defence\n20,,45\n99999,,5\n20,Paladin,46\n");
     let run = scratch.run(&format!("{SAMPLE} --corrections fix.csv")).exits(2);
     run.says("line 3: NPC 99999 matches nothing")
         .says("line 2")
@@ -198,8 +198,8 @@ fn filler_is_found_from_the_data_and_honest_repeats_stay() {
     assert!(rows[196]["guessed"].contains("hitpoints") && rows[196]["max_hit"].is_empty());
     assert_eq!([191, 193, 7].map(|id| rows[id]["hitpoints"].as_str()), ["255", "255", "25"]);
 
-    // It suits a monster of level 80, whoever shares it.
-    assert_eq!(cells(&rows[60], "hitpoints max_hit"), "73 7");
+    // A pair that 50 records share says nothing even of a monster that it would suit.
+    assert!(rows[60]["guessed"].contains("hitpoints"));
     let pasted: String = (1..20).map(|at| format!("Warrior,{},18,2\n", 7 * at)).collect();
     let rows = scratch
         .write("one.csv", format!("name,level,hp,max hit\nThug,10,18,2\n{pasted}"))

@@ -1,4 +1,4 @@
-//! Both pages, in real Chromium. The steps are in `tests/browser`.
+//! Both pages, in real browsers. The steps are in `tests/browser`.
 
 use std::process::Command;
 
@@ -7,9 +7,14 @@ use crate::support::{Scratch, parse_csv, repository};
 
 /// Runs a script of `tests/browser` in the scratch folder.
 fn drive(scratch: &Scratch, script: &str, arguments: &[String]) {
+    drive_in("chromium", scratch, script, arguments);
+}
+
+fn drive_in(browser: &str, scratch: &Scratch, script: &str, arguments: &[String]) {
     let script = repository().join("tests/browser").join(script);
     let output = Command::new("node")
         .arg(script)
+        .env("BROWSER", browser)
         .args(arguments)
         .current_dir(scratch.path(""))
         .output()
@@ -141,4 +146,33 @@ fn names_stay_text_and_an_estimate_is_reviewed_without_a_server() {
         rows.len() == 4
             && rows.iter().all(|row| row["defence"] == "17" && row["corrected"] == "defence")
     );
+}
+
+#[test]
+#[ignore = "needs Chromium and Firefox"]
+fn the_review_page_shows_what_the_engine_knows() {
+    for browser in ["chromium", "firefox"] {
+        let scratch = Scratch::with_almanac();
+        let record = |name: &str| format!("sample-server/data/npcs/combatdefs/{name}.json");
+        scratch.write(
+            "sample-server/data/npcs/spawns/all.json",
+            r#"[{"npcId": 20}, {"npcId": 49}, {"npcId": 1615}, {"npcId": 8149}]"#,
+        );
+        scratch.write(
+            &record("hellhound"),
+            r#"{"ids": [49], "hitpoints": 400, "maxHit": 50, "attackStyle": "MELEE"}"#,
+        );
+        scratch.write(
+            &record("abyssal_demon"),
+            r#"{"ids": [1615], "hitpoints": 50000, "maxHit": 600, "attackStyle": "MELEE"}"#,
+        );
+        scratch.run("balance sample-server --html balance.html").exits(0);
+        scratch.run("sync sample-server --html report.html").exits(0);
+        drive_in(
+            browser,
+            &scratch,
+            "decide.js",
+            &Review::start(&scratch, "sample-server").arguments(),
+        );
+    }
 }

@@ -194,12 +194,13 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     if let ([row], true) = (&rows[..], args.kill_time.is_some() || who != Default::default()) {
         let mut stats = row.stats();
         args.rolls.inspect(|rolls| rolls.rate(&mut stats));
-        session.summarise(crate::output::card::fight_in_words(
+        let words = crate::output::card::fight_in_words(
             who,
             who.against(stats.whole(npcstat_core::stats::Stat::CombatLevel).unwrap_or(1)),
             &stats,
             args.rolls,
-        ));
+        );
+        words.lines().for_each(|line| session.summarise(line));
     }
     rows.retain(|row| args.grade.is_empty() || args.grade.contains(&row.grade()));
 

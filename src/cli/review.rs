@@ -35,14 +35,15 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         Request { prefers_server: true, ..args.inputs.request(&args.root, &args.consent, session) };
     let desk = Desk::open(request, &mut session.loader)?;
     let saved_in = desk.corrections_file().display().to_string();
-    let listening = http::listen(desk, args.port)?;
+    let listening = http::Listening::new(desk, args.port)?;
     session.flush_diagnostics();
-    print(|out| writeln!(out, "{}", listening.address))?;
+    print(|out| writeln!(out, "{}", listening.address()))?;
     session.summarise(format!("each decision is saved at once in {saved_in}; press Ctrl+C to end"));
     session.print_summary();
     if !args.no_open {
         // Where there is no browser, the printed address is enough.
-        let _ = open::that_detached(&listening.address);
+        let _ = open::that_detached(listening.address());
     }
-    listening.wait()
+    listening.run();
+    Ok(())
 }

@@ -130,7 +130,7 @@ pub(crate) fn fight_in_words(
         _ => format!("A level {} player", player.level),
     };
     format!(
-        "{whom} with {attack} hits {:.0}% of the time, and kills it in {:.0} s. It hits back {:.0}% of the time, for {:.0} hitpoints in all.",
+        "{whom} with {attack} hits {:.0}% of the time, and kills it in {:.0} s.\nIt hits back {:.0}% of the time, for {:.0} hitpoints in all.",
         100.0 * fight.hit_chance,
         fight.seconds_to_kill,
         100.0 * fight.chance_to_be_hit,
@@ -154,8 +154,8 @@ fn weakest_to(stats: &Stats, rolls: Option<Rolls>) -> Vec<&'static str> {
         .collect()
 }
 
-/// What the server's code does with a monster's values.
-pub(crate) fn code_notes(planned: &Planned, row: RowId) -> Vec<String> {
+/// What the server's code and its loader do with a monster's values.
+pub(crate) fn server_notes(planned: &Planned, row: RowId) -> Vec<String> {
     let (survey, mut notes) = (&planned.plan.survey, Vec::new());
     for alike in survey.settings(row).chunk_by(|a, b| a.place == b.place) {
         notes.push(format!(
@@ -171,6 +171,22 @@ pub(crate) fn code_notes(planned: &Planned, row: RowId) -> Vec<String> {
             "some of its attacks ignore the file, and hit up to {hit}, in {}",
             script.hit.place.short()
         ));
+    }
+    let (tree, mut seen) = (survey.tree(), Vec::new());
+    for (used, other) in
+        tree.duplicates.iter().filter(|(used, _)| survey.records(row).contains(used))
+    {
+        let (own, theirs) = (&planned.plan.wanted[row.0].row, &tree[*other]);
+        let is_about_it = own.id.is_some_and(|id| theirs.written_ids.contains(&id))
+            || own.name.as_ref().is_some_and(|name| theirs.written_names.contains(name));
+        if is_about_it && !seen.contains(other) {
+            seen.push(*other);
+            notes.push(format!(
+                "it has a second record, in {}. The one in {} counts, so delete one of them",
+                theirs.identity.place.short(),
+                tree[*used].identity.place.short()
+            ));
+        }
     }
     notes
 }
@@ -224,7 +240,7 @@ impl Card {
             findings: findings.map(describe).collect(),
             notes: planned
                 .into_iter()
-                .flat_map(|planned| code_notes(planned, id))
+                .flat_map(|planned| server_notes(planned, id))
                 .chain(row.notes())
                 .collect(),
         }

@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 
+use npcstat_core::formulas::Player;
 use npcstat_core::report::counted;
+use npcstat_core::stats::Style;
 use npcstat_core::stats::Tenths;
 use npcstat_core::stats::{Place, Row, Stat, Value};
+use npcstat_engine::compare::values::with_value;
 use npcstat_engine::findings::{Finding, Rule, Subject, Wrong};
 use npcstat_engine::plan::Plan;
 use npcstat_engine::plan::RowId;
@@ -13,7 +16,7 @@ use npcstat_tables::{Cell, Table};
 
 const COLUMNS: &str = "id name combat_level rule field held expected source safe effect file line key should_read reason custom in_play";
 
-fn is_guess(wrong: &Wrong) -> bool {
+pub(crate) fn is_guess(wrong: &Wrong) -> bool {
     wrong.origin.as_ref().is_some_and(|origin| origin.kind.is_uncertain())
 }
 
@@ -49,6 +52,31 @@ pub(crate) fn describe(finding: &Finding) -> String {
     let times =
         if finding.effect > 100.0 { "over 100".into() } else { format!("{:.1}", finding.effect) };
     format!("{} ({}, a fight is {times} times off)", fault(finding), finding.rule)
+}
+
+/// What a finding does to the game, such as `it dies in 1 s, and should last 21 s`.
+pub(crate) fn consequence(planned: &Planned, finding: &Finding) -> Option<String> {
+    let (wrong, right) = (finding.wrong()?, &planned.plan.wanted[finding.row.0].row.stats);
+    let [now, due] = [wrong.held, wrong.expected].map(|value| with_value(right, wrong.stat, value));
+    let factor = |a: f64, b: f64| (a.max(b) + 0.01) / (a.min(b) + 0.01);
+    let ways =
+        Player::against(right.whole(Stat::CombatLevel).unwrap_or(1), Style::Melee).each_way();
+    let fights =
+        ways.map(|player| (player.fight(&now, planned.rolls), player.fight(&due, planned.rolls)));
+    let (now, due) = fights.into_iter().max_by(|a, b| {
+        factor(a.0.seconds_to_kill, a.1.seconds_to_kill)
+            .total_cmp(&factor(b.0.seconds_to_kill, b.1.seconds_to_kill))
+    })?;
+    let [damage, due_damage] = [now, due].map(|fight| 60.0 * fight.damage_a_second);
+    (finding.effect >= 1.05).then(|| {
+        match factor(now.seconds_to_kill, due.seconds_to_kill) >= factor(damage, due_damage) {
+            true => format!(
+                "it dies in {:.0} s, and should last {:.0} s",
+                now.seconds_to_kill, due.seconds_to_kill
+            ),
+            false => format!("it does {damage:.0} damage a minute, and should do {due_damage:.0}"),
+        }
+    })
 }
 
 fn place(plan: &Plan, finding: &Finding) -> Option<Place> {

@@ -30,9 +30,38 @@ pub(crate) fn write_review(data: &Json, out: &mut dyn Write) -> io::Result<()> {
         include_str!("web/review/field.js"),
         include_str!("web/review/detail.js"),
         include_str!("web/review/write.js"),
+        include_str!("web/review/list.js"),
         include_str!("web/review/main.js"),
     ];
     write(include_str!("web/review/body.html"), &scripts, data, out)
+}
+
+/// A value as a list of its distinct parts, the whole last. A part is a plain value, or a list that
+/// starts with the place of its keys, or with -1 for an array, and then has the places of its members.
+/// Monsters have most of their parts in common, so this is far smaller than the value itself.
+pub(crate) fn pack(value: Json) -> Vec<Json> {
+    fn add(value: Json, parts: &mut Vec<Json>, places: &mut HashMap<String, usize>) -> Json {
+        let (keys, members): (Json, Vec<Json>) = match value {
+            Json::Array(items) => ((-1).into(), items),
+            Json::Object(members) => (
+                add(members.keys().cloned().collect(), parts, places),
+                members.into_values().collect(),
+            ),
+            plain => return intern(plain, parts, places),
+        };
+        let part = std::iter::once(keys)
+            .chain(members.into_iter().map(|member| add(member, parts, places)))
+            .collect();
+        intern(part, parts, places)
+    }
+    fn intern(part: Json, parts: &mut Vec<Json>, places: &mut HashMap<String, usize>) -> Json {
+        let at = *places.entry(part.to_string()).or_insert(parts.len());
+        parts.extend((at == parts.len()).then_some(part));
+        at.into()
+    }
+    let mut parts = Vec::new();
+    add(value, &mut parts, &mut HashMap::new());
+    parts
 }
 
 /// Monsters that a page shows as one, as they differ only in their ids.
@@ -43,11 +72,10 @@ struct Entries {
 }
 
 impl Entries {
-    /// Returns the number of its entry. `more` completes a new one with what may differ.
-    fn add(&mut self, id: Option<u32>, mut entry: Json, more: impl FnOnce(&mut Json)) -> usize {
+    /// Returns the number of its entry.
+    fn add(&mut self, id: Option<u32>, mut entry: Json) -> usize {
         let at = *self.by_likeness.entry(entry.to_string()).or_insert_with(|| {
             entry["ids"] = Json::Array(Vec::new());
-            more(&mut entry);
             self.list.push(entry);
             self.list.len() - 1
         });

@@ -1,17 +1,20 @@
 //! What the reviewer decides, as cells of the corrections file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use serde::Deserialize;
 
-use super::view::View;
-use npcstat_core::error::{Result, refuse};
+use super::view::{Certainty, View};
+use npcstat_core::error::{Error, Result, refuse};
+use npcstat_core::report::counted;
 use npcstat_core::stats::{Kind, Scale, Stat, Tenths, Value};
 use npcstat_engine::plan::RowId;
-use npcstat_sources::facts::Fact;
 use npcstat_sources::facts::table::revise::{Entry, Revision};
+use npcstat_sources::facts::{Fact, tuning};
 use npcstat_sources::reconcile::Claim;
+
+pub(super) const KILL_TIME: &str = "kill_time";
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -28,65 +31,87 @@ pub(super) struct Decision {
     pub keys: Vec<String>,
     /// Without one, `accept` and `keep` are about all their open findings.
     pub field: Option<String>,
+    /// They are about only the findings of this rule, and of these kinds.
+    rule: Option<String>,
+    kinds: Option<Vec<Certainty>>,
     #[serde(default)]
     pub text: String,
+    /// The browser's tab, which can undo only its own decisions.
+    #[serde(default)]
+    pub tab: String,
 }
 
-/// One cell to set.
-pub(super) struct Correction {
-    pub row: RowId,
-    /// `None` accepts a record of its own.
-    pub value: Option<(Stat, Entry)>,
+#[derive(Clone)]
+pub(super) enum Cell {
+    Value(Stat, Entry),
+    /// It accepts a record of its own.
+    Record,
+    KillTime(Option<f64>),
 }
 
 fn typed(stat: Stat, text: &str) -> Result<Entry> {
     let mut fact = Fact::default();
-    match text.trim().to_lowercase().as_str() {
+    let outcome = match text.to_lowercase().as_str() {
         "" => return Ok(Entry::Empty),
         "keep" => return Ok(Entry::Keep),
         "none" => return Ok(Entry::Removed),
-        text => {
-            if let Err(why) = fact.try_read(stat, Scale::X1, &text.into()) {
-                refuse!("\"{text}\" {why}");
-            }
+        text if let Some(factor) = tuning::factor(text) => {
+            factor.map(|factor| Some(Entry::Factor(factor)))
         }
-    }
-    match fact.stats.value(stat) {
-        Some(Value::Number(number))
+        text if text.contains('%') || text.starts_with('+') => {
+            Err("may be a change or a value; type +20% or x1.2 for a change".into())
+        }
+        text => fact
+            .try_read(stat, Scale::X1, &text.into())
+            .map(|()| fact.stats.value(stat).map(Entry::Value)),
+    };
+    match outcome {
+        Ok(Some(Entry::Value(Value::Number(number))))
             if number <= Tenths::default()
                 && (stat.is_level() || matches!(stat, Stat::Hitpoints | Stat::AttackSpeed)) =>
         {
             refuse!("{stat} must be above 0")
         }
-        Some(value) => Ok(Entry::Value(value)),
-        None => refuse!("\"{text}\" is no value; type a number, or keep"),
+        Ok(Some(entry)) => Ok(entry),
+        Ok(None) => refuse!("\"{text}\" is no value; type a number, or keep"),
+        Err(why) => refuse!("\"{text}\" {why}"),
     }
 }
 
 impl Decision {
     fn stat(&self) -> Result<Option<Stat>> {
-        let Some(field) = &self.field else { return Ok(None) };
-        match Stat::from_column(field) {
-            Some(stat) => Ok(Some(stat)),
-            None => refuse!("{field} is no field"),
-        }
+        let known = |field: &String| {
+            Stat::from_column(field).ok_or_else(|| Error::Invalid(format!("{field} is no field")))
+        };
+        self.field.as_ref().map(known).transpose()
     }
 
-    pub fn cells(&self, view: &View<'_>) -> Result<Vec<Correction>> {
-        let (rows, only) = (view.find(&self.keys), self.stat()?);
-        if self.verb == Verb::Edit {
-            let Some(stat) = only else { refuse!("an edit needs a field") };
-            let entry = typed(stat, &self.text)?;
-            return Ok(rows
-                .into_iter()
-                .map(|row| Correction { row, value: Some((stat, entry.clone())) })
-                .collect());
+    fn edit(&self) -> Result<Cell> {
+        let text = self.text.trim();
+        if self.field.as_deref() == Some(KILL_TIME) {
+            let seconds = (!text.is_empty()).then(|| tuning::seconds(text)).transpose();
+            return seconds
+                .map(Cell::KillTime)
+                .map_err(|why| Error::Invalid(format!("\"{text}\" {why}")));
         }
-        let mut cells = Vec::new();
+        let Some(stat) = self.stat()? else { refuse!("an edit needs a field") };
+        Ok(Cell::Value(stat, typed(stat, text)?))
+    }
+
+    pub fn cells(&self, view: &View<'_>) -> Result<Vec<(RowId, Cell)>> {
+        let rows = view.find(&self.keys);
+        if self.verb == Verb::Edit {
+            let cell = self.edit()?;
+            return Ok(rows.into_iter().map(|row| (row, cell.clone())).collect());
+        }
+        let (only, mut cells) = (self.stat()?, Vec::new());
         for row in rows {
             let mut held: BTreeMap<Stat, Vec<Value>> = BTreeMap::new();
-            for (finding, _) in view.findings(row).iter().filter(|(_, is_fixed)| !is_fixed) {
+            for (finding, kind) in view.open_findings(row) {
+                let is_meant = self.kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind))
+                    && self.rule.as_ref().is_none_or(|rule| rule == finding.rule.name());
                 match finding.wrong() {
+                    _ if !is_meant => {}
                     Some(wrong) => {
                         let values = held.entry(wrong.stat).or_default();
                         if !values.contains(&wrong.held.plain()) {
@@ -96,24 +121,49 @@ impl Decision {
                     None if only.is_some_and(|only| only != Stat::Hitpoints) => {}
                     // A monster whose hitpoints are kept gets no record.
                     None if self.verb == Verb::Keep => _ = held.entry(Stat::Hitpoints).or_default(),
-                    None => cells.push(Correction { row, value: None }),
+                    None => cells.push((row, Cell::Record)),
                 }
             }
             held.retain(|stat, _| only.is_none_or(|only| only == *stat));
             for (stat, values) in held {
-                let entry =
-                    if self.verb == Verb::Keep { Entry::Keep } else { Entry::Replace(values) };
-                cells.push(Correction { row, value: Some((stat, entry)) });
+                cells.push((
+                    row,
+                    Cell::Value(
+                        stat,
+                        if self.verb == Verb::Keep { Entry::Keep } else { Entry::Replace(values) },
+                    ),
+                ));
             }
         }
         Ok(cells)
     }
+
+    /// Such as `the edit of the defence of Paladin (NPC 20)`.
+    pub fn describe(&self, view: &View<'_>) -> String {
+        let whom = match &view.find(&self.keys)[..] {
+            [only] => view.rows[only.0].monster.row.to_string(),
+            rows => counted(rows.len(), "NPC"),
+        };
+        let verb = ["editing", "accepting", "keeping"][self.verb as usize];
+        format!(
+            "{verb} the {} of {whom}",
+            self.field.as_deref().unwrap_or("findings").replace('_', " ")
+        )
+    }
 }
 
-/// The corrections file with these cells set. A correction that is there is changed where it stands.
+fn corrections<'a>(
+    view: &View<'a>,
+    row: RowId,
+) -> impl Iterator<Item = &'a Claim> + Clone + use<'a> {
+    view.rows[row.0].monster.claims.iter().filter(|claim| claim.origin.kind == Kind::Correction)
+}
+
+/// The corrections file with these cells set. A row that is about no other NPC is changed where it
+/// stands. Any other stays as it is, and a new row for the one NPC wins over it.
 pub(super) fn revised(
     view: &View<'_>,
-    cells: &[Correction],
+    cells: &[(RowId, Cell)],
     path: &Path,
     bytes: &[u8],
     hit_scale: Option<Scale>,
@@ -122,29 +172,47 @@ pub(super) fn revised(
         refuse!("{} is no CSV with a header, so decisions cannot be saved in it", path.display());
     };
     let name = path.display().to_string();
-    for Correction { row, value } in cells {
-        let monster = &view.rows[row.0].monster;
-        let corrections =
-            || monster.claims.iter().filter(|claim| claim.origin.kind == Kind::Correction);
-        let is_here = |claim: &&Claim| {
-            claim
-                .origin
-                .file()
-                .is_some_and(|file| Path::new(file).ends_with(name.trim_start_matches("./")))
-        };
-        let speaks = |claim: &&Claim| {
-            value.as_ref().is_some_and(|(stat, _)| claim.spoken_of().contains(*stat))
-        };
-        if let Some(other) = corrections().filter(speaks).find(|claim| !is_here(claim)) {
+    let is_here = |claim: &Claim| {
+        claim
+            .origin
+            .file()
+            .is_some_and(|file| Path::new(file).ends_with(name.trim_start_matches("./")))
+    };
+    let chosen: HashSet<RowId> = cells.iter().map(|(row, _)| *row).collect();
+    let others = (0..view.rows.len()).map(RowId).filter(|row| !chosen.contains(row));
+    let shared: HashSet<_> = others
+        .flat_map(|row| corrections(view, row))
+        .map(|claim| (claim.origin.file(), claim.origin.line()))
+        .collect();
+    let is_shared = |claim: &Claim| {
+        claim.is_for_group || shared.contains(&(claim.origin.file(), claim.origin.line()))
+    };
+    for (row, cell) in cells {
+        let speaker = corrections(view, *row).find(|claim| match cell {
+            Cell::Value(stat, _) => {
+                claim.spoken_of().contains(*stat)
+                    && (claim.fight.is_none() || claim.stats.has(*stat))
+            }
+            Cell::KillTime(_) => claim.fight.is_some(),
+            Cell::Record => false,
+        });
+        let empties = matches!(cell, Cell::Value(_, Entry::Empty) | Cell::KillTime(None));
+        if let Some(other) =
+            speaker.filter(|claim| if is_shared(claim) { empties } else { !is_here(claim) })
+        {
             refuse!("this value is set by a {}; change it there", other.origin);
         }
-        let claim = corrections()
-            .find(speaks)
-            .or_else(|| corrections().filter(is_here).find(|claim| claim.is_for_one));
-        let line = claim.and_then(|claim| claim.origin.line()).map(|line| line as usize);
-        match value {
-            Some((stat, entry)) => revision.set(line, &monster.row, *stat, entry, hit_scale),
-            None => revision.add_record(line, &monster.row),
+        let own = speaker
+            .filter(|claim| !is_shared(claim))
+            .or_else(|| corrections(view, *row).find(|claim| claim.is_for_one && is_here(claim)));
+        let (line, monster) = (
+            own.and_then(|claim| claim.origin.line()).map(|line| line as usize),
+            &view.rows[row.0].monster.row,
+        );
+        match cell {
+            Cell::Value(stat, entry) => revision.set(line, monster, *stat, entry, hit_scale),
+            Cell::Record => revision.add_record(line, monster),
+            Cell::KillTime(seconds) => revision.set_kill_time(line, monster, *seconds),
         }
     }
     Ok(revision.into_bytes())

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value as Json, json};
 
-use super::decisions::{Decision, Verb, revised};
+use super::decisions::{Cell, Decision, revised};
 use super::view::{FIELDS, View};
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files::{self, Replacement};
-use npcstat_core::report::{Report, Severity, counted};
+use npcstat_core::report::{Concern, Diagnostic, Report, Severity, counted};
 use npcstat_core::stats::Stat;
 use npcstat_engine::loader::{Loader, Reading};
 use npcstat_engine::plan::Reason;
@@ -18,13 +18,14 @@ use npcstat_engine::workspace::project::CORRECTIONS;
 use npcstat_engine::workspace::{Choice, Planned, Request, Watch, Workspace, new_corrections};
 use npcstat_sources::facts::table::revise::Entry;
 
-/// A browser takes long over more, and nobody reads it.
-const LONGEST_DIFF: usize = 300_000;
+const FAULTS_SHOWN: usize = 5;
 
 /// The corrections file before and after a decision. `None` is no file.
 struct Change {
     before: Option<Vec<u8>>,
     after: Vec<u8>,
+    tab: String,
+    description: String,
 }
 
 pub(crate) struct Desk {
@@ -40,6 +41,8 @@ pub(crate) struct Desk {
     /// It counts the plans, so that the page can tell whether it shows the present one.
     version: u64,
     changes: Vec<Change>,
+    /// What could not be read, when the server was last opened.
+    faults: Vec<String>,
 }
 
 /// The last CSV of the corrections, or else the file that a project has by default.
@@ -52,6 +55,14 @@ fn corrections_file(site: &Site) -> PathBuf {
 fn watch(loader: &Loader, except: &Path) -> Watch {
     let except = except.strip_prefix(".").unwrap_or(except);
     Watch::of(loader.inputs.iter().filter(|path| !path.ends_with(except)))
+}
+
+fn faults(report: &Report) -> Vec<String> {
+    let is_fault = |one: &&Diagnostic| {
+        [Concern::UnreadFile, Concern::UnreadRow, Concern::UnreadValue, Concern::NotLoaded]
+            .contains(&one.concern)
+    };
+    report.all().iter().filter(is_fault).take(FAULTS_SHOWN).map(ToString::to_string).collect()
 }
 
 fn first_error(report: &Report) -> Result<()> {
@@ -76,6 +87,7 @@ impl Desk {
             inputs,
             version: 1,
             changes: Vec::new(),
+            faults: faults(&loader.report),
         })
     }
 
@@ -116,6 +128,7 @@ impl Desk {
         }
         (self.workspace, self.planned) = self.request.open(&mut loader)?;
         (self.corrections, self.inputs) = (corrections, watch(&loader, &self.file));
+        self.faults = faults(&loader.report);
         self.version += 1;
         Ok(())
     }
@@ -127,6 +140,8 @@ impl Desk {
             self.with_own(&self.workspace.site.project.corrections);
         self.workspace.read_corrections(&mut loader)?;
         first_error(&loader.report)?;
+        let name = files::short_name(&self.file);
+        self.faults.retain(|fault| !fault.contains(&name));
         let planned = self.workspace.plan(Choice::default(), &mut loader.report)?;
         let old = std::mem::replace(&mut self.planned, planned);
         // Freeing the old plan here would hold up the answer.
@@ -155,12 +170,12 @@ impl Desk {
         json!({ "title": title, "isLive": true, "file": files::short_name(&self.file), "fields": FIELDS.map(Stat::column) })
     }
 
-    pub(super) fn list(&mut self) -> Result<Json> {
+    pub(super) fn list(&mut self, tab: &str) -> Result<Json> {
         self.refresh()?;
         let view = self.view();
         let monsters: Vec<Json> = view.entries().into_iter().map(|(entry, _)| entry).collect();
         Ok(
-            json!({ "version": self.version, "canUndo": !self.changes.is_empty(), "heading": view.heading(), "monsters": monsters }),
+            json!({ "version": self.version, "canUndo": self.changes.iter().any(|change| change.tab == tab), "faults": self.faults, "heading": view.heading(), "monsters": monsters }),
         )
     }
 
@@ -179,7 +194,7 @@ impl Desk {
     pub(super) fn decide(&mut self, decision: &Decision) -> Result<()> {
         self.notice_corrections()?;
         let (view, before) = (self.view(), self.corrections.clone());
-        let cells = decision.cells(&view)?;
+        let (cells, description) = (decision.cells(&view)?, decision.describe(&view));
         let start = new_corrections(self.workspace.lock(), &self.file);
         let old = before.as_deref().filter(|bytes| !bytes.is_empty()).unwrap_or(&start);
         let after = revised(&view, &cells, &self.file, old, self.reading.hit_scale)?;
@@ -188,12 +203,13 @@ impl Desk {
         }
         self.save(before.as_deref(), Some(&after))?;
         let outcome = self.replan().and_then(|()| {
-            let (view, cell) = (self.view(), &cells[0]);
-            let (Verb::Edit, Some((stat, Entry::Value(_)))) = (decision.verb, &cell.value) else {
-                return Ok(());
+            let (view, stat) = match &cells[0].1 {
+                Cell::Value(stat, Entry::Value(_) | Entry::Factor(_)) => (self.view(), *stat),
+                Cell::KillTime(Some(_)) => (self.view(), Stat::Hitpoints),
+                _ => return Ok(()),
             };
             let mut reasons =
-                view.find(&decision.keys).into_iter().filter_map(|row| view.reason(row, *stat));
+                view.find(&decision.keys).into_iter().filter_map(|row| view.reason(row, stat));
             match reasons
                 .find(|reason| !matches!(reason, Reason::AlreadyRight | Reason::GivenElsewhere))
             {
@@ -205,13 +221,28 @@ impl Desk {
             self.save(Some(&after), before.as_deref())?;
             self.replan()?;
         } else {
-            self.changes.push(Change { before, after });
+            self.changes.push(Change { before, after, tab: decision.tab.clone(), description });
         }
         outcome
     }
 
-    pub(super) fn undo(&mut self) -> Result<()> {
-        let Some(Change { before, after }) = self.changes.pop() else { return Ok(()) };
+    /// Takes back a tab's last decision, and says what that was.
+    pub(super) fn undo(&mut self, tab: &str) -> Result<String> {
+        let Some(Change { before, after, description, .. }) =
+            self.changes.pop_if(|change| change.tab == tab)
+        else {
+            match self
+                .changes
+                .last()
+                .filter(|_| self.changes.iter().any(|change| change.tab == tab))
+            {
+                Some(other) => refuse!(
+                    "another tab has decided since, by {}; undo that there first, or empty the field here",
+                    other.description
+                ),
+                None => refuse!("there is nothing to undo in this tab"),
+            }
+        };
         if fs::read(&self.file).ok().as_ref() != Some(&after) {
             self.changes.clear();
             refuse!(
@@ -220,7 +251,7 @@ impl Desk {
             );
         }
         self.save(Some(&after), before.as_deref())?;
-        self.replan()
+        self.replan().map(|()| description)
     }
 
     pub(super) fn diff(&mut self) -> Result<Json> {
@@ -233,9 +264,8 @@ impl Desk {
             counted(planned.plan.value_count(), "value"),
             counted(planned.plan.paths().len(), "file")
         );
-        let shown = String::from_utf8_lossy(&diff[..diff.len().min(LONGEST_DIFF)]);
         Ok(
-            json!({ "version": self.version, "extent": extent, "diff": shown, "isCut": diff.len() > LONGEST_DIFF }),
+            json!({ "version": self.version, "extent": extent, "monsters": self.view().changes(), "diff": String::from_utf8_lossy(&diff) }),
         )
     }
 

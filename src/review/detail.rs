@@ -4,12 +4,16 @@ use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
-use super::view::{FIELDS, View, key_of, shown};
-use crate::output::findings::describe;
-use npcstat_core::formulas::Player;
-use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Style};
+use super::view::{FIELDS, View, key_of, rounded, shown};
+use crate::output::card::server_notes;
+use crate::output::findings;
+use npcstat_core::formulas;
+use npcstat_core::stats::{Kind, Place, Stat, Stats, Style, Value};
+use npcstat_engine::findings::Finding;
 use npcstat_engine::plan::{Reason, RowId, with_derived};
-use npcstat_sources::reconcile::Monster;
+use npcstat_servers::code::Setting;
+use npcstat_sources::reconcile::{Change, Monster};
+use npcstat_tables::value_json;
 
 const SHARERS_SHOWN: usize = 6;
 
@@ -22,7 +26,13 @@ fn correction(monster: &Monster, stat: Stat) -> Option<String> {
             return Some("none".into());
         } else if let Some(value) = claim.stats.value(stat) {
             return Some(value.plain().to_string());
-        } else if claim.spoken_of().contains(stat) {
+        } else if let Some((_, change)) = claim.changes.iter().find(|(own, _)| *own == stat) {
+            return Some(match change {
+                Change::Times(factor @ 2.0..) => format!("x{factor}"),
+                Change::Times(factor) => format!("{:+}%", rounded(100.0 * (factor - 1.0))),
+                Change::To(value) => value.plain().to_string(),
+            });
+        } else if (claim.spoken_of() - claim.tuned()).contains(stat) {
             return Some("accepted".into());
         }
     }
@@ -71,6 +81,16 @@ impl View<'_> {
             return Vec::new();
         };
         let (survey, tree, mut places) = (&planned.plan.survey, planned.plan.tree(), Vec::new());
+        // A page may be passed on, so it has no folder above the server's.
+        let file_of = |place: &Place| {
+            let file = Path::new(place.file_name());
+            file.strip_prefix(&workspace.site.root).unwrap_or(file).to_owned()
+        };
+        if let Some(Setting { place, .. }) = survey.setting(rows[0], stat) {
+            return vec![
+                json!({ "file": file_of(place), "line": place.line_number(), "key": null, "scale": 1 }),
+            ];
+        }
         for row in rows.iter().take(SHARERS_SHOWN) {
             let held = survey.held(*row);
             let Some(claim) = held.iter().find(|claim| claim.stat == stat && claim.is_used) else {
@@ -78,15 +98,55 @@ impl View<'_> {
             };
             let (place, field) =
                 (tree.place(claim.holder, claim.field), tree.field(claim.holder, claim.field));
-            // A page may be passed on, so it has no folder above the server's.
-            let file = Path::new(place.file_name());
-            let file = file.strip_prefix(&workspace.site.root).unwrap_or(file);
-            let place = json!({ "file": file, "line": place.line_number(), "key": field.path.to_string(), "scale": field.scale });
+            let place = json!({ "file": file_of(&place), "line": place.line_number(), "key": field.path.to_string(), "scale": field.scale });
             if !places.contains(&place) {
                 places.push(place);
             }
         }
         places
+    }
+
+    /// One sentence on why a value will be what it will be.
+    fn why(&self, id: RowId, stat: Stat, [before, after, ours]: [&Stats; 3]) -> Option<String> {
+        let row = &self.rows[id.0];
+        let origin = match self.planned {
+            Some(planned) if planned.plan.survey.setting(id, stat).is_some() => {
+                return Some("The server's code sets it.".into());
+            }
+            Some(planned) => ours.has(stat).then(|| planned.plan.wanted[id.0].origin(stat)),
+            None => row.origin(stat),
+        }?;
+        let place = origin.place.as_ref().map(Place::short).unwrap_or_default();
+        let source = match origin.kind {
+            Kind::Guess => match row.level(stat).filter(|level| level.low < level.high) {
+                Some(level) => format!("a guess, likely from {} to {}", level.low, level.high),
+                None => "a guess".into(),
+            },
+            Kind::Unconfirmed => format!("unconfirmed: {place}"),
+            Kind::Almanac => format!("the real figure: {place}"),
+            Kind::Cache => "from the cache".into(),
+            Kind::Fact if self.planned.is_some() && shown(before, stat) == shown(ours, stat) => {
+                "the server's own value".into()
+            }
+            Kind::Correction => format!("yours, from {place}"),
+            _ => format!("from {place}"),
+        };
+        // A server that counts in hitpoints gets the whole part of a value.
+        let is_ours = shown(ours, stat) == shown(after, stat)
+            || after.whole(stat).is_some_and(|own| Some(own) == ours.whole(stat))
+                && after.get(stat) != before.get(stat);
+        let text = match (self.reason(id, stat), ours.value(stat).map(Value::plain)) {
+            _ if is_ours => source,
+            _ if shown(before, stat) != shown(after, stat) => {
+                "written for another NPC of its record".into()
+            }
+            (Some(reason), Some(value)) => format!(
+                "{value} ({source}) is not written, as {}",
+                reason.text().split(';').next().unwrap_or_default()
+            ),
+            _ => source,
+        };
+        Some(text + ".")
     }
 
     fn field(
@@ -97,25 +157,13 @@ impl View<'_> {
         after: &Stats,
         ours: &Stats,
     ) -> Json {
-        let (id, row) = (rows[0], &self.rows[rows[0].0]);
-        let origin = match self.planned {
-            Some(planned) => ours.has(stat).then(|| planned.plan.wanted[id.0].origin(stat)),
-            None => row.origin(stat),
-        };
-        // A server that counts in hitpoints gets the whole part of a value.
-        let is_rounded = after
-            .get(stat)
-            .is_some_and(|after| after.is_whole() && Some(after.x1()) == ours.whole(stat))
-            && after.get(stat) != before.get(stat);
-        let is_written = !ours.has(stat) || is_rounded || shown(ours, stat) == shown(after, stat);
+        let row = &self.rows[rows[0].0];
         json!({
             "field": stat.column(),
             "before": shown(before, stat),
             "after": shown(after, stat),
-            "ours": shown(ours, stat),
-            "interval": row.level(stat).filter(|_| row.guessed().contains(stat)).map(|level| [level.low, level.high]),
-            "origin": origin.map(|origin| origin.short()),
-            "whyNot": self.reason(id, stat).filter(|_| !is_written).map(Reason::text),
+            "interval": row.level(stat).filter(|_| row.guessed().contains(stat)).map(|level| [level.low, level.value, level.high]),
+            "why": self.why(rows[0], stat, [before, after, ours]),
             "places": self.places(rows, stat),
             "correction": correction(&row.monster, stat),
         })
@@ -148,21 +196,41 @@ impl View<'_> {
         names
     }
 
-    /// A typical player's fight with a monster that has these values, and its cache's bonuses.
-    fn fight(&self, row: RowId, held: &Stats) -> Json {
-        if !held.has(Stat::Hitpoints) {
-            return Json::Null;
-        }
+    /// The fight that these values give, with the combat level and the hit that follow from the levels.
+    fn fight(&self, row: RowId, monster: &Stats) -> Json {
         let own = &self.rows[row.0].monster;
-        let mut monster = own.row.stats.only(own.origins.of_kind(Kind::Cache) - StatSet::LEVELS);
-        monster.overlay(held);
-        let player = Player::against(own.row.combat_level().unwrap_or(1), Style::Melee);
-        let fight = player.fight(&monster, self.workspace.and_then(|workspace| workspace.rolls()));
+        // A monster that was designed for a player is shown against that one.
+        let asked = own
+            .claims
+            .iter()
+            .find_map(|claim| claim.fight.as_ref())
+            .filter(|_| self.who == formulas::Who::Usual);
+        let (who, level) =
+            (asked.map_or(self.who, |(_, who)| **who), own.row.combat_level().unwrap_or(1));
+        let (fight, style) = (
+            who.against(level).fight(monster, self.rolls()),
+            monster.style().unwrap_or(Style::Melee),
+        );
+        let own = |stat| monster.whole(stat).unwrap_or(1);
+        let offence = formulas::offence(
+            own(Stat::Attack),
+            own(Stat::Strength),
+            own(Stat::Ranged),
+            own(Stat::Magic),
+        );
+        let hit = formulas::exact_max_hit(
+            own(style.power()),
+            monster.get(style.strength_bonus()).unwrap_or_default(),
+        );
+        // A server with ratings has no levels, and a spell's hit does not follow from one.
+        let has_levels = self.rolls().is_none() && monster.has(Stat::Defence);
         json!({
-            "player": player.level,
-            "hitChance": (100.0 * fight.hit_chance).round(),
-            "seconds": fight.seconds_to_kill.round(),
-            "damageAMinute": (60.0 * fight.damage_a_second).round(),
+            "player": who.name(level),
+            "hitChance": (100.0 * fight.hit_chance).round() as i64,
+            "seconds": fight.seconds_to_kill.round() as i64,
+            "damage": fight.damage_taken().round() as i64,
+            "level": has_levels.then(|| formulas::combat_level(own(Stat::Defence), own(Stat::Hitpoints), offence)),
+            "hit": (has_levels && style != Style::Magic).then(|| value_json(Value::Number(hit))),
         })
     }
 
@@ -192,7 +260,12 @@ impl View<'_> {
                 stats.push(stat);
             }
         }
-        let finding = |(finding, is_fixed): &(&npcstat_engine::findings::Finding, bool)| json!({ "field": finding.wrong().map(|wrong| wrong.stat.column()), "text": describe(finding), "isFixed": is_fixed });
+        let finding = |(finding, is_fixed): &(&Finding, bool)| {
+            let consequence =
+                self.planned.and_then(|planned| findings::consequence(planned, finding));
+            json!({ "field": finding.wrong().map(|wrong| wrong.stat.column()), "text": findings::fault(finding), "consequence": consequence, "kind": self.certainty(finding), "isFixed": is_fixed })
+        };
+        let kill_time = row.monster.claims.iter().find_map(|claim| claim.fight.as_ref());
         let relative = |one: &npcstat_sources::reconcile::Relative| json!({ "level": one.combat_level, "values": FIELDS.map(|stat| shown(&one.row.stats, stat)), "origin": one.origin.short() });
         json!({
             "keys": rows.iter().map(|row| key_of(&self.rows[row.0].monster.row)).collect::<Vec<_>>(),
@@ -200,12 +273,14 @@ impl View<'_> {
             "level": row.monster.row.combat_level(),
             "grade": row.grade().name(),
             "review": row.review(),
-            "notes": row.notes(),
+            "notes": self.planned.into_iter().flat_map(|planned| server_notes(planned, id)).chain(row.notes()).collect::<Vec<_>>(),
+            "custom": self.planned.and_then(|planned| planned.custom(id)).map(|why| why.to_string()),
+            "killTime": kill_time.map(|(seconds, _)| seconds.to_string()),
             "fields": stats.into_iter().map(|stat| self.field(rows, stat, &before, &after, &ours)).collect::<Vec<_>>(),
             "findings": self.findings(id).iter().map(finding).collect::<Vec<_>>(),
             "sharers": self.sharers(rows),
             "getsRecord": self.additions(id).iter().any(|addition| addition.part == 0),
-            "fights": [self.fight(id, &before), self.fight(id, &after)],
+            "fights": self.in_fight(id).map(|stats| self.fight(id, &stats)),
             "relatives": row.monster.relatives.nearest(&row.monster.row).into_iter().map(relative).collect::<Vec<_>>(),
         })
     }

@@ -1,12 +1,11 @@
 //! Serving the page to its own browser, and to nobody else.
 
-use std::io::Read;
-use std::net::{Ipv4Addr, TcpListener};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use oxhttp::model::{Body, Method, Request, Response, StatusCode};
-use oxhttp::{ListeningServer, Server};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
@@ -19,16 +18,20 @@ const LARGEST_REQUEST: u64 = 4 << 20;
 const MOST_CONNECTIONS: usize = 64;
 const IDLE_TIME: Duration = Duration::from_secs(60);
 
+const LONGEST_HEAD: u64 = 1 << 16;
+
 pub(crate) struct Listening {
-    /// With the token.
-    pub address: String,
-    server: ListeningServer,
+    listener: TcpListener,
+    /// As a browser sends it, which leaves out port 80.
+    host: String,
+    token: String,
+    desk: Mutex<Desk>,
 }
 
-impl Listening {
-    pub fn wait(self) -> Result<()> {
-        self.server.join().map_err(Error::io("the review server".as_ref()))
-    }
+#[derive(Deserialize)]
+struct Tab {
+    #[serde(default)]
+    tab: String,
 }
 
 #[derive(Deserialize)]
@@ -49,98 +52,157 @@ fn parsed<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T> {
 fn act(desk: &mut Desk, action: &str, body: &[u8]) -> Result<Json> {
     match action {
         "version" => desk.refresh().map(Json::from),
-        "list" => desk.list(),
+        "list" => desk.list(&parsed::<Tab>(body)?.tab),
         "detail" => Ok(desk.detail(&parsed::<Keys>(body)?.keys)),
         "decide" => {
             let decision = parsed(body)?;
             desk.decide(&decision)?;
             Ok(desk.detail(&decision.keys))
         }
-        "undo" => desk.undo().map(|()| Json::Null),
+        "undo" => desk.undo(&parsed::<Tab>(body)?.tab).map(Json::from),
         "diff" => desk.diff(),
         "write" => desk.write(parsed::<Version>(body)?.version),
         _ => refuse!("there is no such action"),
     }
 }
 
-fn reply(status: StatusCode, content_type: &'static str, body: impl Into<Body>) -> Response<Body> {
-    let mut response = Response::new(body.into());
-    *response.status_mut() = status;
-    let headers = [
-        ("content-type", content_type),
-        ("cache-control", "no-store"),
-        ("referrer-policy", "same-origin"),
-        ("x-content-type-options", "nosniff"),
-        ("x-frame-options", "DENY"),
-    ];
-    for (name, value) in headers {
-        response.headers_mut().insert(name, oxhttp::model::HeaderValue::from_static(value));
-    }
-    response
+/// A status, a content type and a body.
+type Reply = (&'static str, &'static str, Vec<u8>);
+
+fn refusal(status: &'static str) -> Reply {
+    (status, "text/plain", b"Open the address that `npcstat review` printed.\n".into())
 }
 
-fn refusal(status: StatusCode) -> Response<Body> {
-    reply(status, "text/plain", "Open the address that `npcstat review` printed.\n")
+fn host_of(port: u16) -> String {
+    if port == 80 { "127.0.0.1".into() } else { format!("127.0.0.1:{port}") }
 }
 
-fn answer(
-    request: &mut Request<Body>,
-    host: &str,
-    token: &str,
-    desk: &Mutex<Desk>,
-) -> Response<Body> {
-    let header = |name: &str| request.headers().get(name).map(|value| value.as_bytes());
-    // Another host is a site whose name was pointed at this machine, and another origin is its page.
-    let is_own = header("host") == Some(host.as_bytes())
-        && header("origin").is_none_or(|origin| origin == format!("http://{host}").as_bytes());
-    let (true, Some(action)) =
-        (is_own, request.uri().path().strip_prefix(&format!("/{token}/")).map(str::to_owned))
-    else {
-        return refusal(StatusCode::FORBIDDEN);
-    };
-    let mut body = Vec::new();
-    let is_too_large = request.body().len() > Some(LARGEST_REQUEST);
-    if is_too_large
-        || !matches!(request.body_mut().take(LARGEST_REQUEST + 1).read_to_end(&mut body), Ok(count) if count as u64 <= LARGEST_REQUEST)
-    {
-        return refusal(StatusCode::PAYLOAD_TOO_LARGE);
+impl Listening {
+    pub fn new(desk: Desk, port: Option<u16>) -> Result<Self> {
+        let cannot_listen = |error: io::Error| {
+            let port = port.map_or("a port".into(), |port| format!("port {port}"));
+            Error::Invalid(format!(
+                "cannot listen on {port} ({error}); give another with --port, or leave that out"
+            ))
+        };
+        let listener =
+            TcpListener::bind((Ipv4Addr::LOCALHOST, port.unwrap_or(0))).map_err(cannot_listen)?;
+        let mut random = [0; 16];
+        getrandom::fill(&mut random)
+            .map_err(|error| Error::Invalid(format!("no random token can be made: {error}")))?;
+        let host = host_of(listener.local_addr().map_err(cannot_listen)?.port());
+        Ok(Self {
+            listener,
+            host,
+            token: format!("{:032x}", u128::from_ne_bytes(random)),
+            desk: Mutex::new(desk),
+        })
     }
-    let Ok(mut desk) = desk.lock() else { return refusal(StatusCode::INTERNAL_SERVER_ERROR) };
-    if request.method() == Method::GET && action.is_empty() {
-        let mut page = Vec::new();
-        // Writing to memory cannot fail.
-        let _ = pages::write_review(&desk.page_data(), &mut page);
-        return reply(StatusCode::OK, "text/html; charset=utf-8", page);
+
+    /// With the token.
+    pub fn address(&self) -> String {
+        format!("http://{}/{}/", self.host, self.token)
     }
-    if request.method() != Method::POST {
-        return refusal(StatusCode::NOT_FOUND);
+
+    fn answer(
+        &self,
+        request: &httparse::Request<'_, '_>,
+        rest: &mut dyn Read,
+    ) -> io::Result<Reply> {
+        let header = |name: &str| {
+            let found =
+                request.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name));
+            found.map(|header| str::from_utf8(header.value).unwrap_or_default())
+        };
+        let length: u64 =
+            header("content-length").and_then(|length| length.parse().ok()).unwrap_or(0);
+        let mut body = Vec::new();
+        rest.take(length.min(LARGEST_REQUEST)).read_to_end(&mut body)?;
+        // A client that is still sending would not hear the answer.
+        io::copy(
+            &mut rest.take(length.min(4 * LARGEST_REQUEST).saturating_sub(LARGEST_REQUEST)),
+            &mut io::sink(),
+        )?;
+
+        // Another host is a site whose name was pointed at this machine, and another origin is its page.
+        let is_own = header("host")
+            .is_some_and(|host| host.strip_suffix(":80").unwrap_or(host) == self.host)
+            && header("origin").is_none_or(|origin| origin == format!("http://{}", self.host));
+        let action = request
+            .path
+            .and_then(|path| path.split('?').next()?.strip_prefix(&format!("/{}/", self.token)));
+        let Some(action) = action.filter(|_| is_own) else { return Ok(refusal("403 Forbidden")) };
+        let Ok(mut desk) = self.desk.lock() else {
+            return Ok(refusal("500 Internal Server Error"));
+        };
+        Ok(match (request.method, action) {
+            _ if length > LARGEST_REQUEST => refusal("413 Content Too Large"),
+            (Some("GET"), "") => {
+                let mut page = Vec::new();
+                pages::write_review(&desk.page_data(), &mut page)?;
+                ("200 OK", "text/html; charset=utf-8", page)
+            }
+            (Some("POST"), _) => {
+                let outcome = match act(&mut desk, action, &body) {
+                    Ok(value) => format!("{{\"value\":{value}}}"),
+                    Err(error) => json!({ "error": error.to_string() }).to_string(),
+                };
+                ("200 OK", "application/json", outcome.into())
+            }
+            _ => refusal("404 Not Found"),
+        })
     }
-    let outcome = match act(&mut desk, &action, &body) {
-        Ok(value) => json!({ "value": value }),
-        Err(error) => json!({ "error": error.to_string() }),
-    };
-    reply(StatusCode::OK, "application/json", outcome.to_string())
+
+    /// Answers one request. A connection that stays idle or breaks is closed without a word.
+    fn serve(&self, mut stream: &TcpStream) -> io::Result<()> {
+        stream.set_read_timeout(Some(IDLE_TIME))?;
+        stream.set_write_timeout(Some(IDLE_TIME))?;
+        let (mut reader, mut head) = (BufReader::new(stream), Vec::new());
+        while !head.ends_with(b"\r\n\r\n") {
+            if (&mut reader).take(LONGEST_HEAD - head.len() as u64).read_until(b'\n', &mut head)?
+                == 0
+            {
+                return Ok(());
+            }
+        }
+        let mut headers = [httparse::EMPTY_HEADER; 100];
+        let mut request = httparse::Request::new(&mut headers);
+        let (status, content_type, body) = match request.parse(&head) {
+            Ok(_) => self.answer(&request, &mut reader)?,
+            Err(_) => refusal("400 Bad Request"),
+        };
+        let head = format!(
+            "HTTP/1.1 {status}\r\ncontent-type: {content_type}\r\ncontent-length: {}\r\nconnection: close\r\ncache-control: no-store\r\n\
+             referrer-policy: same-origin\r\nx-content-type-options: nosniff\r\nx-frame-options: DENY\r\n\r\n",
+            body.len()
+        );
+        stream.write_all(&[head.as_bytes(), &body].concat())
+    }
+
+    /// Serves the page until the process ends.
+    pub fn run(&self) {
+        let open = &AtomicUsize::new(0);
+        std::thread::scope(|scope| {
+            for stream in self
+                .listener
+                .incoming()
+                .flatten()
+                .filter(|_| open.load(Ordering::Relaxed) < MOST_CONNECTIONS)
+            {
+                open.fetch_add(1, Ordering::Relaxed);
+                scope.spawn(move || {
+                    let _ = self.serve(&stream);
+                    open.fetch_sub(1, Ordering::Relaxed);
+                });
+            }
+        });
+    }
 }
 
-pub(crate) fn listen(desk: Desk, port: Option<u16>) -> Result<Listening> {
-    let cannot_listen = |error: std::io::Error| {
-        let port = port.map_or("a port".into(), |port| format!("port {port}"));
-        Error::Invalid(format!(
-            "cannot listen on {port} ({error}); give another with --port, or leave that out"
-        ))
-    };
-    // The library cannot tell which port it was given, so a free one is found first.
-    let probe = TcpListener::bind((Ipv4Addr::LOCALHOST, port.unwrap_or(0)));
-    let socket = probe.and_then(|probe| probe.local_addr()).map_err(cannot_listen)?;
-    let mut random = [0; 16];
-    getrandom::fill(&mut random)
-        .map_err(|error| Error::Invalid(format!("no random token can be made: {error}")))?;
-    let (host, token, desk) =
-        (socket.to_string(), format!("{:032x}", u128::from_ne_bytes(random)), Mutex::new(desk));
-    let address = format!("http://{host}/{token}/");
-    let server = Server::new(move |request| answer(request, &host, &token, &desk))
-        .bind(socket)
-        .with_global_timeout(IDLE_TIME)
-        .with_max_concurrent_connections(MOST_CONNECTIONS);
-    Ok(Listening { address, server: server.spawn().map_err(cannot_listen)? })
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_host_is_spelled_as_browsers_do() {
+        assert_eq!([80, 8080].map(super::host_of), ["127.0.0.1", "127.0.0.1:8080"]);
+    }
 }

@@ -2,13 +2,19 @@
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 export const WIDTHS = { desktop: 1280, phone: 390 };
 
+const installed = (name) => execSync(`command -v ${name}`).toString().trim();
+
+/** Chromium, unless BROWSER is firefox. */
+const launch = () => process.env.BROWSER === "firefox"
+  ? firefox.launch({ channel: "moz-firefox", executablePath: installed("firefox-esr") })
+  : chromium.launch({ executablePath: installed("chromium"), args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"] });
+
 export async function withPage(address, options, steps) {
-  const executablePath = execSync("command -v chromium").toString().trim();
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"] });
+  const browser = await launch();
   try {
     const context = await browser.newContext({ viewport: { width: options.width ?? 1280, height: 800 }, colorScheme: options.colorScheme });
     context.setDefaultTimeout(60000);
@@ -39,6 +45,7 @@ export const edit = (page, field, text) => replanned(page, async () => {
 
 export async function openMonster(page, id) {
   await page.selectOption("#show", "");
+  if (await page.isVisible("#play")) await page.selectOption("#play", "");
   await page.fill("#search", String(id));
   await page.click("#monsters tbody button");
   await page.waitForFunction((id) => detail?.keys.includes(id), String(id));

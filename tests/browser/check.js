@@ -30,10 +30,18 @@ for (const width of Object.values(WIDTHS)) {
     await page.fill("#search", "1");
     assert.match(await page.textContent("#remarks"), /1 is their id for Kolodion, and our id for Kurask/);
 
+    await page.fill("#search", "kolodion");
+    await page.selectOption("#rows", "monsters");
+    assert.match(await page.textContent("#values tbody"), /^Kolodion.* and 4 more[^K]*$/);
+    assert.ok(await page.isVisible("th >> text=Difference"));
+    await page.selectOption("#rows", "");
+
     await page.click("#contradictions summary");
     await page.click("#contradictions button");
     assert.deepEqual(new Set(await names()), new Set(["Kolodion"]));
 
+    if (width === WIDTHS.phone) await page.click("#folded summary");
+    assert.match(await page.locator("figcaption").last().textContent(), /defence: 3002 of 6004 differ/);
     const plot = page.locator("svg").last();
     await plot.scrollIntoViewIfNeeded();
     const scale = (await plot.boundingBox()).width / 220;
@@ -47,6 +55,7 @@ for (const width of Object.values(WIDTHS)) {
     assert.deepEqual(await names(), ["Kree'arra", "Twin"]);
     await page.goBack();
     assert.equal((await names())[0], "Kolodion");
+    if (width === WIDTHS.phone) await page.click("#folded summary");
     await plot.focus();
     for (const key of ["ArrowRight", "Enter"]) await page.keyboard.press(key);
     assert.deepEqual(await names(), ["</script><b>", "Kolodion", "Kurask"]);

@@ -24,7 +24,7 @@ await withPage(address, {}, async (page) => {
     }
     await page.fill("#search", "skeleton");
     await page.selectOption("#show", "findings");
-    await replanned(page, () => page.click("#all >> text=Accept all"));
+    await replanned(page, () => page.click("#all >> text=Accept all but guesses"));
     await page.fill("#search", "zombie");
     await replanned(page, () => page.click("#all >> text=Keep all"));
   }

@@ -63,6 +63,7 @@ await withPage(address, {}, async (page) => {
   assert.equal(await shown(page, "hitpoints"), "57");
 
   await page.click("#write");
+  await page.click("#lines summary");
   await page.waitForSelector('#diff >> text="maxHit": 86,');
   await replanned(page, () => page.click("#apply"));
   await page.reload();

@@ -33,7 +33,12 @@ fn on_every_tree_only_gaps_are_filled_a_second_run_rests_and_undo_restores() {
         let again = scratch.run(&format!("{sync} --accept all --diff --check"));
         assert_eq!((tree, again.code, again.out.as_str()), (tree, 0, ""));
         let fresh_clone = scratch.run(&format!("{} --diff", sync.replace(KNOWN, "")));
-        assert_eq!((tree, fresh_clone.says("a source is gone").out.as_str()), (tree, ""));
+        assert_eq!((tree, fresh_clone.out.as_str()), (tree, ""));
+        assert_eq!(
+            fresh_clone.err.contains("a source is gone"),
+            scratch.files(tree) != before,
+            "{tree}"
+        );
         scratch.run(&format!("sync {tree} --undo --write")).exits(0);
         assert!(scratch.files(tree) == before, "{tree}");
     }

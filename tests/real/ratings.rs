@@ -43,6 +43,8 @@ fn hit_chances_are_within_six_points_of_old_schools() {
             points(&usual),
             points(&any)
         );
-        assert!(usual.len() > 5000 && points(&usual) <= 6.0);
+        // Zarador's chances go in steps, from 93% to 37% and then 25%, and no rating gives one between.
+        let most = if rolls == Rolls::Zarador { 9.0 } else { 6.0 };
+        assert!(usual.len() > 5000 && points(&usual) <= most);
     }
 }

@@ -70,6 +70,12 @@ fn each_server_is_recognised_written_and_read_back() {
         let (id, before) = (&fighter["id"], scratch.files(server));
         scratch.write("table.csv", format!("id,hitpoints\n{id},173\n"));
         let export = format!("export table.csv {server} --overwrite --write");
+        // All of RuneJS's fighters take their health from a parent, whose value wins.
+        if server == "runejs" {
+            scratch.run(&export).says("the record that it extends wins");
+            assert!(scratch.files(server) == before);
+            continue;
+        }
         scratch.run(&export).exits(0);
         scratch.run(&export).exits(0).says("nothing to change");
         scratch.run(&format!("check table.csv --against {server}")).exits(0);

@@ -64,7 +64,7 @@ class Controls {
     this.restore();
     for (const input of this.inputs) {
       // A search starts afresh from every monster.
-      input.oninput = () => this.set(input.id === "search" ? { only: "", page: "" } : { page: "" });
+      input.oninput = () => this.set(input.id === "search" ? { only: "", page: "", open: "" } : { page: "" });
     }
     addEventListener("popstate", () => {
       this.restore();

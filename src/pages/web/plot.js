@@ -1,4 +1,4 @@
-// A scatter plot on square-root axes, for the pointer and the keyboard.
+// A scatter plot, for the pointer and the keyboard. Its axes are square roots, or else logarithms.
 
 /**
  * @template Item
@@ -16,13 +16,17 @@ class Plot {
 
   /**
    * @param {Element} parent
-   * @param {{title: string, axes: [string, string], points: Point<Item>[], open: (items: Item[]) => void, atLeast?: number}} options
+   * @param {{title: string, axes: [string, string], points: Point<Item>[], open: (items: Item[]) => void, atLeast?: number, isLog?: boolean}} options
    */
-  constructor(parent, { title, axes, points, open, atLeast = 10 }) {
+  constructor(parent, { title, axes, points, open, atLeast = 10, isLog = false }) {
+    this.isLog = isLog;
     this.axes = axes;
     this.points = points;
-    this.top = points.reduce((most, point) => Math.max(most, point.x, point.y), atLeast);
-    const figure = add(parent, "figure");
+    const [across, up] = /** @type {const} */ (["x", "y"]).map((axis) => points.reduce((most, point) => Math.max(most, point[axis]), atLeast));
+    // Square roots compare two sides of one value, so both axes are the same.
+    this.topX = isLog ? across : Math.max(across, up);
+    this.topY = isLog ? up : this.topX;
+    const figure = add(parent, "figure", "", isLog ? "large" : "");
     add(figure, "figcaption", title);
     this.svg = /** @type {SVGSVGElement} */ (draw(figure, "svg", {
       viewBox: `0 0 ${Plot.SIZE} 212`,
@@ -55,25 +59,49 @@ class Plot {
     };
   }
 
+  /** @param {number} value @param {number} top */
+  share = (value, top) => Math.min(this.isLog ? Math.log(Math.max(value, 1)) / Math.log(top) : Math.sqrt(Math.max(value, 0) / top), 1);
   /** @param {number} value */
-  left = (value) => 34 + 176 * Math.sqrt(Math.min(Math.max(value, 0) / this.top, 1));
+  left = (value) => 34 + 176 * this.share(value, this.topX);
   /** @param {number} value */
-  down = (value) => Plot.SIZE - this.left(value);
+  down = (value) => 186 - 176 * this.share(value, this.topY);
   /** @param {{x: number, y: number}} point */
   dot = ({ x, y }) => `M${this.left(x).toFixed(1)} ${this.down(y).toFixed(1)}h0`;
 
   drawAxes() {
-    let [grid, last] = ["M34 10V186H210M34 186L210 10", 0];
-    for (const tick of [1, 10, 50, 100, 200, 400, 700, 1000, 2000, 4000, 10000, 40000]) {
-      if (tick > this.top || this.left(tick) - this.left(last) < 26) continue;
-      last = tick;
-      grid += `M${this.left(tick)} 10V186M34 ${this.down(tick)}H210`;
-      draw(this.svg, "text", { x: this.left(tick), y: 197 }).textContent = String(tick);
-      draw(this.svg, "text", { x: 22, y: this.down(tick) + 3 }).textContent = String(tick);
+    let [grid, lastX, lastY] = [`M34 10V186H210${this.isLog ? "" : "M34 186L210 10"}`, 0, 0];
+    for (const tick of this.isLog ? [3, 10, 30, 100, 300, 1e3, 3e3, 1e4, 1e5, 1e6] : [1, 10, 50, 100, 200, 400, 700, 1000, 2000, 4000, 10000, 40000]) {
+      const gap = this.isLog ? 12 : 26;
+      if (tick <= this.topX && this.left(tick) - this.left(lastX) >= gap) {
+        grid += `M${this.left((lastX = tick))} 10V186`;
+        draw(this.svg, "text", { x: this.left(tick), y: 197 }).textContent = String(tick);
+      }
+      if (tick <= this.topY && this.down(lastY) - this.down(tick) >= gap) {
+        grid += `M34 ${this.down((lastY = tick))}H210`;
+        draw(this.svg, "text", { x: 22, y: this.down(tick) + 3 }).textContent = String(tick);
+      }
     }
     draw(this.svg, "path", { d: grid, class: "grid" });
     draw(this.svg, "text", { x: 122, y: 209 }).textContent = this.axes[0];
     draw(this.svg, "text", { transform: "translate(8 98) rotate(-90)" }).textContent = this.axes[1];
+  }
+
+  /** Draws a line through some places. @param {{x: number, y: number}[]} places */
+  line(places) {
+    draw(this.svg, "path", { d: `M${places.map(({ x, y }) => `${this.left(x)} ${this.down(y)}`).join("L")}`, class: "usual" });
+  }
+
+  /** Names the first few of these points that have room for it. @param {Point<Item>[]} points @param {number} most */
+  label(points, most) {
+    /** @type {Point<Item>[]} */
+    const named = [];
+    const covers = (/** @type {Point<Item>} */ a, /** @type {Point<Item>} */ b) =>
+      a.name === b.name || (Math.abs(this.left(a.x) - this.left(b.x)) < 36 && Math.abs(this.down(a.y) - this.down(b.y)) < 5);
+    for (const point of points) {
+      if (named.length === most || named.some((other) => covers(point, other))) continue;
+      named.push(point);
+      draw(this.svg, "text", { x: Math.min(this.left(point.x), 200), y: this.down(point.y) - 2, class: "name" }).textContent = point.name;
+    }
   }
 
   /** Sets one place apart from the dots. @param {{x: number, y: number}} place */

@@ -91,11 +91,15 @@ class Table {
   }
 
   render() {
+    // The rows are made anew, so the keyboard goes back to the button in the same place.
+    const buttons = () => [...this.body.querySelectorAll("button")];
+    const focused = buttons().findIndex((button) => button === document.activeElement);
     this.body.replaceChildren();
     for (const item of this.items.slice(this.first, this.first + Table.PAGE)) {
       const row = add(this.body, "tr");
       for (const column of this.columns) column.show(add(row, "td", "", column.className), item);
     }
+    buttons()[focused]?.focus({ preventScroll: true });
     const last = Math.min(this.first + Table.PAGE, this.items.length);
     for (const { previous, next, count } of this.pagers) {
       count.textContent = last === 0 ? "None" : `${this.first + 1}-${last} of ${this.items.length}`;

@@ -49,7 +49,7 @@ pub fn agrees(stat: Stat, value: Value, ours: &Stats, theirs: &Stats) -> Option<
 }
 
 /// A monster with one value set, under both of its names if it is the hit of the main style.
-pub(crate) fn with_value(monster: &Stats, stat: Stat, value: Value) -> Stats {
+pub fn with_value(monster: &Stats, stat: Stat, value: Value) -> Stats {
     let mut changed = monster.clone();
     if stat == Stat::Style {
         // Its hit stays as the server has it.

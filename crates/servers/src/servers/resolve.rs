@@ -1,7 +1,7 @@
 //! Which value the fight gets, and who holds it: ids from other files, parents, repeated records
 //! and overriding files.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::mapping::Repeats;
@@ -150,7 +150,7 @@ impl Tree {
             Repeats::First => {}
             Repeats::Last | Repeats::Merged => order.reverse(),
         }
-        let (mut latest, mut names) = (HashMap::new(), HashSet::new());
+        let (mut latest, mut names) = (HashMap::new(), HashMap::new());
         for at in order {
             let ids = std::mem::take(&mut self.records[at.0].identity.ids);
             for &id in &ids {
@@ -159,12 +159,19 @@ impl Tree {
                     Some(later) if repeats == Repeats::Merged && later != at => {
                         self.records[later.0].earlier = Some(at)
                     }
-                    Some(_) => {}
+                    Some(winner) => {
+                        latest.insert(id, winner);
+                        self.duplicates.extend((winner != at).then_some((winner, at)));
+                    }
                 }
             }
             let identity = &mut self.records[at.0].identity;
             if identity.covers_namesakes {
-                identity.names.retain(|name| names.insert(name.clone()));
+                identity.names.retain(|name| {
+                    let winner = *names.entry(name.clone()).or_insert(at);
+                    self.duplicates.extend((winner != at).then_some((winner, at)));
+                    winner == at
+                });
             } else if identity.ids.is_empty() && !ids.is_empty() {
                 identity.names.clear();
             }

@@ -52,6 +52,8 @@ pub struct Tree {
     pub description: String,
     pub files: Vec<ServerFile>,
     pub records: Vec<Record>,
+    /// A record that the loader uses, and one for the same NPC that it passes over.
+    pub duplicates: Vec<(RecordId, RecordId)>,
     /// Every file that was read, or that could not be.
     pub inputs: Vec<PathBuf>,
     /// Every file parsed, so a record that is not here is not in the server.
@@ -145,6 +147,7 @@ impl Tree {
             found,
             files: Vec::new(),
             records: Vec::new(),
+            duplicates: Vec::new(),
         };
         for folder in &tree.found.passed_over {
             report.add(Concern::PassedOver, folder.clone());

@@ -3,7 +3,7 @@
 /**
  * @typedef {[string, Value, Value, ?number, ?[number, number], boolean, number]} Packed
  * @typedef {{ids: number[], theirIds: number[], name: ?string, theirName: ?string, level: ?number,
- *   values: Packed[], places: (string | null)[], conflicts: string[]}} Monster
+ *   values: Packed[], places: string[][], conflicts: string[]}} Monster
  * @typedef {{field: string, compared: number, exact: number, within_tolerance: number,
  *   in_interval: ?number, median_error: ?number}} FieldSummary
  * @typedef {{name: ?string, theirId: ?number, fault: string, levels: string, place: string, monsters: number[]}} Contradiction
@@ -19,7 +19,7 @@ const keys = data.monsters.map((monster) => String(monster.ids[0] ?? `${monster.
 const comparisons = data.monsters.flatMap((monster, entry) => {
   const worst = Math.max(...monster.values.map((value) => value[6]));
   const values = monster.values.map(([field, ours, theirs, difference, interval, ok, effect], at) => (
-    { monster, entry, field, ours, theirs, difference, interval, ok, effect, worst, place: monster.places[at] }));
+    { monster, entry, field, ours, theirs, difference, interval, ok, effect, worst, places: monster.places[at], others: 0 }));
   return values.sort((a, b) => b.effect - a.effect);
 });
 
@@ -31,11 +31,11 @@ const SHOWS = {
 };
 
 /** @param {HTMLElement} cell @param {Comparison} one */
-function showMonster(cell, { monster, place }) {
+function showMonster(cell, { monster, places }) {
   cell.append(monster.name ?? monster.theirName ?? "(no name)");
   const theirName = monster.name !== null && monster.theirName !== null && folded(monster.name) !== folded(monster.theirName) && `their ${monster.theirName}`;
   const ids = [idList(monster.ids, 4), idList(monster.theirIds, 4)];
-  const parts = [monster.level === null ? "" : `level ${monster.level}`, ids[0] && `our ${ids[0]}`, theirName, ids[1] && `their ${ids[1]}`, place];
+  const parts = [monster.level === null ? "" : `level ${monster.level}`, ids[0] && `our ${ids[0]}`, theirName, ids[1] && `their ${ids[1]}`, ...places];
   add(cell, "small", parts.filter(Boolean).join(" \u00B7 ")).title = monster.ids.join(", ");
 }
 
@@ -48,18 +48,17 @@ function showOurs(cell, { ours, interval }) {
 /** @type {Column<Comparison>[]} */
 const COLUMNS = [
   { title: "Monster", className: "text", show: showMonster, key: (one) => names[one.entry] },
-  { title: "Field", className: "text", show: (cell, one) => cell.append(spoken(one.field)), key: (one) => one.field },
+  { title: "Field", className: "text", show: (cell, one) => cell.append(spoken(one.field) + (one.others > 0 ? ` and ${one.others} more` : "")), key: (one) => one.field },
   { title: "Ours", show: showOurs, key: (one) => one.ours },
   { title: "Theirs", show: (cell, one) => cell.append(String(one.theirs)), key: (one) => one.theirs },
   {
     title: "Difference",
     largestFirst: true,
     show: (cell, one) => add(cell, "span", one.difference, one.ok ? "" : "far"),
-    className: "wide",
     key: (one) => (one.difference === null ? null : Math.abs(one.difference)),
   },
-  // A monster's values stay together, by the worst of them.
-  { title: "Effect", largestFirst: true, show: (cell, one) => add(cell, "span", one.effect.toFixed(1), one.ok ? "" : "far"), key: (one) => one.worst },
+  // Unless one field is chosen, a monster's values stay together, by the worst of them.
+  { title: "Effect", largestFirst: true, show: (cell, one) => add(cell, "span", one.effect.toFixed(1), one.ok ? "" : "far"), key: (one) => (find("#field").value ? one.effect : one.worst) },
 ];
 const table = new Table(find("#values"), COLUMNS, COLUMNS[5], (values) => controls.set(values));
 
@@ -79,7 +78,8 @@ function select() {
     chosen.size > 0 ? chosen.has(keys[entry]) : names[entry].includes(text) || monster.ids.includes(id) || monster.theirIds.includes(id));
   const found = comparisons.filter((one) => isFound[one.entry]);
   const shown = found.filter((one) => (SHOWS[find("#show").value] ?? SHOWS.all)(one) && (!field || one.field === field));
-  table.show(shown);
+  const byMonster = [...Map.groupBy(shown, (one) => one.entry).values()].map((own) => ({ ...own[0], others: own.length - 1 }));
+  table.show(find("#rows").value ? byMonster : shown);
 
   const remarks = find("#remarks");
   remarks.replaceChildren();
@@ -105,7 +105,8 @@ function showSummary() {
   document.title = find("#title").textContent = data.title;
   find("#verdict").textContent =
     `${counted(data.matched, "monster")} matched. Of ${counted(total("compared"), "value")}, ` +
-    `${total("compared") - total("within_tolerance")} are outside the tolerance of ${data.tolerance}. Identical monsters are shown once.` +
+    `${total("compared") - total("within_tolerance")} are outside the tolerance of ${data.tolerance}. ` +
+    `Identical monsters are shown once, which makes ${counted(comparisons.filter((one) => !one.ok).length, "row")} of them.` +
     (data.fromAlmanac > 0 ? ` Set apart: ${counted(data.fromAlmanac, "value")} that came from the almanac, whose agreement proves nothing.` : "");
   for (const field of data.summary) {
     const row = add(find("#summary tbody"), "tr");
@@ -119,11 +120,13 @@ function showSummary() {
 
 function showContradictions() {
   find("#contradictions").hidden = data.contradictions.length === 0;
-  find("#contradictions summary").textContent = `Where they contradict themselves (${data.contradictions.length})`;
-  for (const { name, theirId, fault, levels, place, monsters } of data.contradictions) {
+  const [matched, others] = [true, false].map((isOurs) => data.contradictions.filter(({ monsters }) => monsters.length > 0 === isOurs));
+  find("#contradictions summary").textContent =
+    `Where they contradict themselves (${matched.length}${others.length > 0 ? `, and ${others.length} in monsters that were not compared` : ""})`;
+  for (const { name, theirId, fault, levels, place, monsters } of [...matched, ...others]) {
     const item = add(find("#contradictions ul"), "li");
     if (monsters.length > 0) addButton(item, name ?? "(no name)", () => openMonsters(monsters, ""), "link");
-    else item.append(name ?? "(no name)");
+    else item.append(`${name ?? "(no name)"} (not compared)`);
     item.append(`: ${fault}`);
     add(item, "small", spoken(levels));
     const ours = idList(monsters.flatMap((entry) => data.monsters[entry].ids), 4);
@@ -135,13 +138,19 @@ function showContradictions() {
 function showPlot(level) {
   const points = comparisons.filter((one) => one.field === level).map((one) => (
     { x: Number(one.theirs), y: Number(one.ours), item: one.entry, name: one.monster.name ?? idList(one.monster.ids, 1), colour: one.ok ? "near" : "far" }));
-  if (points.length > 0) new Plot(find("#plots"), { title: spoken(level), axes: ["theirs", "ours"], points, open: (entries) => openMonsters(entries, level) });
+  const title = `${spoken(level)}: ${points.filter((point) => point.colour === "far").length} of ${points.length} differ`;
+  if (points.length > 0) new Plot(find("#plots"), { title, axes: ["theirs", "ours"], points, open: (entries) => openMonsters(entries, level) });
 }
 
 showSummary();
 showContradictions();
 data.levels.forEach(showPlot);
 find("#levels").hidden = find("#plots").childElementCount === 0;
+// On a narrow screen the plots would lie far below the list, so they fold up above it.
+if (matchMedia("(max-width: 1000px)").matches && !find("#levels").hidden) {
+  find("#folded").append(find("#levels"));
+  find("#folded").hidden = false;
+}
 if (comparisons.every((one) => one.ok)) find("#show").value = "all";
-const controls = new Controls(["search", "field", "show", "only", "sort", "page"], select);
+const controls = new Controls(["search", "field", "show", "rows", "only", "sort", "page"], select);
 select();

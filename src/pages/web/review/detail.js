@@ -1,6 +1,8 @@
 // One monster: its findings, its values, and a fight with it before and after the plan.
 
 const LEVELS = ["attack", "strength", "defence", "ranged", "magic"];
+/** @type {Record<Kind, string>} */
+const KINDS = { safe: "safe", sure: "needs a look", guess: "a guess", custom: "custom", code: "set in code" };
 const POWERS = ["strength", "ranged", "magic"];
 
 class Detail {
@@ -28,9 +30,9 @@ class Detail {
     if (this.hasServer) add(heading, "th", "Now");
     add(heading, "th", this.hasServer ? "After" : "Value");
     add(heading, "th", "Yours", "text live");
-    add(heading, "th", "Why, and where", "text about");
+    add(heading, "th", "Why", "text about");
     this.body = add(table, "tbody");
-    add(home, "p", "Type a value in hitpoints, or keep, and press Enter. An empty field takes yours back. Page Down opens the next monster, and Escape goes to the list.", "hint live");
+    add(home, "p", "Type a value in hitpoints, a change such as +20% or x2, or keep, and press Enter. An empty field takes yours back. Page Down opens the next monster, and Escape goes to the list.", "hint live");
 
     const lower = add(home, "div", "", "lower");
     this.words = add(lower, "div");
@@ -45,9 +47,9 @@ class Detail {
     add(this.title, "small", [details.level !== null && `Combat level ${details.level}`, idList(idsOf(details.keys), 6)].filter(Boolean).join(" \u00B7 "));
     this.showFights(details.fights);
     this.showRemarks(details);
-    this.showFields(details.fields);
+    this.showFields(details);
     this.words.replaceChildren();
-    for (const note of details.notes) add(this.words, "p", sentence(spoken(note)), "hint");
+    for (const note of details.notes) add(this.words, "p", sentence(note.includes(", line ") ? note : spoken(note)), "hint");
     for (const { level, values, origin } of details.relatives) {
       const known = data.fields.flatMap((field, at) => (values[at] === null ? [] : `${spoken(field)} ${values[at]}`));
       add(add(this.words, "p", `Its namesake of level ${level} has ${known.join(", ")}.`), "small", origin);
@@ -55,29 +57,36 @@ class Detail {
     this.showPlot(details);
   }
 
-  /** @param {(Fight | null)[]} fights */
+  /** @param {Fight[]} fights */
   showFights([before, after]) {
     this.fights.replaceChildren();
-    const player = (after ?? before)?.player;
-    if (player === undefined) return;
-    add(this.fights, "small", `A level ${player} player in melee${this.hasServer ? ", now and after the plan" : ""}`);
-    /** @type {[string, (fight: Fight) => string][]} */
-    const figures = [["hits", (fight) => `${fight.hitChance}%`], ["kills it in", (fight) => `${fight.seconds} s`], ["loses a minute", (fight) => `${fight.damageAMinute} hp`]];
-    for (const [label, spell] of figures) {
-      const [old, next] = [before, after].map((fight) => (fight ? spell(fight) : NO_VALUE));
-      add(add(this.fights, "span", `${label} `), "strong", !this.hasServer || old === next ? next : `${old} \u2192 ${next}`);
+    const whom = { max: "A maxed player", sheet: "Your player" }[after.player] ?? `A level ${after.player} player in melee`;
+    add(this.fights, "small", `${whom}${this.hasServer ? ", now and after the plan" : ""}`);
+    /** @type {[string, (fight: Fight) => Value][]} */
+    const figures = [
+      ["hits", (fight) => `${fight.hitChance}%`],
+      ["kills it in", (fight) => `${fight.seconds} s`],
+      ["loses", (fight) => `${fight.damage} hp`],
+      ["Its levels give combat level", (fight) => fight.level],
+      ["and a hit of", (fight) => fight.hit],
+    ];
+    for (const [label, spell] of figures.filter(([, spell]) => spell(after) !== null)) {
+      const [old, next] = [spell(before), spell(after)];
+      add(add(this.fights, "span", `${label} `), "strong", old === next || old === null ? next : `${old} \u2192 ${next}`);
     }
   }
 
   /** @param {Details} details */
-  showRemarks({ keys, review, findings, sharers, getsRecord }) {
+  showRemarks({ keys, review, findings, sharers, getsRecord, custom }) {
     const hadFocus = this.remarks.contains(document.activeElement);
     this.remarks.replaceChildren();
-    if (review && findings.length === 0) add(this.remarks, "p", sentence(spoken(review)), "notice");
-    for (const { field, text, isFixed } of findings) {
+    if (custom) add(this.remarks, "p", `It is custom, as ${custom}.`, "hint");
+    else if (review && findings.length === 0) add(this.remarks, "p", sentence(spoken(review)), "notice");
+    for (const { field, text, consequence, kind, isFixed } of findings) {
       const line = add(this.remarks, "div", "", isFixed ? "notice finding fixed" : "notice finding");
-      add(line, "span", sentence(spoken(text)) + (isFixed ? " The plan fixes it." : ""));
-      if (!isFixed) addDecisions(add(line, "span", "", "controls live"), "", { keys, field });
+      const words = add(line, "span", `${[text, consequence, isFixed && "the plan fixes it"].flatMap((part) => (part ? sentence(part) : [])).join(" ")} `);
+      if (!isFixed) add(words, "span", KINDS[kind], `grade ${kind}`);
+      if (!isFixed && kind !== "code") addDecisions(add(line, "span", "", "controls live"), "", { keys, field });
     }
     if (findings.filter((finding) => !finding.isFixed).length > 1) addDecisions(add(this.remarks, "div", "", "controls live"), " all", { keys });
     if (getsRecord) add(this.remarks, "p", "It gets a record of its own.", "hint");
@@ -85,16 +94,20 @@ class Detail {
     if (hadFocus) find("#detail").focus({ preventScroll: true });
   }
 
-  /** @param {FieldData[]} fields */
-  showFields(fields) {
+  /** @param {Details} details */
+  showFields({ name, fields, fights: [before, after], killTime }) {
     const levels = fields.filter(({ field }) => LEVELS.includes(field));
-    const top = 1.05 * Math.max(10, ...levels.map(({ ours, interval }) => interval?.[1] ?? Number(ours)));
-    for (const [name, row] of this.rows) row.row.hidden = !fields.some(({ field }) => field === name);
-    for (const field of fields) {
-      const save = (/** @type {string} */ text) => decide({ verb: "edit", keys: this.keys, field: field.field, text });
+    const top = 1.05 * Math.max(10, ...levels.map(({ after, interval }) => interval?.[2] ?? Number(after)));
+    const why = data.isLive ? "Type seconds, and health and defence follow." : null;
+    const all = [...fields, { field: "kill_time", before: before.seconds, after: after.seconds, interval: null, why, places: [], correction: killTime }];
+    for (const [name, row] of this.rows) row.row.hidden = !all.some(({ field }) => field === name);
+    for (const field of all) {
+      const save = (/** @type {string} */ text) => edit(name, { verb: "edit", keys: this.keys, field: field.field, text });
       const row = this.rows.get(field.field) ?? new FieldRow(add(this.body, "tr"), field.field, this.hasServer, save);
       this.rows.set(field.field, row);
       row.show(field, LEVELS.includes(field.field) ? top : 0);
+      const hasNewLevel = levels.some(({ field, correction }) => POWERS.includes(field) && correction !== null);
+      if (field.field === "max_hit" && hasNewLevel && after.hit !== null && Math.floor(after.hit) !== Math.floor(Number(field.after))) row.offer("Your levels give another hit.", after.hit);
     }
   }
 

@@ -5,13 +5,14 @@ const NO_VALUE = "\u2013";
 
 /** @param {Place} place */
 function spellPlace({ file, line, key, scale }) {
-  return `${file}${line === null ? "" : `, line ${line}`}, ${key}${scale === 1 ? "" : ` (x${scale} there)`}`;
+  return `${file}${line === null ? "" : `, line ${line}`}${key === null ? "" : `, ${key}`}${scale === 1 ? "" : ` (x${scale} there)`}`;
 }
 
 class FieldRow {
   /** @param {HTMLElement} row @param {string} field @param {boolean} hasServer @param {(text: string) => Promise<void>} save */
   constructor(row, field, hasServer, save) {
     this.row = row;
+    this.save = save;
     row.dataset.field = field;
     add(row, "th", spoken(field), "text");
     this.before = add(row, "td", "", "before hint");
@@ -29,15 +30,14 @@ class FieldRow {
     this.fault.role = "alert";
     this.input.setAttribute("aria-describedby", this.fault.id);
     this.saved = "";
-    this.input.onchange = () => this.commit(save);
+    this.input.onchange = () => this.commit();
   }
 
-  /** @param {(text: string) => Promise<void>} save */
-  async commit(save) {
+  async commit() {
     const text = this.input.value.trim();
     this.refuse("");
     try {
-      await save(text);
+      await this.save(text);
     } catch (error) {
       this.refuse(sentence(messageOf(error)));
     }
@@ -65,14 +65,22 @@ class FieldRow {
     this.after.classList.toggle("edited", !this.before.hidden && field.after !== field.before);
 
     this.about.replaceChildren();
-    if (field.interval) this.showInterval(field.interval, Number(field.ours), top);
-    const origin = [field.origin, field.interval && [...new Set(field.interval)].join(" to ")].filter(Boolean).join(", ");
-    if (origin) add(this.about, "small", field.whyNot ? `${field.ours} (${origin}) is not written, as ${field.whyNot}` : origin);
+    if (field.interval) this.showInterval(field.interval, top);
+    if (field.why) add(this.about, "span", sentence(field.why));
     for (const place of field.places) add(this.about, "small", spellPlace(place), "place");
   }
 
-  /** @param {[number, number]} interval @param {number} value @param {number} top */
-  showInterval([low, high], value, top) {
+  /** Offers a value, which one click makes yours. @param {string} text @param {number} value */
+  offer(text, value) {
+    addButton(add(this.about, "small", `${text} `, "live"), `Take ${value}`, () => {
+      this.input.value = String(value);
+      this.input.focus();
+      this.commit();
+    }, "link");
+  }
+
+  /** @param {number[]} interval @param {number} top */
+  showInterval([low, value, high], top) {
     const share = (/** @type {number} */ value) => `${100 * Math.min(value / Math.max(top, 1.05 * high), 1)}%`;
     const bar = add(this.about, "div", "", "bar");
     Object.assign(add(bar, "span", "", "range").style, { left: share(low), width: share(high - low) });

@@ -1,5 +1,8 @@
 // Saving decisions, taking them back, and writing the plan.
 
+/** So many lines of a long list are drawn at a time. */
+const LINES_AT_ONCE = 500;
+
 /** @param {string} text */
 function tell(text) {
   find("#status").textContent = text;
@@ -18,29 +21,71 @@ async function decide(decision) {
   attempt(reload);
 }
 
-/** @param {HTMLElement} home @param {string} ending @param {{keys: string[], field?: ?string}} subject */
+/** The notices of edits that were refused, by monster and field. @type {Map<string, HTMLElement>} */
+const unsaved = new Map();
+
+/** An edit that is refused stays on the page, even when its monster is no longer open. @param {?string} name @param {Decision} decision */
+async function edit(name, decision) {
+  const key = `${decision.keys[0]} ${decision.field}`;
+  unsaved.get(key)?.remove();
+  try {
+    await decide(decision);
+  } catch (error) {
+    tell("");
+    const notice = add(find("#unsaved"), "p", `Not saved: "${decision.text}" as the ${spoken(decision.field ?? "")} of ${name ?? decision.keys[0]}. ${sentence(messageOf(error))} `, "notice");
+    addButton(notice, "Dismiss", () => notice.remove());
+    unsaved.set(key, notice);
+    throw error;
+  }
+}
+
+/** The second click of a double one would land on whatever has slid under the pointer. @param {HTMLElement} home @param {string} text @param {() => Promise<unknown>} action */
+function addDecision(home, text, action) {
+  const button = add(home, "button", text);
+  button.onclick = (event) => void (event.detail <= 1 && attempt(action));
+  return button;
+}
+
+/** @param {HTMLElement} home @param {string} ending @param {Omit<Decision, "verb">} subject */
 function addDecisions(home, ending, subject) {
-  addButton(home, `Accept${ending}`, () => attempt(() => decide({ verb: "accept", ...subject })));
-  addButton(home, `Keep${ending}`, () => attempt(() => decide({ verb: "keep", ...subject })));
+  addDecision(home, `Accept${ending}`, () => decide({ verb: "accept", ...subject }));
+  addDecision(home, `Keep${ending}`, () => decide({ verb: "keep", ...subject }));
 }
 
 async function undo() {
-  await ask("undo");
-  tell("The last decision is undone.");
+  tell(`Undone: ${await ask("undo")}.`);
   await reload();
 }
 
-/** Shows the diff, and then applies the plan of that very version. */
+/** Draws the first items, with a button for more. @template Item @param {HTMLElement} home @param {Item[]} items @param {(item: Item) => void} show */
+function showInParts(home, items, show) {
+  items.slice(0, LINES_AT_ONCE).forEach(show);
+  if (items.length <= LINES_AT_ONCE) return;
+  const rest = items.slice(LINES_AT_ONCE);
+  const more = addButton(home, `Show more of the other ${rest.length}`, () => {
+    more.remove();
+    showInParts(home, rest, show);
+  });
+}
+
+/** Shows what would change, and then applies the plan of that very version. */
 async function offerToWrite() {
-  /** @type {{version: number, extent: string, diff: string, isCut: boolean}} */
-  const { version, extent, diff, isCut } = await ask("diff");
+  /** @type {{version: number, extent: string, diff: string, monsters: {name: ?string, keys: string[], isDecided: boolean, values: [string, Value, Value][]}[]}} */
+  const { version, extent, diff, monsters } = await ask("diff");
   const dialog = /** @type {HTMLDialogElement} */ (document.querySelector("#writing"));
   find("#extent").textContent = diff === "" ? "Nothing would change" : `${extent} would change`;
-  find("#write-fault").textContent = "";
-  find("#diff").replaceChildren();
-  for (const line of diff.split("\n")) add(find("#diff"), "span", `${line}\n`, line.startsWith("+") ? "added" : line.startsWith("-") ? "far" : "");
-  if (isCut) add(find("#diff"), "strong", "The rest is cut. npcstat sync --diff shows it all.");
-  find("#apply").hidden = diff === "";
+  for (const id of ["write-fault", "changes", "diff"]) find(`#${id}`).replaceChildren();
+  showInParts(find("#changes"), monsters, ({ name, keys, isDecided, values }) => {
+    const line = add(find("#changes"), "p");
+    add(line, "strong", name ?? "(no name)", isDecided ? "edited" : "");
+    const each = values.map(([field, before, after]) => `${spoken(field)} ${before ?? NO_VALUE} \u2192 ${after ?? NO_VALUE}`);
+    line.append(` (${[isDecided && "yours", idList(idsOf(keys), 3)].filter(Boolean).join(", ")}): ${each.join(", ")}`);
+  });
+  const parts = diff.split(/^(?=--- .*\r?\n\+\+\+ |@@ )/m).filter((part) => part !== "");
+  showInParts(find("#diff"), parts, (part) => {
+    for (const line of part.replace(/\n$/, "").split("\n")) add(find("#diff"), "span", `${line}\n`, line.startsWith("+") ? "added" : line.startsWith("-") ? "far" : "");
+  });
+  find("#apply").hidden = find("#lines").hidden = diff === "";
   find("#cancel").onclick = () => dialog.close();
   find("#apply").onclick = async () => {
     try {
