@@ -26,7 +26,9 @@ impl Bench {
         command.args(
             line.split(' ').map(|word| word.strip_prefix("$DATA/").map_or(word.into(), data)),
         );
-        command.current_dir(self.0.path("")).stdout(Stdio::null()).stderr(Stdio::null());
+        // `show` would take the servers beside it for its own.
+        let folder = self.0.path(if line.starts_with("show") { "sample-input/wiki" } else { "" });
+        command.current_dir(folder).stdout(Stdio::null()).stderr(Stdio::null());
         command
     }
 
@@ -80,7 +82,7 @@ fn dumps(bench: &Bench) -> f64 {
     for (job, line, seconds, target) in [
         ("`dump` of Old School 208", table, of_table, "1.0 units, 40 MiB"),
         ("the same with `--full`, as JSON", full, of_full, "1.4 units, 40 MiB"),
-        ("`estimate` of 727 with facts", estimate, of_estimate, "10 units, 100 MiB"),
+        ("`estimate` of 727 with facts", estimate, of_estimate, "5 units, 100 MiB"),
         ("`dump` of RuneScape of 2024, 31,088 NPCs", rs3, bench.seconds(5, rs3), ""),
         ("`dump` of 19,207 NPCs in a dialect", dialect, bench.seconds(5, dialect), "2 s"),
     ] {
@@ -134,6 +136,26 @@ fn writing(bench: &Bench, tree: &str, line: &str) -> f64 {
     seconds[2]
 }
 
+/// Darkan's own source is copied until there are 2,000 files.
+fn reading_source(bench: &Bench) -> f64 {
+    copy(&bench.0.path("darkan"), &bench.0.path("coded"));
+    let packed = fs::File::open(data("servers/code/darkan.tar.gz")).unwrap();
+    tar::Archive::new(flate2::read::GzDecoder::new(packed)).unpack(bench.0.path("source")).unwrap();
+    let files = bench.0.files("source");
+    for (at, (path, bytes)) in files.iter().cycle().take(2000).enumerate() {
+        let below = path.strip_prefix(bench.0.path("source")).unwrap_or(path);
+        bench.0.write(&format!("coded/src/{}/{}", at / files.len(), below.display()), bytes);
+    }
+    let [without, with] = bench.medians(
+        7,
+        [
+            (NPCSTAT, "sync darkan --cache $DATA/rs727/cache"),
+            (NPCSTAT, "sync coded --cache $DATA/rs727/cache"),
+        ],
+    );
+    with - without
+}
+
 fn servers(bench: &Bench, unit: f64) {
     bench.0.unpack("darkan").unpack("zenyte");
     let sync = "sync darkan --cache $DATA/rs727/cache";
@@ -141,11 +163,15 @@ fn servers(bench: &Bench, unit: f64) {
         bench.seconds(5, sync),
         writing(bench, "darkan", "sync server --cache $DATA/rs727/cache --write"),
     );
-    let audit = bench.seconds(5, "audit darkan --cache $DATA/rs727/cache");
+    let of_darkan =
+        |command: &str| bench.seconds(5, &format!("{command} --cache $DATA/rs727/cache"));
     for (job, seconds, target) in [
-        ("`sync` of Darkan", plan, "11 units"),
+        ("`sync` of Darkan", plan, "8 units"),
         ("the same with `--write`", write, "40 units"),
-        ("`audit` of Darkan", audit, "14 units"),
+        ("`audit` of Darkan", of_darkan("audit darkan"), "14 units"),
+        ("`balance` of Darkan", of_darkan("balance darkan"), "12 units"),
+        ("what 2,000 source files add to its `sync`", reading_source(bench), "4 units"),
+        ("`show` from the almanac", bench.seconds(11, "show 415"), "2 units"),
     ] {
         show(job, seconds, format!("{:.1} units", seconds / unit), target);
     }

@@ -140,6 +140,10 @@ impl View<'_> {
             _ if shown(before, stat) != shown(after, stat) => {
                 "written for another NPC of its record".into()
             }
+            (
+                Some(Reason::NeedsConsent | Reason::RecordNeedsConsent | Reason::Custom),
+                Some(value),
+            ) => format!("ours is {value}, {source}"),
             (Some(reason), Some(value)) => format!(
                 "{value} ({source}) is not written, as {}",
                 reason.text().split(';').next().unwrap_or_default()

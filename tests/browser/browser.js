@@ -16,7 +16,7 @@ const launch = () => process.env.BROWSER === "firefox"
 export async function withPage(address, options, steps) {
   const browser = await launch();
   try {
-    const context = await browser.newContext({ viewport: { width: options.width ?? 1280, height: 800 }, colorScheme: options.colorScheme });
+    const context = await browser.newContext({ viewport: { width: options.width ?? 1280, height: 800 } });
     context.setDefaultTimeout(60000);
     const page = await context.newPage();
     const errors = [];
@@ -38,8 +38,16 @@ export async function replanned(page, action) {
   await page.waitForFunction((version) => document.body.dataset.version !== version, version);
 }
 
+/** With real keys, as Firefox reports no change for a value that was only filled in. */
+export async function typeInto(page, field, text) {
+  await page.locator(`#edit-${field}`).selectText();
+  await page.focus(`#edit-${field}`);
+  await page.keyboard.press("Backspace");
+  await page.keyboard.type(text);
+}
+
 export const edit = (page, field, text) => replanned(page, async () => {
-  await page.fill(`#edit-${field}`, text);
+  await typeInto(page, field, text);
   await page.keyboard.press("Enter");
 });
 

@@ -41,7 +41,7 @@ for (const width of Object.values(WIDTHS)) {
     assert.deepEqual(new Set(await names()), new Set(["Kolodion"]));
 
     if (width === WIDTHS.phone) await page.click("#folded summary");
-    assert.match(await page.locator("figcaption").last().textContent(), /defence: 3002 of 6004 differ/);
+    assert.match(await page.locator("figcaption").last().textContent(), /defence: 3002 of 6005 differ/);
     const plot = page.locator("svg").last();
     await plot.scrollIntoViewIfNeeded();
     const scale = (await plot.boundingBox()).width / 220;

@@ -1,7 +1,7 @@
 // Filters, shares, kill times and the faults that must stay on the page, on the sample server with the almanac.
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
-import { edit, loaded, openMonster, replanned, shown, withPage } from "./browser.js";
+import { edit, loaded, openMonster, replanned, shown, typeInto, withPage } from "./browser.js";
 
 const FILE = "sample-server/npcstat-corrections.csv";
 const PALADIN = "sample-server/data/npcs/combatdefs/paladin.json";
@@ -34,7 +34,8 @@ await withPage(process.argv[2], {}, async (page) => {
   await replanned(page, () => writeFileSync(PALADIN, `${readFileSync(PALADIN)} `));
   assert.equal(await page.evaluate(() => document.activeElement.textContent), "Paladin");
 
-  await page.fill("#edit-defence", "7o");
+  await typeInto(page, "defence", "7o");
+  await page.click("#search");
   await page.fill("#search", "no such monster");
   await page.waitForSelector("#unsaved >> text=Not saved");
   assert.equal(await page.textContent("#detail"), "");

@@ -100,7 +100,7 @@ class Plot {
     for (const point of points) {
       if (named.length === most || named.some((other) => covers(point, other))) continue;
       named.push(point);
-      draw(this.svg, "text", { x: Math.min(this.left(point.x), 200), y: this.down(point.y) - 2, class: "name" }).textContent = point.name;
+      draw(this.svg, "text", { x: Math.min(this.left(point.x), 188), y: this.down(point.y) - 2, class: "name" }).textContent = point.name;
     }
   }
 

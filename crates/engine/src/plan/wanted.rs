@@ -155,12 +155,8 @@ impl Wanted {
         if stats.whole(level) > Some(1) || self.kind(level) == Kind::Correction {
             return;
         }
-        self.row.stats.remove(
-            self.ratings_of(level.into())
-                - self.origins.of_kind(Kind::Correction)
-                - Stat::MagicDefenceRating
-                | level,
-        );
+        let ratings = self.ratings_of(level.into()) - self.origins.of_kind(Kind::Correction);
+        self.row.stats.remove((ratings - Stat::MagicDefenceRating) | level);
         self.guess(level, main);
         if let Some(rolls) = rolls {
             self.rate(rolls);

@@ -28,7 +28,7 @@ impl Planned {
         let (survey, wanted) = (&self.plan.survey, &self.plan.wanted[row.0]);
         let ours = &wanted.row.stats;
         held.fill(
-            &ours.only(wanted.cached - StatSet::LEVELS - Stat::Hitpoints | Stat::CombatLevel),
+            &ours.only((wanted.cached - StatSet::LEVELS - Stat::Hitpoints) | Stat::CombatLevel),
         );
         // A formula in the code cannot be read, so our own figure stands in for it.
         held.fill(
