@@ -123,7 +123,7 @@ fn advice(help: Help) -> String {
             format!("the max hits of {}, through --facts", counted(count, "monster"))
         }
         Help::Corrections(count) => format!(
-            "--corrections for the {} that need them most; `npcstat review` shows which",
+            "--corrections for the {} most in need; `npcstat review` shows which",
             counted(count, "monster")
         ),
     }
@@ -161,6 +161,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
             estimator: Some(estimator.clone()),
             flags: is_given.then_some(flags),
             progress: Some(progress),
+            sought: &[],
         };
         Workspace::open_with(site, extras, loader)?.into_monsters(&mut loader.report)
     })?;

@@ -31,11 +31,13 @@ pub fn strongest_style(monster: &Stats) -> Option<Style> {
 }
 
 /// `(10 * (defence + hitpoints) + 13 * offence) / 40`, rounded down.
+#[inline]
 pub fn combat_level(defence: i64, hitpoints: i64, offence: i64) -> i64 {
     floor(10 * (i128::from(defence) + i128::from(hitpoints)) + 13 * i128::from(offence), 40)
 }
 
 /// The defence levels that give this combat level: four at the most.
+#[inline]
 pub fn defences_for(combat_level: i64, hitpoints: i64, offence: i64) -> RangeInclusive<i64> {
     let rest =
         40 * i128::from(combat_level) - 13 * i128::from(offence) - 10 * i128::from(hitpoints);
@@ -43,6 +45,7 @@ pub fn defences_for(combat_level: i64, hitpoints: i64, offence: i64) -> RangeInc
 }
 
 /// The offensive terms that give this combat level.
+#[inline]
 pub fn offences_for(combat_level: i64, hitpoints: i64, defence: i64) -> RangeInclusive<i64> {
     let rest = 40 * i128::from(combat_level) - 10 * (i128::from(defence) + i128::from(hitpoints));
     from_one(ceil(rest, 13), floor(rest + 39, 13))

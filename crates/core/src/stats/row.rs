@@ -58,6 +58,7 @@ pub struct Stats {
 
 impl Stats {
     /// The value of a stat. [`Stat::Style`] is no number: see [`Stats::style`].
+    #[inline]
     pub fn get(&self, stat: Stat) -> Option<Tenths> {
         self.present.contains(stat).then(|| self.numbers[self.present.rank(stat)])
     }
@@ -90,6 +91,7 @@ impl Stats {
 
     /// The value in whole units, rounded down.
     #[doc(hidden)]
+    #[inline]
     pub fn whole(&self, stat: Stat) -> Option<i64> {
         self.get(stat).map(Tenths::x1)
     }
@@ -100,6 +102,7 @@ impl Stats {
     }
 
     #[doc(hidden)]
+    #[inline]
     pub fn value(&self, stat: Stat) -> Option<Value> {
         match stat {
             Stat::Style => self.styles.map(Value::Styles),
@@ -108,6 +111,7 @@ impl Stats {
     }
 
     #[doc(hidden)]
+    #[inline]
     pub fn has(&self, stat: Stat) -> bool {
         self.value(stat).is_some()
     }
@@ -220,6 +224,7 @@ pub struct Row {
 
 impl Row {
     #[doc(hidden)]
+    #[inline]
     pub fn combat_level(&self) -> Option<i64> {
         self.stats.whole(Stat::CombatLevel)
     }

@@ -104,6 +104,12 @@ fn is_real(converted: Value, real: Value, kind: Kind) -> bool {
         && converted.number().zip(real.number()).is_some_and(is_near)
 }
 
+/// Bosses often share a round and high rating, which somebody picked to make them hard.
+fn is_picked_rating(wrong: &Wrong) -> bool {
+    wrong.stat.is_rating()
+        && wrong.held.number().is_some_and(|held| held.x1() >= 100 && held.x1() % 50 == 0)
+}
+
 /// A record's health and hit are in one unit, so the hit is converted if the health is, and only then.
 fn convert_hit_with_health(findings: &mut [Finding]) {
     let is_about = |finding: &Finding, test: fn(Stat) -> bool| {
@@ -213,7 +219,7 @@ impl Context<'_> {
             let is_safe = !intent.is_changed
                 && !claim.is_in_code
                 && match rule {
-                    Rule::Filler => is_sure,
+                    Rule::Filler => is_sure && !is_picked_rating(&wrong),
                     Rule::Unit => {
                         offer.is_some_and(|offer| is_real(expected, offer.value, offer.origin.kind))
                     }

@@ -99,7 +99,7 @@ impl Plan {
             (0..tree.server().parts.len()).map(|part| section_name(tree, part)).collect();
         let files = file_names(tree, lock)?;
 
-        let mut by_key: HashMap<(usize, String), Vec<(RecordId, Cow<'_, Locked>)>> = HashMap::new();
+        let mut by_key: HashMap<(usize, String), Vec<_>> = HashMap::new();
         for record in tree.ids().filter(|record| !self.decision(*record).is_removed) {
             let key = (tree.file_of(record).part, key_of(&tree[record], &self.ids_after(record)));
             by_key

@@ -99,6 +99,8 @@ pub struct Extras<'a> {
     pub estimator: Option<Estimator>,
     /// The flags that describe one monster.
     pub flags: Option<Flags<'a>>,
+    /// The names or ids that will be looked up. Of the almanac's own monsters, only those are needed.
+    pub sought: &'a [String],
     /// Told how many bytes of a cache have been read, and of how many.
     pub progress: Option<&'a dyn Fn(u64, u64)>,
 }
@@ -122,6 +124,28 @@ fn is_own_pack(site: &Site, path: &Path) -> bool {
     site.has_server()
         && is_inside
         && Bestiary::open(path).is_ok_and(|cache| cache.is_packed_by_server())
+}
+
+/// Leaves the monsters that are sought, and their namesakes. If one is not found, all stay for a suggestion.
+fn keep_sought(monsters: &mut Vec<Monster>, sought: &[String]) {
+    let family = |monster: &Monster| monster.row.name.as_deref().map(family_key);
+    let mut families = HashSet::new();
+    for text in sought {
+        let (id, part) = (text.trim().parse().ok(), npcstat_core::stats::name_key(text));
+        let is_it = |monster: &&Monster| {
+            if id.is_some() {
+                monster.row.id == id
+            } else {
+                monster.row.name_key().is_some_and(|name| name.contains(&part))
+            }
+        };
+        let found: Vec<_> = monsters.iter().filter(is_it).map(family).collect();
+        if found.is_empty() {
+            return;
+        }
+        families.extend(found);
+    }
+    monsters.retain(|monster| sought.is_empty() || families.contains(&family(monster)));
 }
 
 /// The real game's NPCs that a server's records are about, in place of its cache.
@@ -195,7 +219,7 @@ impl Knowledge {
             (None, None) => Estimator::default().remembering(),
         };
         let mut knowledge = Self { estimator, ..Self::default() };
-        let (mut npcs, mut facts) = (None, Vec::new());
+        let (mut npcs, mut facts, mut is_almanac_alone) = (None, Vec::new(), false);
         if site.has_server() {
             npcs = Some(knowledge.list_servers_npcs(site, tree, loader)?);
             let downloads = Downloads::of(&site.root);
@@ -215,6 +239,7 @@ impl Knowledge {
                 Game::OldSchool
             };
             npcs = Some(real::monsters(Period::of([].iter(), Some(game), project.era)));
+            is_almanac_alone = project.corrections.is_empty();
         }
         facts.extend(loader.load_all(&project.facts, Loader::load)?);
         for path in &project.known {
@@ -269,6 +294,9 @@ impl Knowledge {
             let mut period = Period::of(rows, hint, project.era);
             if let (None, Some(year)) = (project.era, tree.server().about.year) {
                 period.month = Month::end_of(year);
+            }
+            if is_almanac_alone {
+                keep_sought(&mut knowledge.monsters, extras.sought);
             }
             // Direct inversion is asked for to see what the formulas alone give.
             let withheld =

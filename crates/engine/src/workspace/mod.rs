@@ -136,6 +136,14 @@ impl Workspace {
     }
 
     pub fn open_with(site: Site, extras: Extras<'_>, loader: &mut Loader) -> Result<Self> {
+        // Reading a server leaves a core idle, which can parse the built-in figures meanwhile.
+        let uses_almanac = site.project.uses_almanac();
+        rayon::spawn(move || {
+            drop(npcstat_estimate::Estimator::default());
+            if uses_almanac {
+                npcstat_sources::almanac::parse_now();
+            }
+        });
         let mut workspace = Self::open(site, loader)?;
         workspace.read_knowledge(extras, loader)?;
         workspace.read_corrections(loader)?;

@@ -87,7 +87,11 @@ impl Request {
 
     pub fn open(&self, loader: &mut Loader) -> Result<(Workspace, Planned)> {
         let site = self.site(loader)?.unwrap_or_else(|| self.without_server());
-        let workspace = Workspace::open_with_evidence(site.with_profile(self.profile), loader)?;
+        let workspace = Workspace::open_with(
+            site.with_profile(self.profile),
+            super::Extras { sought: &self.sought, ..Default::default() },
+            loader,
+        )?;
         let planned = workspace.plan(Choice::default(), &mut loader.report)?;
         Ok((workspace, planned))
     }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::features::Regime;
 use super::{Model, Table};
+use std::sync::LazyLock;
 
 /// A change to a feature's meaning, or to the set of features, needs a new number.
 const FORMAT: i64 = 2;
@@ -35,7 +36,10 @@ fn size_in_version_1(table: &Table) -> (usize, usize) {
 
 impl Model {
     pub fn built_in() -> Self {
-        Self::parse(include_str!("weights.toml")).expect("a test reads the built-in weights")
+        static BUILT_IN: LazyLock<Model> = LazyLock::new(|| {
+            Model::parse(include_str!("weights.toml")).expect("a test reads the built-in weights")
+        });
+        BUILT_IN.clone()
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {

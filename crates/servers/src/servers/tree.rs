@@ -209,6 +209,7 @@ impl Tree {
         &self[self[record].file]
     }
 
+    #[inline]
     pub fn part_of(&self, record: RecordId) -> &Part {
         &self.server().parts[self.file_of(record).part]
     }
@@ -217,6 +218,7 @@ impl Tree {
         self.part_of(record).fields_with_ids()
     }
 
+    #[inline]
     pub fn field(&self, record: RecordId, field: FieldId) -> &Field {
         &self.part_of(record).fields[usize::from(field.0)]
     }

@@ -256,6 +256,13 @@ impl Period {
     }
 }
 
+/// Parses the files now, and not when they are first needed.
+pub fn parse_now() {
+    for game in [Game::OldSchool, Game::RuneScape] {
+        Book::of(game);
+    }
+}
+
 /// Whether either game has a monster of this name.
 pub fn has_name(name: &str) -> bool {
     let key = family_key(name);
