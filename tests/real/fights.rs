@@ -3,41 +3,42 @@
 use std::fs;
 use std::process::Command;
 
-use super::inputs;
+use super::{KNOWN, inputs};
 use crate::support::{Scratch, data};
 
 #[test]
 #[ignore = "needs real data"]
 fn monsters_fight_as_in_the_game_as_often_as_the_readme_says() {
+    // The score knows only today's Old School, so the last two runs give up the era and the designs.
+    let runs = [
+        "--accept all",
+        "--accept all,custom --era 2026",
+        &format!("--accept all,custom --no-almanac {KNOWN}"),
+    ];
     for (tree, tool, least) in [
-        ("matrix718", "hit_score", 95.0),
-        ("ruse", "hit_score", 95.0),
-        ("2006scape", "hit_score", 95.0),
-        ("darkan", "fight_score", 98.0),
-        ("elvarg", "fight_score", 100.0),
+        ("matrix718", "hit_score", [91, 98, 97]),
+        ("ruse", "hit_score", [93, 99, 100]),
+        ("2006scape", "hit_score", [98, 99, 99]),
+        ("darkan", "fight_score", [92, 98, 98]),
+        ("elvarg", "fight_score", [90, 99, 100]),
     ] {
-        let scratch = Scratch::new();
-        // The score knows only the real game, so designs are given up too.
-        scratch
-            .unpack(tree)
-            .run(&format!("sync {} --accept all,custom --write", inputs(tree)))
-            .exits(0);
-        let score = Command::new("python3")
-            .arg(data(&format!("../tools/{tool}.py")))
-            .arg(tree)
-            .arg(scratch.path(tree))
-            .output()
-            .unwrap();
-        let line = String::from_utf8(score.stdout).unwrap().lines().next().unwrap().to_owned();
-        println!("{line}");
-        let share = line
-            .split('%')
-            .next()
-            .unwrap()
-            .rsplit(|c: char| !c.is_ascii_digit() && c != '.')
-            .next()
-            .unwrap();
-        assert!(share.parse::<f64>().unwrap().round() >= least, "{line}");
+        for (flags, least) in runs.iter().zip(least) {
+            let scratch = Scratch::with_almanac();
+            scratch
+                .unpack(tree)
+                .run(&format!("sync {} {flags} --write", inputs(tree).replace(KNOWN, "")))
+                .exits(0);
+            let score = Command::new("python3")
+                .arg(data(&format!("../tools/{tool}.py")))
+                .arg(tree)
+                .arg(scratch.path(tree))
+                .output()
+                .unwrap();
+            let text = String::from_utf8(score.stdout).unwrap();
+            let share: u32 = text.split('%').next().unwrap().parse().unwrap();
+            println!("{tree} {flags}: {share}%");
+            assert!(share >= least, "{text}");
+        }
     }
 }
 

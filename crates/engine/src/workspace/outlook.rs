@@ -8,6 +8,7 @@ use crate::plan::{Action, Addition, Plan, Reason, RowId, Standing};
 use npcstat_core::report::{Concern, Report, listed};
 use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Unit};
 use npcstat_estimate::EstimatedRow;
+use rayon::prelude::*;
 
 /// How many of the chosen monsters have no gap and no finding, now and after the plan.
 #[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize)]
@@ -207,13 +208,12 @@ impl Planned {
                 unfixed.insert(finding.row);
             }
         }
-        let mut outlook = Outlook::default();
         let has_health = tree.server().fields().any(|field| field.stat == Stat::Hitpoints);
         let has_ratings = tree.server().fields().any(|field| field.stat.is_rating());
-        for row in plan.survey.all_rows().filter(|row| plan.wanted[row.0].is_chosen) {
+        let of_row = |row: RowId| {
             let (records, is_added) = (plan.survey.records(row), additions.contains_key(&row));
-            if records.is_empty() && !found.contains(&row) {
-                continue;
+            if !plan.wanted[row.0].is_chosen || records.is_empty() && !found.contains(&row) {
+                return Outlook::default();
             }
             let mut steps = records.iter().flat_map(|record| &plan.decision(*record).steps);
             let changes = is_added || steps.any(|step| step.action != Action::Refresh);
@@ -257,15 +257,26 @@ impl Planned {
                     || claims
                         .any(|claim| claim.stats.keys().meets(StatSet::LEVELS | Stat::Hitpoints))
             };
-            outlook.custom += usize::from(self.custom(row).is_some());
-            outlook.unchecked += usize::from(
-                is_unseen
-                    || self.custom(row).is_none() && !self.rows.get(row.0).is_some_and(has_source),
-            );
-            outlook.monsters += 1;
-            outlook.right_now += usize::from(!found.contains(&row) && !changes && !stays_wrong);
-            outlook.right_after += usize::from(!unfixed.contains(&row) && !stays_wrong);
-        }
-        outlook
+            let is_custom = self.custom(row).is_some();
+            Outlook {
+                monsters: 1,
+                right_now: (!found.contains(&row) && !changes && !stays_wrong).into(),
+                right_after: (!unfixed.contains(&row) && !stays_wrong).into(),
+                custom: is_custom.into(),
+                unchecked: (is_unseen
+                    || !is_custom && !self.rows.get(row.0).is_some_and(has_source))
+                .into(),
+            }
+        };
+        (0..plan.wanted.len()).into_par_iter().map(|row| of_row(RowId(row))).reduce(
+            Outlook::default,
+            |a, b| Outlook {
+                monsters: a.monsters + b.monsters,
+                right_now: a.right_now + b.right_now,
+                right_after: a.right_after + b.right_after,
+                custom: a.custom + b.custom,
+                unchecked: a.unchecked + b.unchecked,
+            },
+        )
     }
 }

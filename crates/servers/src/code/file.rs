@@ -206,6 +206,9 @@ impl Reader<'_> {
 /// `rules` are those that may be in this file, each with its place in the mapping.
 pub(super) fn read(server: &Mapping, file: &SourceFile, rules: &[(usize, &Rule)]) -> Found {
     let tokens = file.tokens();
+    if rules.iter().all(|(_, rule)| matches(&rule.find, &tokens).is_empty()) {
+        return Found::default();
+    }
     let reader = Reader {
         server,
         file,

@@ -126,7 +126,11 @@ impl Code {
         let finders: Vec<Vec<Finder<'_>>> = rules
             .iter()
             .map(|rule| {
-                rule.find.iter().map(|pattern| Finder::new(pattern.longest_word())).collect()
+                rule.find
+                    .iter()
+                    .flat_map(|pattern| pattern.telltales())
+                    .map(|text| Finder::new(&text).into_owned())
+                    .collect()
             })
             .collect();
         let of_file = |own: &source::SourceFile| {

@@ -186,6 +186,9 @@ impl Listing<'_> {
     /// Takes out one of two files whose paths differ only in some folders in front, as `Data/cfg/npc.cfg`
     /// and `src/Data/cfg/npc.cfg` do. A server runs from the folder that has its `src`, or else from the root.
     fn set_copies_aside(&self, found: &mut Vec<Found>) -> Vec<PathBuf> {
+        if matches!(&found[..], [only] if only.is_named) {
+            return Vec::new();
+        }
         let all: HashSet<&Path> =
             found.iter().flat_map(|one| &one.files).map(|(path, _)| self.below(path)).collect();
         let has_source = |folder: &Path| self.root.join(folder).join("src").is_dir();

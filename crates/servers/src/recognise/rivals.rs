@@ -53,17 +53,17 @@ pub fn find(tree: &Tree, source: &Source, root: &Path) -> Vec<(PathBuf, u32)> {
         .iter()
         .filter(|(_, part)| found.is_named || found.server.parts[*part].spawns)
         .map(|(path, _)| path);
-    let own: HashSet<&Path> = tree
+    let own: HashSet<&std::ffi::OsStr> = tree
         .files
         .iter()
         .map(|file| &file.path)
         .chain(spawns)
         .chain(&found.copies)
-        .map(PathBuf::as_path)
+        .map(|path| path.as_os_str())
         .collect();
     let mut by_folder: BTreeMap<&Path, Vec<&PathBuf>> = BTreeMap::new();
     for path in found.all_files.iter().filter(|path| {
-        !own.contains(path.as_path()) && EXTENSIONS.contains(&files::extension(path).as_str())
+        !own.contains(path.as_os_str()) && EXTENSIONS.contains(&files::extension(path).as_str())
     }) {
         let name = path.strip_prefix(root).unwrap_or(path).to_string_lossy().to_lowercase();
         let has = |words: &[&str]| words.iter().any(|word| name.contains(word));

@@ -261,24 +261,31 @@ impl Tree {
             .iter()
             .filter_map(|record| Some((record.label.as_deref()?, *record.written_ids.first()?)));
         let by_label: HashMap<&str, u32> = labelled.collect();
-        let mut spawned = None::<HashSet<u32>>;
-        for (path, part) in self.found.files.iter().filter(|(_, part)| parts[*part].spawns) {
-            let (bytes, part) = (files::read(path)?, &parts[*part]);
-            let ids = spawned.get_or_insert_default();
+        let of_file = |(path, part): &(PathBuf, usize)| {
+            let (bytes, part, mut ids) = (files::read(path)?, &parts[*part], Vec::new());
             let outcome = each_record(part, &view(&bytes), &mut |spawn| {
                 if let Some((id, _)) = spawn.value.text_at(&part.id) {
                     ids.extend(id.parse().ok().or(by_label.get(id).copied()));
                 }
             });
-            if let Err(fault) = outcome {
-                refuse!(
+            match outcome {
+                Ok(_) => Ok(ids),
+                Err(fault) => refuse!(
                     "{}: {}, so it does not tell which NPCs are spawned",
                     path.display(),
                     fault.why
-                );
+                ),
             }
-        }
-        Ok(spawned)
+        };
+        let each: Vec<Result<Vec<u32>>> = self
+            .found
+            .files
+            .par_iter()
+            .filter(|(_, part)| parts[*part].spawns)
+            .map(of_file)
+            .collect();
+        let each = each.into_iter().collect::<Result<Vec<_>>>()?;
+        Ok((!each.is_empty()).then(|| each.into_iter().flatten().collect()))
     }
 }
 

@@ -109,13 +109,15 @@ fn argument_length(tokens: &[Token<'_>], is_list: bool) -> Option<usize> {
 }
 
 impl Pattern {
-    /// A file without this word cannot have the pattern.
-    pub fn longest_word(&self) -> &str {
-        self.0
-            .iter()
-            .filter(|word| !is_gap(word))
-            .max_by_key(|word| word.len())
-            .map_or("", String::as_str)
+    /// A file without any of these texts cannot have the pattern: its longest word, as a call if it is one.
+    pub fn telltales(&self) -> Vec<String> {
+        let words = self.0.iter().enumerate().filter(|(_, word)| !is_gap(word));
+        match words.max_by_key(|(_, word)| word.len()) {
+            Some((at, word)) if self.0.get(at + 1).is_some_and(|next| next == "(") => {
+                vec![format!("{word}("), format!("{word} (")]
+            }
+            longest => longest.map(|(_, word)| word.clone()).into_iter().collect(),
+        }
     }
 
     fn at<'a>(&'a self, tokens: &'a [Token<'a>], start: usize) -> Option<Match<'a>> {
