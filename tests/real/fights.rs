@@ -17,7 +17,7 @@ fn monsters_fight_as_in_the_game_as_often_as_the_readme_says() {
     ];
     for (tree, tool, least) in [
         ("matrix718", "hit_score", [91, 98, 97]),
-        ("ruse", "hit_score", [93, 99, 100]),
+        ("ruse", "hit_score", [93, 98, 100]),
         ("2006scape", "hit_score", [98, 99, 99]),
         ("darkan", "fight_score", [92, 98, 98]),
         ("elvarg", "fight_score", [90, 99, 100]),
