@@ -85,6 +85,8 @@ fn follow(page: &str) -> Scratch {
                     scratch.run(&format!("{command} --format table")).out
                 }
             );
+            // The manual spells paths as Linux does.
+            let printed = printed.replace(std::path::MAIN_SEPARATOR, "/");
             let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
             for line in shown.lines() {
                 assert!(

@@ -48,6 +48,8 @@ fn write_hunk(hunk: &[DiffOp], old: &[&[u8]], new: &[&[u8]], out: &mut Vec<u8>) 
 impl FileChange<'_> {
     pub fn diff(&self) -> Vec<u8> {
         let name = self.path.to_string_lossy().replace(char::is_control, "?");
+        // Git and `patch` want slashes, on Windows too.
+        let name = name.replace(std::path::MAIN_SEPARATOR, "/");
         if self.follows.is_some() {
             return format!("Binary files {name} and {name} differ\n").into_bytes();
         }
