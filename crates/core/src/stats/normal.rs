@@ -7,7 +7,7 @@ use super::{Stat, Tenths};
 /// Added to the combat level, so that the smallest monsters do not look odd.
 const LEVEL_OFFSET: f64 = 8.0;
 
-/// Each figure is a value for the combat level: see [`Normal::ratio`].
+/// Each figure is a value for the combat level: see `ratio`.
 pub struct Normal {
     /// Added to the value, for the same reason as [`LEVEL_OFFSET`].
     offset: f64,
