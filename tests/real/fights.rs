@@ -16,7 +16,7 @@ fn monsters_fight_as_in_the_game_as_often_as_the_readme_says() {
         &format!("--accept all,custom --no-almanac {KNOWN}"),
     ];
     for (tree, tool, least) in [
-        ("matrix718", "hit_score", [91, 98, 97]),
+        ("matrix718", "hit_score", [91, 98, 98]),
         ("ruse", "hit_score", [93, 98, 100]),
         ("2006scape", "hit_score", [98, 99, 99]),
         ("darkan", "fight_score", [92, 98, 98]),
