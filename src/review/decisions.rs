@@ -42,7 +42,7 @@ pub(super) struct Decision {
 }
 
 #[derive(Clone)]
-pub(super) enum Cell {
+pub(super) enum Revised {
     Value(Stat, Entry),
     /// It accepts a record of its own.
     Record,
@@ -86,19 +86,19 @@ impl Decision {
         self.field.as_ref().map(known).transpose()
     }
 
-    fn edit(&self) -> Result<Cell> {
+    fn edit(&self) -> Result<Revised> {
         let text = self.text.trim();
         if self.field.as_deref() == Some(KILL_TIME) {
             let seconds = (!text.is_empty()).then(|| tuning::seconds(text)).transpose();
             return seconds
-                .map(Cell::KillTime)
+                .map(Revised::KillTime)
                 .map_err(|why| Error::Invalid(format!("\"{text}\" {why}")));
         }
         let Some(stat) = self.stat()? else { refuse!("an edit needs a field") };
-        Ok(Cell::Value(stat, typed(stat, text)?))
+        Ok(Revised::Value(stat, typed(stat, text)?))
     }
 
-    pub fn cells(&self, view: &View<'_>) -> Result<Vec<(RowId, Cell)>> {
+    pub fn cells(&self, view: &View<'_>) -> Result<Vec<(RowId, Revised)>> {
         let rows = view.find(&self.keys);
         if self.verb == Verb::Edit {
             let cell = self.edit()?;
@@ -121,14 +121,14 @@ impl Decision {
                     None if only.is_some_and(|only| only != Stat::Hitpoints) => {}
                     // A monster whose hitpoints are kept gets no record.
                     None if self.verb == Verb::Keep => _ = held.entry(Stat::Hitpoints).or_default(),
-                    None => cells.push((row, Cell::Record)),
+                    None => cells.push((row, Revised::Record)),
                 }
             }
             held.retain(|stat, _| only.is_none_or(|only| only == *stat));
             for (stat, values) in held {
                 cells.push((
                     row,
-                    Cell::Value(
+                    Revised::Value(
                         stat,
                         if self.verb == Verb::Keep { Entry::Keep } else { Entry::Replace(values) },
                     ),
@@ -163,7 +163,7 @@ fn corrections<'a>(
 /// stands. Any other stays as it is, and a new row for the one NPC wins over it.
 pub(super) fn revised(
     view: &View<'_>,
-    cells: &[(RowId, Cell)],
+    cells: &[(RowId, Revised)],
     path: &Path,
     bytes: &[u8],
     hit_scale: Option<Scale>,
@@ -189,14 +189,14 @@ pub(super) fn revised(
     };
     for (row, cell) in cells {
         let speaker = corrections(view, *row).find(|claim| match cell {
-            Cell::Value(stat, _) => {
+            Revised::Value(stat, _) => {
                 claim.spoken_of().contains(*stat)
                     && (claim.fight.is_none() || claim.stats.has(*stat))
             }
-            Cell::KillTime(_) => claim.fight.is_some(),
-            Cell::Record => false,
+            Revised::KillTime(_) => claim.fight.is_some(),
+            Revised::Record => false,
         });
-        let empties = matches!(cell, Cell::Value(_, Entry::Empty) | Cell::KillTime(None));
+        let empties = matches!(cell, Revised::Value(_, Entry::Empty) | Revised::KillTime(None));
         if let Some(other) =
             speaker.filter(|claim| if is_shared(claim) { empties } else { !is_here(claim) })
         {
@@ -210,9 +210,9 @@ pub(super) fn revised(
             &view.rows[row.0].monster.row,
         );
         match cell {
-            Cell::Value(stat, entry) => revision.set(line, monster, *stat, entry, hit_scale),
-            Cell::Record => revision.add_record(line, monster),
-            Cell::KillTime(seconds) => revision.set_kill_time(line, monster, *seconds),
+            Revised::Value(stat, entry) => revision.set(line, monster, *stat, entry, hit_scale),
+            Revised::Record => revision.add_record(line, monster),
+            Revised::KillTime(seconds) => revision.set_kill_time(line, monster, *seconds),
         }
     }
     Ok(revision.into_bytes())

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value as Json, json};
 
-use super::decisions::{Cell, Decision, revised};
+use super::decisions::{Decision, Revised, revised};
 use super::view::{FIELDS, View};
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files::{self, Replacement};
@@ -204,8 +204,8 @@ impl Desk {
         self.save(before.as_deref(), Some(&after))?;
         let outcome = self.replan().and_then(|()| {
             let (view, stat) = match &cells[0].1 {
-                Cell::Value(stat, Entry::Value(_) | Entry::Factor(_)) => (self.view(), *stat),
-                Cell::KillTime(Some(_)) => (self.view(), Stat::Hitpoints),
+                Revised::Value(stat, Entry::Value(_) | Entry::Factor(_)) => (self.view(), *stat),
+                Revised::KillTime(Some(_)) => (self.view(), Stat::Hitpoints),
                 _ => return Ok(()),
             };
             let mut reasons =

@@ -148,12 +148,11 @@ impl Judge<'_> {
             && !right.is_empty()
             && !has_raised_ratings
             && used().any(|one| off.contains(one.claim.stat) && is_far(one));
-        let is_changed = case.trusted.row.id.is_some_and(|id| self.changed.contains(&id));
         match health {
             _ if raised.len() > 1 => Some(Custom::RaisedTogether),
             Some((BEYOND_ANY_SLIP.., _)) => Some(Custom::RoundAndFar),
             Some((times, true)) if times >= RAISED.1 && !is_slip => Some(Custom::RoundAndFar),
-            _ if is_changed && !is_slip => Some(Custom::ChangedFromBase),
+            _ if case.intent.is_changed && !is_slip => Some(Custom::ChangedFromBase),
             _ => None,
         }
     }
@@ -175,10 +174,10 @@ pub(super) fn judge(survey: &Survey, signs: &Signs, cases: &mut [Case<'_>]) {
     };
     cases.par_iter_mut().enumerate().filter(|(_, case)| !case.claims.is_empty()).for_each(
         |(row, case)| {
-            let design = judge.by_identity(RowId(row), case).or_else(|| judge.by_values(case));
-            case.intent.custom = design;
             case.intent.is_changed =
                 case.trusted.row.id.is_some_and(|id| judge.changed.contains(&id));
+            case.intent.custom =
+                judge.by_identity(RowId(row), case).or_else(|| judge.by_values(case));
         },
     );
 }

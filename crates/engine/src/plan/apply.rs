@@ -10,7 +10,7 @@ use super::Plan;
 use super::edit::FileChange;
 use super::ledger::file_names;
 use super::lock::{self, Entry, Header, Lock, Locked, State, TableRef};
-use super::pairing::{content_of, key_of, needs_content, section_name};
+use super::pairing::{content_of, key_of, needs_content, section_names};
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files::{self, Recovery, RelativeNames, Replacement, Turn};
 use npcstat_servers::servers::RecordId;
@@ -95,8 +95,7 @@ impl Plan {
         let edits = changes.iter().flat_map(|change| &change.records);
         let edited: HashMap<RecordId, &Locked> =
             edits.map(|(record, locked)| (*record, locked)).collect();
-        let sections: Vec<String> =
-            (0..tree.server().parts.len()).map(|part| section_name(tree, part)).collect();
+        let sections = section_names(tree);
         let files = file_names(tree, lock)?;
 
         let mut by_key: HashMap<(usize, String), Vec<_>> = HashMap::new();

@@ -86,7 +86,7 @@ impl Plan {
                     .replace("{id}", &addition.id.to_string())
                     .replace("{label}", &label(&self.wanted[addition.row.0].row));
                 let beside = shared.map(|shared| files::folder_of(&tree.file_of(shared).path));
-                let folder = &npcstat_servers::servers::quirks::void::loaded_folder(
+                let folder = &npcstat_servers::servers::quirks::loaded_folder(
                     &tree.found,
                     beside.or(folder_of_part)?,
                 );

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::lock::{BETWEEN_IDS, Entry, Lock, Locked, State, Table};
+use super::lock::{BETWEEN_IDS, Entry, Lock, Locked, State, Table, plain_key};
 use npcstat_core::files::{folder_of, view};
 use npcstat_core::stats::Value;
 use npcstat_servers::servers::mapping::Repeats;
@@ -25,14 +25,11 @@ pub(super) fn key_of(record: &Record, ids: &[u32]) -> String {
     }
 }
 
-/// A key without the number that sets it apart from others.
-fn plain(key: &str) -> &str {
-    key.split(" #").next().unwrap_or(key)
-}
-
-pub(super) fn section_name(tree: &Tree, part: usize) -> String {
+/// What the lock calls each part of the mapping.
+pub(super) fn section_names(tree: &Tree) -> Vec<String> {
     let name = &tree.server().name;
-    if part == 0 { name.clone() } else { format!("{name}-{}", part + 1) }
+    let of_part = |part| if part == 0 { name.clone() } else { format!("{name}-{}", part + 1) };
+    (0..tree.server().parts.len()).map(of_part).collect()
 }
 
 /// Whether records of this part are told apart by their content, when so many share a key.
@@ -126,11 +123,11 @@ impl Pairing<'_> {
         let mut by_identity: HashMap<(String, Option<String>), Vec<usize>> = HashMap::new();
         for &at in tables.iter().rev() {
             let Some(table) = &self.tables[at] else { continue };
-            let key = if table.content.is_some() { plain(&table.key) } else { &table.key };
+            let key = if table.content.is_some() { plain_key(&table.key) } else { &table.key };
             by_identity.entry((key.into(), table.content.clone())).or_default().push(at);
         }
         unpaired.retain(|one| {
-            let by_content = (plain(&one.key).to_owned(), one.content.clone());
+            let by_content = (plain_key(&one.key).to_owned(), one.content.clone());
             let identity = match one.content {
                 Some(_) if by_identity.contains_key(&by_content) => by_content,
                 _ => (one.key.clone(), None),
@@ -151,14 +148,15 @@ impl Pairing<'_> {
     fn pair_changed(&mut self, unpaired: &[Unpaired], tables: &[usize]) {
         let mut by_id: HashMap<&str, Vec<usize>> = HashMap::new();
         for &at in tables {
-            for id in self.tables[at].iter().flat_map(|table| plain(&table.key).split(BETWEEN_IDS))
+            for id in
+                self.tables[at].iter().flat_map(|table| plain_key(&table.key).split(BETWEEN_IDS))
             {
                 by_id.entry(id).or_default().push(at);
             }
         }
         let mut pairs = Vec::new();
         for (number, one) in unpaired.iter().enumerate() {
-            let candidates = plain(&one.key).split(BETWEEN_IDS).filter_map(|id| by_id.get(id));
+            let candidates = plain_key(&one.key).split(BETWEEN_IDS).filter_map(|id| by_id.get(id));
             for &at in candidates.flatten().take(MOST_CANDIDATES) {
                 let likeness = self.tables[at].as_ref().and_then(|table| self.likeness(one, table));
                 pairs.extend(likeness.map(|likeness| (likeness, number, at)));
@@ -194,9 +192,11 @@ impl Pairing<'_> {
             unpaired.push(Unpaired { record, key, content: None });
         }
         let stored = tables.iter().filter_map(|at| self.tables[*at].as_ref());
-        let with_content: std::collections::HashSet<&str> =
-            stored.filter(|table| table.content.is_some()).map(|table| plain(&table.key)).collect();
-        unpaired.par_iter_mut().filter(|one| with_content.contains(plain(&one.key))).for_each(
+        let with_content: std::collections::HashSet<&str> = stored
+            .filter(|table| table.content.is_some())
+            .map(|table| plain_key(&table.key))
+            .collect();
+        unpaired.par_iter_mut().filter(|one| with_content.contains(plain_key(&one.key))).for_each(
             |one| {
                 let record = one.record;
                 one.content = content_of(tree.part_of(record), &tree[record], tree.text_of(record));
@@ -212,8 +212,7 @@ pub(super) fn pair(tree: &Tree, files: &[String], lock: &mut Lock) -> (Vec<Locke
     // A table goes by its file, so that the mapping may get another name, or other parts.
     let parts = tree.files.iter().map(|file| file.part);
     let part_of_file: HashMap<&String, usize> = files.iter().zip(parts).collect();
-    let sections: Vec<String> =
-        (0..tree.server().parts.len()).map(|part| section_name(tree, part)).collect();
+    let sections = section_names(tree);
     let mut by_part = vec![Vec::new(); sections.len()];
     for (at, table) in tables.iter().enumerate() {
         let by_file = table.file.as_ref().and_then(|file| part_of_file.get(file).copied());

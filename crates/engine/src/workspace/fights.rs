@@ -4,7 +4,6 @@ use super::{Planned, Workspace};
 use crate::plan::{Addition, Claim, Consents, RowId, Survey, Wanted};
 use crate::tuning::{self, Terms};
 use npcstat_core::error::Result;
-use npcstat_core::formulas::Rolls;
 use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Tenths, Unit, Value};
 use npcstat_estimate::EstimatedRow;
 use npcstat_sources::reconcile::Change;
@@ -24,7 +23,7 @@ fn reaches_fight(survey: &Survey, wanted: &Wanted) -> StatSet {
 
 impl Planned {
     /// `held` with what the server takes for each value that its files lack.
-    fn complete(&self, row: RowId, mut held: Stats, rolls: Option<Rolls>) -> Stats {
+    fn complete(&self, row: RowId, mut held: Stats) -> Stats {
         let (survey, wanted) = (&self.plan.survey, &self.plan.wanted[row.0]);
         let ours = &wanted.row.stats;
         held.fill(
@@ -47,7 +46,7 @@ impl Planned {
                 {
                     Some(least)
                 }
-                Unit::Rating if rolls.is_some() => Some(Value::Number(Tenths::default())),
+                Unit::Rating if self.rolls.is_some() => Some(Value::Number(Tenths::default())),
                 _ => None,
             };
             if !held.has(field.stat) {
@@ -66,7 +65,7 @@ impl Planned {
             return [ours.clone(), ours.clone()];
         }
         <[Stats; 2]>::from(self.before_and_after(row, additions))
-            .map(|held| self.complete(row, held, self.rolls))
+            .map(|held| self.complete(row, held))
     }
 }
 
@@ -85,7 +84,8 @@ impl Workspace {
             return base;
         }
         base.remove(base.keys() - reaches_fight(survey, wanted));
-        let mut claims = survey.claims(at);
+        let all_claims = survey.claims(at);
+        let mut claims = all_claims.clone();
         claims.retain(|claim: &Claim| {
             let is_read = claim.is_used || claim.stat.unit() == Unit::Bonus;
             let is_accepted =
@@ -107,10 +107,8 @@ impl Workspace {
         base.overlay(&survey.ledger.stats_of(&claims));
         // A change of unit that we made before the tuning shows only in what the file now holds.
         let held = survey.ledger.stats_of(&survey.held(at));
-        for claim in survey
-            .claims(at)
-            .iter()
-            .filter(|claim| claim.is_replaced && claim.stat.unit() == Unit::Health)
+        for claim in
+            all_claims.iter().filter(|claim| claim.is_replaced && claim.stat.unit() == Unit::Health)
         {
             let converted =
                 claim.value.number().map(|was| Tenths::from_x10(was.x10().saturating_mul(10)));

@@ -6,12 +6,12 @@ use super::{Planned, Workspace};
 use crate::compare::values::with_value;
 use crate::findings::{self, Finding, Rule, Subject, Wrong};
 use crate::plan::{Action, Reason, RowId, Standing};
-use npcstat_core::formulas::{self, Rolls};
+use npcstat_core::formulas;
 use npcstat_core::stats::{Stat, Style, Tenths, Unit, Value};
 
 impl Planned {
     /// The plan says which absent values matter: those that it fills, or would if it could.
-    fn gaps_of(&self, row: RowId, rolls: Option<Rolls>) -> Vec<Finding> {
+    fn gaps_of(&self, row: RowId) -> Vec<Finding> {
         let (plan, tree, wanted) = (&self.plan, self.plan.tree(), &self.plan.wanted[row.0]);
         let (right, mut gaps) = (&wanted.row.stats, Vec::<Finding>::new());
         let style = right.style().unwrap_or(Style::Melee);
@@ -51,7 +51,7 @@ impl Planned {
                 let effect = formulas::effect(
                     &with_value(right, stat, expected),
                     &with_value(right, stat, held),
-                    rolls,
+                    self.rolls,
                 );
                 let origin = Some(wanted.origin(stat).clone());
                 let holder = tree.holder(record, id).unwrap_or(record);
@@ -90,14 +90,10 @@ impl Workspace {
         if self.site.project.ignore.contains(&Rule::Gap) {
             return;
         }
-        let (chosen, rolls) = (
-            (0..planned.rows.len())
-                .into_par_iter()
-                .filter(|row| planned.plan.wanted[*row].is_chosen),
-            self.rolls(),
-        );
-        let gaps: Vec<Finding> =
-            chosen.flat_map_iter(|row| planned.gaps_of(RowId(row), rolls)).collect();
+        let chosen = (0..planned.rows.len())
+            .into_par_iter()
+            .filter(|row| planned.plan.wanted[*row].is_chosen);
+        let gaps: Vec<Finding> = chosen.flat_map_iter(|row| planned.gaps_of(RowId(row))).collect();
         planned.findings.extend(gaps);
         planned.sort_findings();
     }

@@ -10,7 +10,7 @@ use npcstat_core::files;
 use npcstat_core::report::{Concern, Report};
 use npcstat_servers::code::{Code, Source};
 use npcstat_servers::recognise::{find, live, rivals};
-use npcstat_servers::servers::quirks::void;
+use npcstat_servers::servers::quirks;
 use npcstat_servers::servers::{Mapping, Tree};
 
 /// With fewer source files than this, the loader is likely among those that are not here.
@@ -92,15 +92,8 @@ impl Site {
             );
             report.add(Concern::NotLoaded, message);
         }
-        if let Some((stray, home)) = void::stray_file(&tree.found) {
-            report.add(
-                Concern::NotLoaded,
-                format!(
-                    "Void never loads {}; `npcstat sync --write` moves it to {}",
-                    stray.display(),
-                    home.display()
-                ),
-            );
+        if let Some(message) = quirks::stray_warning(&tree.found) {
+            report.add(Concern::NotLoaded, message);
         }
         let rivals = rivals::find(tree, source, &self.root);
         for (path, id) in &rivals {

@@ -15,8 +15,7 @@ use npcstat_servers::code::{Code, Source};
 use npcstat_servers::recognise::find;
 use npcstat_servers::servers::Found;
 use npcstat_servers::servers::Tree;
-use npcstat_servers::servers::quirks::twins;
-use npcstat_servers::servers::quirks::void;
+use npcstat_servers::servers::quirks::{self, twins};
 use npcstat_sources::bestiary::Bestiary;
 
 /// A server's root, with the flags over its project file.
@@ -224,7 +223,7 @@ impl Site {
         }
         let turn = self.take_turn()?;
         if let Some((stray, home)) =
-            void::stray_file(&self.found).filter(|(_, home)| !home.exists())
+            quirks::stray_file(&self.found).filter(|(_, home)| !home.exists())
         {
             std::fs::rename(&stray, home).map_err(Error::io(&stray))?;
         }

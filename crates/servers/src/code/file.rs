@@ -150,7 +150,7 @@ impl Reader<'_> {
             })
             .collect();
         for (name, argument) in &found.read {
-            let Some(stat) = Stat::ALL.iter().copied().find(|stat| stat.column() == *name) else {
+            let Some(stat) = Stat::from_column(name) else {
                 continue;
             };
             // Code that kills, heals or restores a monster sets its health too.

@@ -196,6 +196,11 @@ pub struct Keep {
     pub file: Arc<Input>,
 }
 
+/// A key without the number that sets it apart from others.
+pub(super) fn plain_key(key: &str) -> &str {
+    key.split(" #").next().unwrap_or(key)
+}
+
 /// The checksum of a record's text. Version control may change its line ends, and an editor its layout.
 pub(super) fn checksum(text: &[u8]) -> u32 {
     let dense: Vec<u8> = text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();

@@ -6,7 +6,9 @@ use std::fmt::Write;
 
 use toml_edit::Key;
 
-use super::{END, Entry, FORMAT, Header, History, Keep, Locked, Source, State, Table, VERSION_KEY};
+use super::{
+    END, Entry, FORMAT, Header, History, Keep, Locked, Source, State, Table, VERSION_KEY, plain_key,
+};
 use npcstat_core::stats::Value;
 
 /// A [`Table`] to write.
@@ -132,13 +134,15 @@ impl Header {
         let first_id = |key: &str| {
             key.split([';', ' ']).next().and_then(|id| id.parse().ok()).unwrap_or(u64::MAX)
         };
-        let plain = |key: &str| key.split(" #").next().unwrap_or(key).to_owned();
-        tables.sort_by_cached_key(|table| (table.section, first_id(&table.key), plain(&table.key)));
+        tables.sort_by_cached_key(|table| {
+            (table.section, first_id(&table.key), plain_key(&table.key).to_owned())
+        });
         let mut counts: HashMap<(&str, String), usize> = HashMap::new();
         for TableRef { section, key, file, content, locked } in tables {
-            let count = counts.entry((section, plain(&key))).or_default();
+            let plain = plain_key(&key);
+            let count = counts.entry((section, plain.to_owned())).or_default();
             *count += 1;
-            let key = if *count == 1 { plain(&key) } else { format!("{} #{count}", plain(&key)) };
+            let key = if *count == 1 { plain.to_owned() } else { format!("{plain} #{count}") };
             let _ = writeln!(text, "\n[{}.{}]", Key::new(section), quoted(&key));
             for (key, value) in [("file", file), ("content", content.as_deref())] {
                 if let Some(value) = value {

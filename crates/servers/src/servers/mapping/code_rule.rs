@@ -34,8 +34,8 @@ impl TryFrom<String> for Column {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let stat = Stat::ALL.iter().copied().find(|stat| stat.column() == name);
-        stat.map(Self)
+        Stat::from_column(&name)
+            .map(Self)
             .ok_or_else(|| format!("{name} is no field; use a name such as hitpoints or max_hit"))
     }
 }

@@ -2,8 +2,10 @@
 
 mod scape2009;
 pub mod twins;
-pub mod void;
+mod void;
 mod void_attacks;
+
+pub use void::{loaded_folder, stray_file, stray_warning};
 
 use super::Found;
 use super::mapping::Quirks;

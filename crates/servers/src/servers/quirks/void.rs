@@ -113,3 +113,10 @@ pub fn stray_file(
     let home = loaded_folder(found, path.parent()?).join(name);
     (home != *path).then(|| (path.clone(), home))
 }
+
+/// What to tell the owner of a server that has such a file.
+pub fn stray_warning(found: &crate::servers::Found) -> Option<String> {
+    let (stray, home) = stray_file(found)?;
+    let (stray, home) = (stray.display(), home.display());
+    Some(format!("Void never loads {stray}; `npcstat sync --write` moves it to {home}"))
+}
