@@ -14,7 +14,7 @@ use npcstat::decoders::Cache;
 use npcstat::decoders::raw::open_store;
 use support::review::Review;
 use support::store::{Compression, PLAIN, Packing, Store};
-use support::{Scratch, copy, data, repository};
+use support::{Scratch, copy, data, repository, source};
 
 const NPCSTAT: &str = env!("CARGO_BIN_EXE_npcstat");
 
@@ -136,15 +136,18 @@ fn writing(bench: &Bench, tree: &str, line: &str) -> f64 {
     seconds[2]
 }
 
-/// Darkan's own source is copied until there are 2,000 files.
+/// Darkan gets 2,000 source files of about 10 KB, of which one in ten has a pattern to find.
 fn reading_source(bench: &Bench) -> f64 {
     copy(&bench.0.path("darkan"), &bench.0.path("coded"));
-    let packed = fs::File::open(data("servers/code/darkan.tar.gz")).unwrap();
-    tar::Archive::new(flate2::read::GzDecoder::new(packed)).unpack(bench.0.path("source")).unwrap();
-    let files = bench.0.files("source");
-    for (at, (path, bytes)) in files.iter().cycle().take(2000).enumerate() {
-        let below = path.strip_prefix(bench.0.path("source")).unwrap_or(path);
-        bench.0.write(&format!("coded/src/{}/{}", at / files.len(), below.display()), bytes);
+    let method =
+        "    public int step(Player player, int ticks) { return ticks + player.getX(); }\n";
+    let ordinary = format!("class Ordinary {{\n{}}}\n", method.repeat(125));
+    for at in 0..2000 {
+        let (path, text) = match at % 10 {
+            0 => source::DARKAN[at / 10 % source::DARKAN.len()],
+            _ => ("Ordinary.java", ""),
+        };
+        bench.0.write(&format!("coded/src/{at}/{path}"), format!("{text}\n{ordinary}"));
     }
     let [without, with] = bench.medians(
         7,

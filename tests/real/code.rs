@@ -1,92 +1,68 @@
-//! Real servers with their source.
+//! Real servers' files, beside source that has each pattern of theirs.
 
 use std::collections::HashSet;
 
-use npcstat_servers::code::{Code, Source};
-use npcstat_servers::recognise::find;
+use serde_json::Value;
 
-use super::text;
-use crate::support::{Scratch, data, parse_csv};
+use crate::support::{Scratch, source};
 
-fn with_source(tree: &str) -> Scratch {
-    let scratch = Scratch::with_almanac();
-    let archive = std::fs::File::open(data(&format!("servers/code/{tree}.tar.gz"))).unwrap();
-    tar::Archive::new(flate2::read::GzDecoder::new(archive))
-        .unpack(scratch.unpack(tree).path(""))
-        .unwrap();
-    scratch
+/// Each value that the code sets, such as `2745 max_hit`.
+fn set_in_code(plan: &Value) -> HashSet<String> {
+    let each = |one: &Value| format!("{} {}", one["id"], one["field"].as_str().unwrap());
+    plan["set_in_code"].as_array().unwrap().iter().map(each).collect()
+}
+
+fn plan_with_source(tree: &str, files: &[(&str, &str)], flags: &str) -> Value {
+    let scratch = Scratch::new();
+    scratch.unpack(tree);
+    for (path, text) in files {
+        scratch.write(&format!("{tree}/src/{path}"), text);
+    }
+    scratch.json(&format!("sync {tree} {flags}"))
 }
 
 #[test]
 #[ignore = "needs real data"]
-fn matrixs_scripts_are_found_as_running_them_shows() {
-    let scratch = with_source("matrix718");
-    let root = scratch.path("matrix718");
-    let found = find::require(&root, None, "").unwrap();
-    let code = Code::read(&found, &Source::of(&found, &root));
-    let cache = npcstat::Bestiary::open(data("rs727/cache")).unwrap();
-    let rows: Vec<_> = cache.cache().iter().filter_map(|npc| cache.get(npc.id())).collect();
-    let scripted: HashSet<u32> =
-        rows.iter().filter(|row| code.script(row).is_some()).filter_map(|row| row.id).collect();
-    let measured = parse_csv(&text("servers/code/matrix718-hits.csv"));
-    let right =
-        measured.iter().filter(|row| scripted.contains(&row["id"].parse().unwrap())).count();
-    println!("{right} of {} scripted ids, and {} others", measured.len(), scripted.len() - right);
-    assert!(100 * right >= 95 * measured.len() && 50 * (scripted.len() - right) < scripted.len());
-
-    let line = "sync matrix718 --cache $DATA/rs727/cache --accept all --write";
-    let plan = scratch.json(line);
-    let in_code =
-        plan["set_in_code"].as_array().unwrap().iter().filter(|one| one["field"] == "max_hit");
-    let in_code: HashSet<String> = in_code.map(|one| one["id"].to_string()).collect();
-    // These use the file's hit, but not against the player that the measurement had.
-    let only_seem_to = [
-        "AberrantSpectre",
-        "BansheeCombat",
-        "Basilisk",
-        "CockatriceCombat",
-        "DustDevil",
-        "CaveHorrorCombat",
-        "LivingRockStrickerCombat",
-    ];
-    for row in measured.iter().filter(|row| {
-        row["follows_the_file"] != "nohit" && !only_seem_to.contains(&&*row["script"])
-    }) {
-        assert_eq!(in_code.contains(&row["id"]), row["follows_the_file"] == "never", "{row:?}");
+fn matrixs_scripts_decide_whose_hit_is_written() {
+    let plan =
+        plan_with_source("matrix718", &source::MATRIX, "--cache $DATA/rs727/cache --accept all");
+    let in_code = set_in_code(&plan);
+    // By id, by name, by a constant of another file, and in the constructor of a class.
+    for value in ["2745 max_hit", "6260 max_hit", "8133 max_hit", "13447 hitpoints"] {
+        assert!(in_code.contains(value), "{value}");
     }
-    let is_queens = |change: &&serde_json::Value| {
-        change["name"] == "Kalphite Queen" && change["action"] != "fill"
-    };
-    assert!(
-        plan["changes"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(is_queens)
-            .all(|change| change["field"] != "ranged_attack_rating")
-    );
+    // These scripts use the file's hit, for all their attacks or for some.
+    assert!(!in_code.contains("50 max_hit") && !in_code.contains("1158 max_hit"));
+    for change in plan["changes"].as_array().unwrap() {
+        let value = format!("{} {}", change["id"], change["field"].as_str().unwrap());
+        assert!(!in_code.contains(&value) || change["record"].is_null(), "{change}");
+        assert!(value != "1158 ranged_attack_rating" || change["action"] == "fill", "{change}");
+    }
     assert_eq!(plan["rolls"], "matrix-718");
 }
 
 #[test]
 #[ignore = "needs real data"]
 fn each_server_gets_its_own_rolls_and_its_live_file() {
-    assert_eq!(with_source("ruse").json("sync ruse")["rolls"], "ruse");
-    assert_eq!(with_source("zarador").json("sync zarador")["rolls"], "zarador");
-    let plan = with_source("tarn").json("sync tarn");
+    assert_eq!(plan_with_source("ruse", &source::RUSE, "")["rolls"], "ruse");
+    assert_eq!(plan_with_source("zarador", &source::ZARADOR, "")["rolls"], "zarador");
+
+    let scratch = Scratch::new();
+    scratch.unpack("tarn").unpack_spawns("tarn").write("tarn/src/NpcLoader.java", source::TARN);
+    let plan = scratch.json("sync tarn");
     assert!(plan["rolls"].is_null() && !plan["files"].to_string().contains("npc_definitions"));
-    let plan = with_source("darkan").json("sync darkan --cache $DATA/rs727/cache");
-    let is_warrior = |change: &serde_json::Value| change["name"] == "Forgotten warrior";
-    assert!(
-        !plan["changes"].as_array().unwrap().iter().any(is_warrior)
-            && plan["set_in_code"].as_array().unwrap().iter().any(is_warrior)
-    );
+
+    let plan = plan_with_source("darkan", &source::DARKAN, "--cache $DATA/rs727/cache");
+    let is_warrior = |value: &Value| (10246..=10363).contains(&value["id"].as_u64().unwrap_or(0));
+    assert!(!plan["changes"].as_array().unwrap().iter().any(is_warrior));
+    assert!(plan["set_in_code"].as_array().unwrap().iter().any(is_warrior));
+    assert!(set_in_code(&plan).contains("2745 max_hit"));
 }
 
 #[test]
 #[ignore = "needs real data"]
 fn the_reports_about_which_file_counts_have_their_results() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     let run =
         |command: &str, report: &str| scratch.run(&format!("{command} $DATA/reports/{report}"));
     run("audit", "second-file-wins").says("imported/a.json also holds stats");

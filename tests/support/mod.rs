@@ -5,6 +5,7 @@ pub mod records;
 pub mod review;
 #[cfg(feature = "fetch")]
 pub mod server;
+pub mod source;
 pub mod store;
 
 use std::collections::BTreeMap;
@@ -136,6 +137,13 @@ impl Scratch {
         tar::Archive::new(flate2::read::GzDecoder::new(packed)).unpack(&inner).unwrap();
         fs::rename(fs::read_dir(inner).unwrap().next().unwrap().unwrap().path(), self.path(server))
             .unwrap();
+        self
+    }
+
+    /// Adds the spawn files that a real tree lacks.
+    pub fn unpack_spawns(&self, server: &str) -> &Self {
+        let packed = fs::File::open(data(&format!("servers/spawns/{server}.tar.gz"))).unwrap();
+        tar::Archive::new(flate2::read::GzDecoder::new(packed)).unpack(self.path("")).unwrap();
         self
     }
 
