@@ -5,7 +5,7 @@ use crate::support::{Scratch, cells};
 const CACHE: &str = "estimate sample-input/cache";
 
 fn empty() -> Scratch {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     for sample in ["sample-input", "sample-server"] {
         std::fs::remove_dir_all(scratch.path(sample)).unwrap();
     }
@@ -42,7 +42,7 @@ fn each_id_has_its_own_version_and_each_era_its_own_figures() {
 
 #[test]
 fn a_monster_of_2012_is_never_its_later_namesake() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     let row = |id| scratch.row(&format!("{CACHE} --id {id}"));
     assert_eq!(cells(&row(8349), "hitpoints almanac unconfirmed"), "326 hitpoints max_hit");
     assert_eq!(cells(&row(13447), "hitpoints source"), "3000 estimated");
@@ -50,7 +50,7 @@ fn a_monster_of_2012_is_never_its_later_namesake() {
 
 #[test]
 fn every_other_source_comes_first() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     scratch.write("facts.csv", "id,hitpoints\n20,60\n").write("known.csv", "id,defence\n20,50\n");
     let paladin = |flags| {
         cells(&scratch.row(&format!("{CACHE} --id 20 {flags}")), "hitpoints attack defence source")
@@ -81,7 +81,7 @@ fn a_value_that_was_once_true_is_a_mistake_only_in_a_chosen_era() {
 
 #[test]
 fn check_sets_apart_what_came_from_the_almanac() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     scratch.run(&format!("{CACHE} --id 1615 -o levels.csv")).exits(0);
     let run = scratch
         .run("check levels.csv --html page.html")
@@ -94,7 +94,7 @@ fn check_sets_apart_what_came_from_the_almanac() {
 
 #[test]
 fn a_server_without_a_cache_gets_its_names_from_the_almanac() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     std::fs::remove_dir_all(scratch.path("sample-server/data/cache")).unwrap();
     scratch.edit(
         "sample-server/data/npcs/combatdefs/abyssal_demon.json",
@@ -114,7 +114,7 @@ fn a_server_without_a_cache_gets_its_names_from_the_almanac() {
 
 #[test]
 fn a_first_sync_refreshes_earlier_guesses_and_the_project_can_say_no() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     scratch.run("sync sample-server --no-almanac --write").exits(0);
     scratch.run("sync sample-server --check").exits(1).prints("era     RuneScape of 2012");
     scratch.write("sample-server/npcstat.toml", "npcstat_project = 1\nalmanac = false\n");
@@ -126,7 +126,7 @@ fn a_first_sync_refreshes_earlier_guesses_and_the_project_can_say_no() {
 
 #[test]
 fn a_label_that_names_another_npc_puts_its_id_in_doubt() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     scratch.write("own/data/area/town.npcs.toml", "[abyssal_demon_armed]\nid = 20\nhitpoints = 1500\n\n[internal_knight]\nid = 1615\nhitpoints = 900\n");
     let run = scratch
         .run("audit own --cache sample-input/cache")

@@ -9,7 +9,7 @@ const AUDIT: &str =
 const PALADIN: &str = "sample-server/data/npcs/combatdefs/paladin.json";
 
 fn sample() -> Scratch {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     scratch.write("known.csv", "name,level,hp,defence\nPaladin,62,57,54\n");
     scratch
 }

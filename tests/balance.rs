@@ -5,7 +5,7 @@ use crate::support::{Run, Scratch, cells, number};
 const RATINGS: &str = "own/data/npcs/unpackedBonuses.txt";
 
 fn matrix() -> Scratch {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     scratch
         .write("own/data/npcs/unpackedCombatDefinitionsList.txt", "1615 - 1500 1 2 3 4 1 60 80 MELEE -1 -1 PASSIVE\n82 - 20 1 2 3 4 1 60 80 MELEE -1 -1 PASSIVE\n")
         .write(RATINGS, "1615 - 100 0 0 0 0 200 200 200 200 200\n82 - 50 0 0 0 0 90 90 90 90 90\n");

@@ -9,7 +9,7 @@ const RATINGS: &str = "own/data/npcs/unpackedBonuses.txt";
 const SCRIPT: &str = "own/src/npc/combat/impl/Demon.java";
 
 fn matrix(script: &str) -> Scratch {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     scratch
         .write(LIST, "1615 - 1500 1 2 3 4 1 60 30 MELEE -1 -1 PASSIVE\n82 - 790 1 2 3 4 1 60 30 MELEE -1 -1 PASSIVE\n")
         .write(RATINGS, "1615 - 10 0 0 400 400 20 20 20 20 20\n82 - 10 0 0 400 400 20 20 20 20 20\n")
@@ -98,7 +98,7 @@ fn the_rolls_come_from_the_code_and_unknown_ones_get_no_ratings() {
 
 #[test]
 fn a_dead_file_is_never_written_and_the_live_one_is_drafted() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     let record = r#"[{"id": 1615, "name": "Abyssal demon", "combat": 124, "attackable": true, "maxHit": 0, "hitpoints": 1500, "attackSpeed": 4,
         "attackBonus": 40, "defenceMelee": 300, "defenceRange": 240, "defenceMage": 2}]"#;
     let (dead, live) = ("own/data/def/json/npc_definitions.json", "own/.core/npc_data.json");
@@ -135,7 +135,7 @@ fn an_audit_reads_a_twin_that_a_write_is_refused_for() {
 
 #[test]
 fn voids_new_records_go_where_it_loads_them() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     scratch.write(
         "own/data/entity/a.npcs.toml",
         "[paladin]\nid = 20\nhitpoints = 570\n[nex]\nid = 13447\n",
@@ -153,7 +153,7 @@ fn voids_new_records_go_where_it_loads_them() {
 
 #[test]
 fn in_runejs_the_parents_value_wins() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     let text = r#"{"presets": {"rs:base": {"skills": {"hitpoints": 20}}},
         "rs:paladin": {"extends": "rs:base", "game_id": 20, "killable": true, "skills": {"hitpoints": 57}}}"#;
     scratch.write("own/data/config/npcs/a.json", text);
@@ -183,7 +183,7 @@ fn lost_citys_levels_reach_5000_where_its_engine_has_room() {
 
 /// The lines of a draft that settle a field, for a fork whose values are the real ones times these factors.
 fn settled(health: f64, hit: f64, speed: f64) -> String {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     let ids: String = (1..5000).map(|id| format!("{id},oldschool\n")).collect();
     let real = scratch
         .write("ids.csv", format!("id,game\n{ids}"))

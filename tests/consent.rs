@@ -67,7 +67,7 @@ fn a_correction_outlasts_its_flag_and_goes_with_its_row() {
 
 #[test]
 fn what_an_export_guessed_is_refreshed_as_after_a_sync() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     scratch.run("estimate sample-input/cache --facts sample-server -o levels.csv").exits(0);
     scratch.run("export levels.csv sample-server --write").exits(0).says("1 doubtful row left out");
     assert_eq!(scratch.json("sync sample-server")["grades"]["exact"]["monsters"], 1);
@@ -236,7 +236,7 @@ fn a_file_that_cannot_be_written_is_named_and_the_others_keep_their_owner() {
 
 #[test]
 fn a_cache_of_the_other_game_is_refused_as_a_cache() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     crate::support::store::Store::old_school(&vec![(
         20,
         crate::support::records::record("Paladin", 62, &[]),

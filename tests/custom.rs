@@ -32,7 +32,7 @@ fn server(change: impl Fn(&mut Vec<Value>)) -> Scratch {
     };
     let mut records = REAL.map(record).to_vec();
     change(&mut records);
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     scratch.write(FILE, serde_json::to_string_pretty(&records).unwrap());
     // The records have no speeds and no bonuses, and such gaps are not what these tests are about.
     scratch.write("own/npcstat.toml", "npcstat_project = 1\nignore = [\"gap\"]\n");
@@ -100,7 +100,7 @@ fn a_server_that_scales_every_monster_has_made_one_choice() {
 
 #[test]
 fn a_gap_is_a_finding_and_no_monster_at_all_is_an_error() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     let run = scratch
         .run("audit sample-server --id 1615")
         .exits(1)
@@ -114,7 +114,7 @@ fn a_gap_is_a_finding_and_no_monster_at_all_is_an_error() {
 
 #[test]
 fn what_is_in_play_comes_first() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     scratch.write("sample-server/data/npcs/spawns/town.json", r#"[{"npcId": 20}]"#);
     let rows = scratch.run("audit sample-server").rows();
     assert_eq!(cells(&rows[0], "id in_play"), "20 true");

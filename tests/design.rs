@@ -71,7 +71,7 @@ fn each_row_has_a_grade_and_a_doubtful_one_its_reason() {
 
 #[test]
 fn export_fills_a_missing_hit_as_a_guess_and_filters_by_grade() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     scratch
         .write("data/a.npcs.toml", "[hellhound]\nid = 49\n")
         .run("estimate sample-input/cache -o levels.csv")

@@ -20,7 +20,7 @@ fn assert_current(name: &str, expected: &[u8]) {
 
 #[test]
 fn the_sample_cache_is_what_our_writer_gives() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     Store::new(&records::sample(), Packing { compression: Compression::None, ..PLAIN })
         .write_disk(&scratch.path("cache"));
     for extension in ["dat2", "idx18", "idx255"] {
@@ -33,7 +33,7 @@ fn the_sample_cache_is_what_our_writer_gives() {
 
 #[test]
 fn the_sample_output_is_current() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     for (name, command) in [
         ("bonuses", "dump sample-input/cache"),
         ("levels", "estimate sample-input/cache --facts sample-input/facts.csv"),
@@ -48,8 +48,7 @@ fn the_sample_output_is_current() {
 /// Runs the commands of a page's `sh` blocks in order. A `text` block after one must be part of
 /// what it printed, as on a terminal. A block with a path after its language is saved there.
 fn follow(page: &str) -> Scratch {
-    let (scratch, text) =
-        (Scratch::with_almanac(), fs::read_to_string(repository().join(page)).unwrap());
+    let (scratch, text) = (Scratch::new(), fs::read_to_string(repository().join(page)).unwrap());
     let mut last: Option<(String, Run)> = None;
     for block in text.split("```").skip(1).step_by(2) {
         if let Some((name, content)) = block
@@ -131,7 +130,7 @@ fn the_guide_ends_with_a_reviewed_server() {
 
 #[test]
 fn every_command_has_an_example_and_completions() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     let help = scratch.run("--help").exits(0).out;
     let listed =
         help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
@@ -149,9 +148,8 @@ fn every_command_has_an_example_and_completions() {
 
 #[test]
 fn the_short_help_has_only_the_flags_of_daily_use() {
-    let flags = |line| {
-        Scratch::with_almanac().run(line).exits(0).out.split("Examples:").next().unwrap().to_owned()
-    };
+    let flags =
+        |line| Scratch::new().run(line).exits(0).out.split("Examples:").next().unwrap().to_owned();
     let (short, long) = (flags("sync -h"), flags("sync --help"));
     assert!(
         short.contains("--write") && !short.contains("--encoding") && long.contains("--encoding")

@@ -101,7 +101,7 @@ fn results_that_cannot_be_are_flagged() {
 
 #[test]
 fn the_posterior_finds_a_plain_monster_and_doubts_a_boss() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     let paladin = scratch.row(&format!("{SAMPLE} --id 20"));
     assert_eq!(cells(&paladin, &format!("{LEVELS} source")), "54 54 54 1 1 estimated");
     assert!(number(&paladin, "hand_set_chance") < 0.2);
@@ -187,7 +187,7 @@ fn bonus_experience_bounds_the_sum_of_the_levels() {
 
 #[test]
 fn known_levels_are_used_as_they_are() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     let known = "name,level,attack,strength,defence,ranged,magic\nPaladin,62,54,54,54,1,1\nHellhound,122,10,10,10,1,1\nAbyssal demon,124,97,,,,\n";
     scratch.write("known.csv", known);
     let row = |id| scratch.row(&format!("{SAMPLE} --known known.csv --id {id}"));
@@ -236,7 +236,7 @@ fn a_row_is_for_each_fighter_and_each_id_in_the_facts() {
 
 #[test]
 fn explanations_use_the_users_numbers() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     scratch
         .run(&format!("{SAMPLE} --id 20 --method direct --explain"))
         .prints("strength = ceil((89 - 5) * 64 / (22 + 64)) - 9 = 54")

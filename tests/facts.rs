@@ -7,7 +7,9 @@ use crate::support::{Run, Scratch, cells};
 const FACTS: &str = "name combat_level hitpoints max_hit style";
 
 fn read(name: &str, content: impl AsRef<[u8]>) -> Run {
-    Scratch::new().write(name, content).run(&format!("estimate --method direct --facts {name}"))
+    Scratch::without_almanac()
+        .write(name, content)
+        .run(&format!("estimate --method direct --facts {name}"))
 }
 
 fn facts(run: &Run, columns: &str) -> Vec<String> {

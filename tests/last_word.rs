@@ -112,7 +112,7 @@ fn a_hand_edit_outranks_the_correction_that_was_written_there() {
 
 #[test]
 fn the_pages_accept_is_for_the_value_that_was_shown_and_leaves_a_guess_a_guess() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     let review = Review::start(&scratch, "sample-server");
     review.ask("decide", json!({ "verb": "accept", "keys": ["8149", "41"] }));
     let is_hit = |change: &&serde_json::Value| change["id"] == 8149 && change["field"] == "max_hit";

@@ -38,6 +38,7 @@ mod quirks;
 mod real;
 mod recognition;
 mod review;
+mod rules;
 mod servers;
 mod show;
 mod sync;

@@ -97,7 +97,7 @@ fn a_model_of_version_1_gets_defaults_for_what_it_lacks() {
             );
         }
     }
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     scratch.write("old.toml", old);
     let row = scratch
         .row("estimate sample-input/cache --facts sample-input/facts.csv --id 20 --model old.toml");

@@ -88,7 +88,7 @@ fn levels_in_facts_are_ignored_with_a_message() {
 
 #[test]
 fn a_guess_never_comes_back_as_evidence() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     for first in ["estimate sample-input/cache", SAMPLE] {
         let table = scratch.run(first).exits(0).out;
         scratch.write("own.csv", &table);
@@ -215,7 +215,7 @@ fn filler_is_found_from_the_data_and_honest_repeats_stay() {
 
 #[test]
 fn a_fact_that_cannot_be_right_is_set_aside_and_its_row_says_so() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     scratch.write("wrong.csv", "id,lp,max hit\n6260,2550,1\n");
     let row = &scratch
         .run("estimate sample-input/cache --facts wrong.csv --id 6260")

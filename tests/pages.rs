@@ -152,7 +152,7 @@ fn names_stay_text_and_an_estimate_is_reviewed_without_a_server() {
 #[ignore = "needs Chromium and Firefox"]
 fn the_review_page_shows_what_the_engine_knows() {
     for browser in ["chromium", "firefox"] {
-        let scratch = Scratch::with_almanac();
+        let scratch = Scratch::new();
         let record = |name: &str| format!("sample-server/data/npcs/combatdefs/{name}.json");
         scratch.write(
             "sample-server/data/npcs/spawns/all.json",

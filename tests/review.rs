@@ -139,7 +139,7 @@ fn a_tab_undoes_only_its_own_decisions_and_says_which() {
 
 #[test]
 fn an_edit_that_would_never_be_written_is_refused() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     assert!(
         Review::start(&scratch, "sample-server").edit(20, "max_hit", "0")["error"]
             .as_str()

@@ -26,7 +26,7 @@ fn held(scratch: &Scratch, name: &str, pointer: &str) -> Value {
 
 #[test]
 fn the_plan_fits_a_screen_and_changes_nothing() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     let before = scratch.files("sample-server");
     let run = scratch
         .run(SYNC)
@@ -58,7 +58,7 @@ fn the_plan_fits_a_screen_and_changes_nothing() {
 
 #[test]
 fn gaps_are_filled_ours_refreshed_and_a_persons_kept_until_corrected() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     let hellhound = scratch.read(&file("hellhound"));
     scratch.run(WRITE).exits(0).prints("changed");
     assert_eq!(scratch.read(&file("hellhound")), hellhound);
@@ -102,7 +102,7 @@ fn without_its_lock_everything_is_a_persons() {
 
 #[test]
 fn doubtful_rows_are_left_out_unless_asked_for() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     scratch.run(WRITE).exits(0);
     assert!(held(&scratch, "armoured_zombie", "/combatLevels").is_null());
     scratch.run(&format!("{WRITE} --grade doubtful")).exits(0);
@@ -144,7 +144,7 @@ fn a_bad_lock_stops_the_run_before_any_write() {
 
 #[test]
 fn init_saves_what_was_found_and_sync_reads_it_from_a_subfolder() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     scratch.run("init sample-server --known sample-input/wiki/old-school-levels.csv").exits(0);
     let project = scratch.read("sample-server/npcstat.toml");
     assert!(
@@ -206,7 +206,7 @@ fn two_caches_or_two_servers_are_listed_with_the_flag_that_chooses() {
 
 #[test]
 fn a_server_without_a_cache_syncs_from_its_own_names_and_levels() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     let records = r#"[{"id": 1, "name": "Imp", "combatLevel": 62, "hitpoints": 57, "maxHit": 0, "stats": [0, 0, 0, 0, 0]},
         {"id": 2, "name": "Imp", "combatLevel": 0, "hitpoints": 3, "maxHit": 1}]"#;
     scratch

@@ -35,7 +35,7 @@ fn a_share_changes_one_value_and_removing_its_row_takes_it_back() {
 
 #[test]
 fn a_share_starts_from_the_servers_own_value_or_from_the_fix_that_was_accepted() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     scratch.edit("sample-server/data/npcs/combatdefs/paladin.json", "570", "700");
     let health = |corrections: &str| {
         tune(&scratch, &format!("id,hitpoints\n{corrections}"));
@@ -48,7 +48,7 @@ fn a_share_starts_from_the_servers_own_value_or_from_the_fix_that_was_accepted()
 
 #[test]
 fn the_more_particular_row_wins_and_a_group_must_pick_something() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     tune(&scratch, "group,id,name,hitpoints\nall,,,x2\ndemon,,,x3\n,49,,keep\n*zombie,,,100\n");
     let health = ["paladin", "abyssal_demon", "hellhound", "armoured_zombie"]
         .map(|name| record(&scratch, name)["hitpoints"].clone());
@@ -74,7 +74,7 @@ fn the_more_particular_row_wins_and_a_group_must_pick_something() {
 
 #[test]
 fn a_new_boss_dies_in_the_time_that_was_asked_for_and_an_undo_removes_it() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     let before = scratch.files("sample-server/data");
     scratch.write(
         CORRECTIONS,
@@ -97,7 +97,7 @@ fn a_new_boss_dies_in_the_time_that_was_asked_for_and_an_undo_removes_it() {
 #[test]
 fn a_kill_time_is_met_by_the_servers_own_rolls_and_keeps_what_was_given() {
     for rolls in ["matrix-718", "matrix-637", "citelic"] {
-        let scratch = Scratch::with_almanac();
+        let scratch = Scratch::new();
         scratch.write("own/data/npcs/unpackedCombatDefinitionsList.txt", "1615 - 1500 1 2 3 4 1 60 80 MELEE -1 -1 PASSIVE\n82 - 790 1 2 3 4 1 60 80 MELEE -1 -1 PASSIVE\n");
         scratch
             .write("own/data/npcs/unpackedBonuses.txt", "1615 - 100 0 0 0 0 200 200 200 200 200\n");

@@ -80,7 +80,7 @@ fn a_fight_that_neither_can_win_is_a_draw() {
 
 #[test]
 fn a_monster_of_a_table_comes_with_the_ends_of_its_intervals() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     scratch
         .run("estimate sample-input/cache --facts sample-input/facts.csv -o levels.csv")
         .exits(0);

@@ -7,7 +7,7 @@ const OF_727: &str = "estimate $DATA/rs727/cache";
 #[test]
 #[ignore = "needs real data"]
 fn the_monsters_of_2012_have_their_own_health() {
-    let rows = Scratch::with_almanac().rows(OF_727);
+    let rows = Scratch::new().rows(OF_727);
     let health = |id: &str| cells(rows.iter().find(|row| row["id"] == id).unwrap(), "hitpoints");
     assert_eq!(["8349", "13447", "14301", "8133"].map(health), ["326", "3000", "500", "2000"]);
     // No witness has true figures for most of Dungeoneering, whose NPCs have these ids.
@@ -22,7 +22,7 @@ fn the_monsters_of_2012_have_their_own_health() {
 #[test]
 #[ignore = "needs real data"]
 fn an_old_school_cache_dates_itself() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     let dragon = |era| {
         cells(&scratch.row(&format!("estimate $DATA/osrs208/cache --id 272 {era}")), "stab_defence")
     };
@@ -32,7 +32,7 @@ fn an_old_school_cache_dates_itself() {
 #[test]
 #[ignore = "needs real data"]
 fn a_table_with_filler_gives_no_worse_levels_than_none() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     let mut facts = super::text("levels/rs727-facts.csv");
     let listed: Vec<String> = parse_csv(&facts).iter().map(|row| cells(row, "id")).collect();
     for (at, row) in

@@ -12,8 +12,10 @@ use crate::support::{Scratch, cells, number};
 /// The fighters of Elvarg whose health, hit and levels are the wiki's.
 fn right_monsters(scratch: &Scratch) -> Vec<Value> {
     let ids = |flags: &str| -> HashSet<String> {
-        let rows =
-            scratch.run(&format!("check elvarg --against $DATA/wiki/monsters.json {flags}")).rows();
+        let rows = scratch
+            .run(&format!("check elvarg --against $DATA/wiki/monsters.json {flags}"))
+            .exits(1)
+            .rows();
         let is_main = |field: &str| {
             ["hitpoints", "max_hit", "attack", "strength", "defence"].contains(&field)
         };
@@ -55,7 +57,7 @@ fn spoil(records: &mut [Value], seed: u64) -> HashMap<String, &'static str> {
 #[test]
 #[ignore = "needs real data"]
 fn spoiled_values_are_named_and_right_ones_are_not() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     let right = right_monsters(scratch.unpack("elvarg"));
     for (flags, least_named, most_blamed) in [(KNOWN, 0.95, 0.02), ("", 0.8, 0.04)] {
         let (mut named, mut all_spoiled, mut blamed) = (0, 0, 0);
@@ -97,6 +99,7 @@ fn spoiled_values_are_named_and_right_ones_are_not() {
     assert!(
         scratch
             .run(&format!("audit elvarg {KNOWN}"))
+            .exits(1)
             .rows()
             .iter()
             .all(|row| row["safe"] == "false")
@@ -106,7 +109,7 @@ fn spoiled_values_are_named_and_right_ones_are_not() {
 #[test]
 #[ignore = "needs real data"]
 fn the_faults_that_people_report_are_named() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     let findings = |line: &str| -> Vec<String> {
         scratch.run(line).exits(1).rows().iter().map(|row| cells(row, "name rule field")).collect()
     };
@@ -134,6 +137,7 @@ fn speeds_that_count_down_are_one_line() {
         scratch
             .unpack("elvarg")
             .run(&format!("{audit} --format table"))
+            .exits(1)
             .out
             .matches(" unit ")
             .count(),
@@ -142,6 +146,7 @@ fn speeds_that_count_down_are_one_line() {
     let count = || {
         scratch
             .run(&audit)
+            .exits(1)
             .rows()
             .iter()
             .filter(|row| cells(row, "rule field custom") == "unit attack_speed _")

@@ -189,7 +189,7 @@ fn look_alikes_are_refused_and_a_clients_table_is_no_server() {
 #[ignore = "needs real data"]
 fn no_hit_in_life_points_goes_beside_hitpoints() {
     for tree in ["ruse", "zarador"] {
-        let scratch = Scratch::new();
+        let scratch = Scratch::without_almanac();
         let findings = scratch.unpack(tree).run(&format!("audit {tree} {KNOWN}")).rows();
         let in_hitpoints: HashSet<String> = findings
             .iter()

@@ -23,7 +23,7 @@ fn monsters_fight_as_in_the_game_as_often_as_the_readme_says() {
         ("elvarg", "fight_score", [90, 99, 100]),
     ] {
         for (flags, least) in runs.iter().zip(least) {
-            let scratch = Scratch::with_almanac();
+            let scratch = Scratch::new();
             scratch
                 .unpack(tree)
                 .run(&format!("sync {} {flags} --write", inputs(tree).replace(KNOWN, "")))

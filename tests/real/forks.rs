@@ -53,8 +53,9 @@ fn records(scratch: &Scratch, tree: &str) -> Records {
 #[test]
 #[ignore = "needs real data"]
 fn a_forks_own_records_are_left_alone() {
-    for (fork, base) in [("zarador", "ruse"), ("nova", "matrix718"), ("vestige", "pi")] {
-        let scratch = Scratch::with_almanac();
+    let forks = [("zarador", "ruse", 8), ("nova", "matrix718", 13), ("vestige", "pi", 7)];
+    for (fork, base, most_with_all) in forks {
+        let scratch = Scratch::new();
         let (own, published) =
             (records(scratch.unpack(fork), fork), records(scratch.unpack(base), base));
         let differing: Vec<&String> =
@@ -67,11 +68,11 @@ fn a_forks_own_records_are_left_alone() {
             records(&scratch, fork)
         };
         let filled = after("");
-        for (accept, most) in [("safe", 0.01), ("all", 0.2)] {
+        for (accept, most) in [("safe", 0), ("all", most_with_all)] {
             let now = after(&format!("--accept {accept}"));
             let changed = differing.iter().filter(|id| now[**id] != filled[**id]).count();
             println!("{fork}: `{accept}` changes {changed} of {} records", differing.len());
-            assert!(differing.len() > 100 && changed as f64 <= most * differing.len() as f64);
+            assert!(differing.len() > 100 && changed <= most);
         }
     }
 }
@@ -79,7 +80,7 @@ fn a_forks_own_records_are_left_alone() {
 #[test]
 #[ignore = "needs real data"]
 fn safe_gives_most_of_ruses_monsters_their_health() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     scratch.unpack("ruse").run("sync ruse --accept safe --write").exits(0);
     let mut real: HashMap<(String, String), Vec<f64>> = HashMap::new();
     for row in parse_csv(&text("levels/osrs-monsters.csv")) {
@@ -106,7 +107,7 @@ fn safe_gives_most_of_ruses_monsters_their_health() {
 #[test]
 #[ignore = "needs real data"]
 fn there_is_no_false_all_clear_and_safe_reverts_nobodys_fix() {
-    let scratch = Scratch::with_almanac();
+    let scratch = Scratch::new();
     let audit = |report: &str| {
         scratch.run(&format!("audit $DATA/reports/{report} --format table")).exits(1)
     };
@@ -118,12 +119,7 @@ fn there_is_no_false_all_clear_and_safe_reverts_nobodys_fix() {
     );
     assert_ne!(rock["grade"], "exact");
     for report in ["safe-reverts-period-fix", "safe-reverts-namesake"] {
-        assert!(
-            scratch
-                .run(&format!("audit $DATA/reports/{report}"))
-                .rows()
-                .iter()
-                .all(|row| row["safe"] == "false")
-        );
+        let run = scratch.run(&format!("audit $DATA/reports/{report}")).says(" monsters");
+        assert!(run.code < 2 && run.rows().iter().all(|row| row["safe"] == "false"));
     }
 }

@@ -89,7 +89,7 @@ fn intervals_allow_for_the_wrong_facts_of_2012() {
 #[test]
 #[ignore = "needs real data"]
 fn every_monster_of_727_is_consistent_unless_hand_set() {
-    let rows = Scratch::new().rows(&format!("{BUILD_727} --combat"));
+    let rows = Scratch::without_almanac().rows(&format!("{BUILD_727} --combat"));
     assert_eq!(rows.len(), 5857);
     for row in rows.iter().filter(|row| number(row, "hand_set_chance") < 0.5) {
         let [a, s, d, r, m, h, level] =

@@ -28,7 +28,7 @@ fn its_tables_open_whole() {
 #[test]
 #[ignore = "needs real data"]
 fn its_model_still_estimates() {
-    let rows = Scratch::new().rows(&format!(
+    let rows = Scratch::without_almanac().rows(&format!(
         "estimate sample-input/cache --facts sample-input/facts.csv --model {OLD}/model.toml"
     ));
     let before = parse_csv(&super::text("released-7303279/levels-from-model.csv"));

@@ -29,7 +29,7 @@ fn has_absurd_level(row: &Row) -> bool {
 #[test]
 #[ignore = "needs real data"]
 fn a_servers_root_as_facts_is_no_worse_than_no_facts() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     let without = mean_error(&scratch.rows(&format!("estimate {CACHE}")));
     for server in ["darkan", "void"] {
         let run =
@@ -115,7 +115,7 @@ fn each_server_is_recognised_written_and_read_back() {
 #[test]
 #[ignore = "needs real data"]
 fn sync_settles_keeps_a_hand_edit_and_follows_new_input() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     for (server, has_cache) in
         [("darkan", true), ("void", true), ("elvarg", false), ("tarnish", false)]
     {

@@ -35,9 +35,9 @@ const WITH_ALMANAC: [&str; 9] =
 pub struct Scratch(tempfile::TempDir, bool);
 
 impl Scratch {
-    /// Its commands get `--no-almanac`, so that a test's own inputs decide what happens.
-    pub fn new() -> Self {
-        Self(Self::with_almanac().0, false)
+    /// Its commands get `--no-almanac`. It is for tests of guesses, and of what a user's own sources give.
+    pub fn without_almanac() -> Self {
+        Self(Self::new().0, false)
     }
 
     fn extra_flag(&self, line: &str) -> Option<&'static str> {
@@ -47,7 +47,7 @@ impl Scratch {
     }
 
     /// It starts with a copy of the samples, and runs commands as they are typed.
-    pub fn with_almanac() -> Self {
+    pub fn new() -> Self {
         let scratch = Self(tempfile::tempdir().unwrap(), true);
         for sample in ["sample-input", "sample-server"] {
             copy(&repository().join(sample), &scratch.path(sample));
