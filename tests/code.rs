@@ -219,3 +219,31 @@ fn a_draft_takes_only_a_scale_that_fits() {
         assert_eq!(keys.map(|key| line(&draft, key)), expected, "{factors:?}\n{draft}");
     }
 }
+
+#[test]
+fn a_refused_write_moves_no_file() {
+    let scratch = Scratch::new();
+    scratch.write("own/data/entity/a.npcs.toml", "[paladin]\nid = 20\nhitpoints = 570\n");
+    scratch.write("own/data/npcstat.npcs.toml", "[hellhound]\nid = 49\nhitpoints = 1160\n");
+    let before =
+        scratch.write("own/npcstat-corrections.csv", "id,hitpoints\n20,plenty\n").files("own");
+    scratch.run("sync own --cache sample-input/cache --write").exits(2).says("nothing was written");
+    assert!(scratch.files("own") == before);
+}
+
+#[test]
+fn a_file_that_the_code_no_longer_loads_can_be_undone() {
+    let scratch = Scratch::new();
+    let record = r#"[{"id": "1615", "name": "Abyssal demon", "lifepoints": "150", "attack_level": "0", "melee_animation": "1"}]"#;
+    let before =
+        scratch.write("own/data/configs/npc_configs.json", record).files("own/data/configs");
+    scratch
+        .run("sync own --server 2009scape --cache sample-input/cache --write")
+        .exits(0)
+        .prints("changed");
+    scratch
+        .write("own/live/npc_data.json", record)
+        .write("own/src/Loader.java", "load(\"live/npc_data.json\");");
+    scratch.run("sync own --server 2009scape --undo --write").exits(0).says("and never");
+    assert!(scratch.files("own/data/configs") == before);
+}

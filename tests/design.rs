@@ -78,12 +78,11 @@ fn export_fills_a_missing_hit_as_a_guess_and_filters_by_grade() {
         .exits(0);
     scratch.run("export levels.csv data").prints("+max_hit_melee = ");
     scratch.run("export levels.csv data --write").exits(0);
-    assert!(
-        scratch
-            .read("data/npcstat.lock")
-            .lines()
-            .any(|line| line.starts_with("\"melee_max_hit") && line.contains("guess"))
-    );
+    assert!(scratch.read("data/npcstat.lock").lines().any(|line| {
+        line.split("\"melee_max_hit")
+            .nth(1)
+            .is_some_and(|rest| rest.split('}').next().unwrap().contains("guess"))
+    }));
     scratch.run("export levels.csv data --grade exact").says("nothing to change");
 }
 

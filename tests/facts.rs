@@ -165,7 +165,7 @@ fn the_wiki_calculators_table_is_read() {
 }
 
 fn matched(table: &str) -> (Vec<String>, Run) {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     let npcs = [
         (1, "<col=00ffff>Dark  Wizard</col>", 7),
         (2, "Dark wizard", 20),

@@ -41,6 +41,7 @@ mod review;
 mod rules;
 mod servers;
 mod show;
+mod since;
 mod sync;
 mod syntaxes;
 mod tuning;

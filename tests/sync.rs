@@ -70,9 +70,10 @@ fn gaps_are_filled_ours_refreshed_and_a_persons_kept_until_corrected() {
     let again = format!("{WRITE} --corrections fix.csv --known known.csv");
     scratch.run(&again).exits(0);
     assert_eq!(held(&scratch, "paladin", "/combatLevels/ATTACK"), 70);
-    assert!(
-        held(&scratch, "paladin", "/combatLevels/DEFENSE").as_i64() < Some(40),
-        "its own level is evidence"
+    assert_eq!(
+        held(&scratch, "paladin", "/combatLevels/DEFENSE"),
+        54,
+        "a hand edit moves no other value"
     );
     assert_eq!(held(&scratch, "paladin", "/hitpoints"), 570);
     assert_eq!(held(&scratch, "hellhound", "/combatLevels/DEFENSE"), 99);
@@ -132,9 +133,9 @@ fn a_bad_lock_stops_the_run_before_any_write() {
     let lock = scratch.read(LOCK);
     for (text, message) in [
         (lock[..lock.len() / 2].to_owned(), "restore it from version control"),
-        (lock.replace("lock = 3", "lock = 4"), "update npcstat"),
-        (lock.replace("[darkan.", "<<<<<<< HEAD\n[darkan."), "merge markers"),
-        (lock.replace("\nattack", "\natack"), "damaged"),
+        (lock.replace("lock = 4", "lock = 5"), "update npcstat"),
+        (lock.replace("[darkan]", "<<<<<<< HEAD\n[darkan]"), "merge markers"),
+        (lock.replace(" attack =", " atack ="), "damaged"),
     ] {
         let before = scratch.write(LOCK, text).files("sample-server");
         scratch.run(&format!("{WRITE} --grade doubtful")).exits(2).says(message);

@@ -128,3 +128,47 @@ fn estimate_solves_for_a_kill_time_or_gives_the_range() {
     );
     scratch.run(&format!("{line} --defence 100 --hitpoints 50")).exits(2).says("cannot be had");
 }
+
+const PALADIN: &str = "sample-server/data/npcs/combatdefs/paladin.json";
+
+#[test]
+fn a_hand_edit_of_a_tuned_value_stays_until_its_cell_changes() {
+    for (column, cell, other) in [("hitpoints", "x2", "x3"), ("kill_time", "60", "90")] {
+        let scratch = Scratch::new();
+        let health = |cell: &str| {
+            tune(&scratch, &format!("id,{column}\n20,{cell}\n"));
+            record(&scratch, "paladin")["hitpoints"].to_string()
+        };
+        let written = health(cell);
+        scratch.edit(PALADIN, &format!("\"hitpoints\": {written}"), "\"hitpoints\": 1000");
+        let edited = scratch.read(PALADIN);
+        assert_eq!((health(cell).as_str(), scratch.read(PALADIN)), ("1000", edited));
+        assert_ne!(health(other), "1000");
+        assert_eq!(health(""), "1000");
+    }
+}
+
+#[test]
+fn a_share_that_gives_the_old_value_again_does_not_swing() {
+    let scratch = Scratch::new();
+    scratch.edit(PALADIN, "570", "1140").run(&format!("{SYNC} --accept all")).exits(0);
+    for _ in 0..3 {
+        tune(&scratch, "id,hitpoints\n20,x2\n");
+        assert_eq!(record(&scratch, "paladin")["hitpoints"], 1140);
+    }
+    tune(&scratch, "id,hitpoints\n");
+    assert_eq!(record(&scratch, "paladin")["hitpoints"], 570);
+}
+
+#[test]
+fn a_new_monster_goes_with_its_row_however_long_its_name() {
+    for name in ["Bog king".to_owned(), "a".repeat(250)] {
+        let scratch = Scratch::new();
+        tune(&scratch, "id,name,combat_level\n");
+        let before = scratch.files("sample-server");
+        tune(&scratch, &format!("id,name,combat_level\n15700,{name},350\n"));
+        assert_eq!(scratch.files("sample-server").len(), before.len() + 1);
+        tune(&scratch, "id,name,combat_level\n");
+        assert!(scratch.files("sample-server") == before);
+    }
+}

@@ -91,7 +91,7 @@ impl ServerFilter {
 
     /// Whether the server's own files may be too little to tell which records are meant.
     pub fn may_need_cache(&self, site: &Site) -> bool {
-        let part = &site.found.server.parts[0];
+        let part = &site.mapping().parts[0];
         part.names.is_some() && (self.filter.narrows() || self.spawned)
             || part.name.is_none() && (!self.filter.name.is_empty() || self.filter.combat)
     }

@@ -9,10 +9,10 @@ use super::session::Session;
 use crate::output::findings;
 use npcstat_core::error::Result;
 use npcstat_core::error::refuse;
-use npcstat_core::report::{Concern, counted};
-use npcstat_engine::findings::{Finding, Rule};
+use npcstat_core::report::counted;
+use npcstat_engine::report::{Applicability, FindingReport, Report, Rule};
 use npcstat_engine::workspace::Workspace;
-use npcstat_engine::workspace::{Planned, project::CORRECTIONS};
+use npcstat_engine::workspace::project::CORRECTIONS;
 use npcstat_tables::Format;
 
 /// List the values of a server that are wrong, the worst first
@@ -38,34 +38,40 @@ pub(super) struct Args {
     output: Output,
 }
 
-fn write_for_people(args: &Args, planned: &Planned, session: &Session) -> Result<()> {
-    let lines = findings::lines(planned);
-    let customs = if args.since.is_none() { findings::customs(planned) } else { Vec::new() };
+fn write_for_people(args: &Args, report: &Report, session: &Session) -> Result<()> {
+    let lines = findings::lines(report);
+    let customs = if args.since.is_none() { findings::customs(report) } else { Vec::new() };
     let mut tables = Vec::new();
     tables
-        .extend((!lines.is_empty()).then(|| findings::table_for_people(planned, &lines).aligned()));
+        .extend((!lines.is_empty()).then(|| findings::table_for_people(report, &lines).aligned()));
     tables.extend(
-        (!customs.is_empty()).then(|| findings::table_of_customs(planned, &customs).aligned()),
+        (!customs.is_empty()).then(|| findings::table_of_customs(report, &customs).aligned()),
     );
     args.output.write_with(session, |out| out.write_all(tables.join("\n").as_bytes()))
 }
 
 /// The command to run next, with what it will do.
-fn next_step(found: &[&Finding]) -> Option<String> {
-    let count =
-        |test: &dyn Fn(&Finding) -> bool| found.iter().filter(|finding| test(finding)).count();
-    Some(match (count(&Finding::is_safe_to_accept), count(&|finding| finding.rule == Rule::Gap)) {
-        _ if found.is_empty() => return None,
-        _ if count(&|finding| finding.rule == Rule::Changed) > 0 => {
-            format!("if a change was meant, put its new value into {CORRECTIONS}")
-        }
-        (0, 0) => "`npcstat review`, to decide about each".into(),
-        (0, gaps) => format!("`npcstat sync --diff`, to fill {}", counted(gaps, "gap")),
-        (safe, _) => format!(
-            "`npcstat sync --accept safe --diff`, to fill the gaps and fix {} that nobody chose",
-            counted(safe, "value")
-        ),
-    })
+fn next_step(found: &[&FindingReport]) -> Option<String> {
+    let count = |test: &dyn Fn(&FindingReport) -> bool| {
+        found.iter().filter(|finding| test(finding)).count()
+    };
+    Some(
+        match (
+            count(&|finding| finding.fix == Applicability::Safe),
+            count(&|finding| finding.rule == Rule::Gap),
+        ) {
+            _ if found.is_empty() => return None,
+            _ if count(&|finding| finding.rule == Rule::Changed) > 0 => {
+                format!("if a change was meant, put its new value into {CORRECTIONS}")
+            }
+            (0, 0) => "`npcstat review`, to decide about each".into(),
+            (0, gaps) => format!("`npcstat sync --diff`, to fill {}", counted(gaps, "gap")),
+            (safe, _) => format!(
+                "`npcstat sync --accept safe --diff`, to fill the gaps and fix {} that nobody chose",
+                counted(safe, "value")
+            ),
+        },
+    )
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
@@ -74,40 +80,31 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     args.fetching.run(&site, session)?;
     let workspace = Workspace::open_with_evidence(site, &mut session.loader)?;
     let selects = args.filter.selector();
-    let mut planned = workspace.plan(args.filter.choice(&selects), &mut session.loader.report)?;
-    workspace.add_gaps(&mut planned);
-    let outlook = planned.outlook();
+    let mut report = workspace.audit(args.filter.choice(&selects), &mut session.loader.report)?;
+
+    let outlook = report.outlook();
     if outlook.monsters == 0 {
         refuse!(
             "no monster that fights was found, so nothing was checked; check the filters, or the mapping's `attackable` and `id`"
         );
     }
     if let Some(since) = &args.since {
-        workspace.keep_what_is_new(&mut planned, since, &session.loader)?;
+        workspace.keep_what_is_new(&mut report, since, &session.loader)?;
     }
-    // Nothing is written here, so what could not be written is beside the point.
-    session.loader.report.forget_concerns(&[
-        Concern::HeldBack,
-        Concern::SharedRecord,
-        Concern::Unwritten,
-    ]);
+
     if for_people {
-        write_for_people(args, &planned, session)?;
+        write_for_people(args, &report, session)?;
     } else {
-        args.output.write(&findings::table(&planned), session)?;
+        args.output.write(&findings::table(&report), session)?;
     }
 
     let period =
         workspace.period().map(|period| format!("compared with {period}; change that with --era"));
-    let notes = period
-        .into_iter()
-        .chain(planned.scaling.note())
-        .chain(workspace.draft_note())
-        .chain(workspace.rules_not_run(&planned));
+    let notes = period.into_iter().chain(report.caveats.clone());
     for note in notes {
         session.summarise(format!("note: {note}"));
     }
-    let code = if workspace.code().file_count == 0 {
+    let code = if workspace.source_file_count() == 0 {
         ", and what scripts override, as no source was found"
     } else {
         ""
@@ -116,8 +113,8 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         "not checked: respawn times, poison, aggression, animations and drops{code}; {} had no real figures to compare with",
         counted(outlook.unchecked, "monster")
     ));
-    let found: Vec<&Finding> =
-        planned.findings.iter().filter(|finding| !finding.is_custom).collect();
+    let found: Vec<&FindingReport> =
+        report.findings.iter().filter(|finding| !finding.is_custom).collect();
     let wrong: HashSet<_> = found.iter().map(|finding| finding.row).collect();
     let custom =
         if outlook.custom > 0 { format!(", and {} custom", outlook.custom) } else { String::new() };
@@ -132,6 +129,6 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         session.summarise(format!("next: {step}"));
     }
     session.differs = !found.is_empty();
-    std::mem::forget((planned, workspace));
+    std::mem::forget((report, workspace));
     Ok(())
 }

@@ -8,9 +8,10 @@ use super::choices::{Consent, Inputs};
 use super::session::Session;
 use crate::review::View;
 use npcstat_core::error::{Result, refuse};
-use npcstat_core::files;
-use npcstat_core::report::{Concern, counted};
-use npcstat_engine::workspace::{Balance, Workspace};
+
+use npcstat_core::report::counted;
+use npcstat_engine::report::Balance;
+use npcstat_engine::workspace::Workspace;
 use npcstat_tables::{Cell, Format, Table};
 
 const COLUMNS: &str =
@@ -47,19 +48,15 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let who = args.player.who(session)?;
     let workspace = Workspace::open_with_evidence(site, &mut session.loader)?;
     let selects = args.filter.selector();
-    let planned = workspace.plan(args.filter.choice(&selects), &mut session.loader.report)?;
-    session.loader.report.forget_concerns(&[
-        Concern::HeldBack,
-        Concern::SharedRecord,
-        Concern::Unwritten,
-    ]);
-    let mut all = planned.balance(who);
+    let report = workspace.plan(args.filter.choice(&selects), &mut session.loader.report)?;
+
+    let mut all = report.balance(who);
     if all.is_empty() {
         refuse!(
             "no monster with a combat level was found; check the filters, or give the cache with --cache"
         );
     }
-    let (count, row_of) = (all.len(), |one: &Balance| &planned.plan.wanted[one.row.0].row);
+    let (count, row_of) = (all.len(), |one: &Balance| report.row(one.row));
     let odd = all.iter().filter(|one| one.difficulty().ln().abs() > OUT_OF_LINE.ln()).count();
     if for_people {
         let mut seen = HashSet::new();
@@ -82,20 +79,17 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
             Cell::Decimal(one.fight.damage_taken(), 1),
             Cell::Decimal(one.usual_kill_time, 1),
             Cell::Decimal(one.difficulty(), 2),
-            planned
+            report
                 .custom(one.row)
                 .map(|why| if for_people { "yes".into() } else { why.to_string() })
                 .into(),
-            planned.is_in_play(one.row).map(Cell::flag).into(),
+            report.is_in_play(one.row).map(Cell::flag).into(),
         ]
     };
     args.output.write(&Table::new(COLUMNS.split(' '), &all, cells), session)?;
     if let Some(path) = &args.html {
-        let title = files::short_name(&workspace.site.root.canonicalize().unwrap_or_default());
-        args::write_to(Some(path), session, |out| {
-            View::new(&planned.rows, Some(&planned), Some(&workspace))
-                .write_balance(who, &title, out)
-        })?;
+        let (site, view) = (workspace.site(), View::new(&report, workspace.site().root()));
+        args::write_to(Some(path), session, |out| view.write_balance(who, &site.title(), out))?;
     }
     for note in workspace.without_rolls().into_iter().chain(workspace.draft_note()) {
         session.summarise(format!("note: {note}"));
@@ -105,5 +99,6 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         counted(count, "monster")
     ));
     session.summarise("next: put a kill_time, or a change such as +20%, into npcstat-corrections.csv, and run `npcstat sync --diff`");
+    std::mem::forget((report, workspace));
     Ok(())
 }

@@ -7,7 +7,7 @@ use super::session::Session;
 use npcstat_core::error::{Error, Result};
 use npcstat_core::formulas::Rolls;
 use npcstat_core::stats::Grade;
-use npcstat_engine::findings::Accept;
+use npcstat_engine::report::Accept;
 use npcstat_engine::workspace::project::Project;
 use npcstat_engine::workspace::{Request, Site};
 

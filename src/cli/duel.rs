@@ -15,6 +15,7 @@ use npcstat_core::stats::Row;
 use npcstat_duel::outcome::Outcome;
 use npcstat_duel::sheet::Sheet;
 use npcstat_duel::{RuleSet, Settings};
+use npcstat_engine::report::{Report, RowId, When};
 use npcstat_estimate::EstimatedRow;
 use npcstat_sources::facts::Fact;
 use npcstat_sources::reconcile::lookup;
@@ -110,15 +111,12 @@ fn monster<'a>(monsters: &'a [Fact], wanted: &str) -> Result<&'a Fact> {
 }
 
 /// A server's monsters with the values that its fights read. Without a server, they are estimates.
-fn as_they_fight(planned: &npcstat_engine::workspace::Planned) -> (Vec<Fact>, Option<Rolls>) {
-    let mut facts: Vec<Fact> = planned.rows.iter().map(EstimatedRow::as_fact).collect();
-    if !planned.plan.tree().files.is_empty() {
-        for (fact, row) in facts.iter_mut().zip(planned.plan.survey.all_rows()) {
-            [fact.stats, _] = planned.in_fight(row, &[]);
-            fact.verdict = None;
-        }
+fn as_they_fight(report: &Report) -> (Vec<Fact>, Option<Rolls>) {
+    let mut facts: Vec<Fact> = report.rows.iter().map(EstimatedRow::as_fact).collect();
+    for (row, fact) in facts.iter_mut().enumerate().filter(|_| report.has_server()) {
+        (fact.stats, fact.verdict) = (report.monster(RowId(row), When::Now).in_fight, None);
     }
-    (facts, planned.rolls)
+    (facts, report.rolls)
 }
 
 /// `monsters` are read when the first side needs them.
@@ -161,7 +159,7 @@ fn sheet(
                 Err(Error::Unrecognised(_)) => refuse!(
                     "{argument} is no sheet; for a monster's id or name, add --table FILE or --cache PATH"
                 ),
-                opened => as_they_fight(&opened?.1),
+                opened => as_they_fight(&opened?),
             },
         });
     }

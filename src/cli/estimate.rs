@@ -16,11 +16,11 @@ use npcstat_core::formulas::Rolls;
 use npcstat_core::report::printable;
 use npcstat_core::report::{counted, listed};
 use npcstat_core::stats::{Grade, Row};
-use npcstat_engine::tuning;
+use npcstat_engine::report::{Help, RowId, When};
 use npcstat_engine::workspace::project::Project;
-use npcstat_engine::workspace::{Extras, Help, Site, Workspace};
+use npcstat_engine::workspace::{Choice, Estimating, Extras, Site, Workspace};
 use npcstat_estimate::explain::explain;
-use npcstat_estimate::{EstimatedRow, Estimator, design};
+use npcstat_estimate::{EstimatedRow, Estimator};
 use npcstat_sources::reconcile::flags::Flags;
 use npcstat_tables::Format;
 
@@ -138,6 +138,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         facts: args.facts.clone(),
         known: args.known.clone(),
         corrections: args.corrections.clone(),
+        rolls: args.rolls,
         ..args.almanac.project()
     };
     let site =
@@ -148,7 +149,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let (selects, is_design) =
         (|row: &Row| args.filter.selects_row(row), args.monster.exact_combat_level);
     let is_given = !stats.is_empty() || strength_bonus.is_some() || is_design;
-    let flagged = stats.keys();
+
     let flags = Flags {
         name: args.filter.name.first().map(String::as_str),
         selects: &selects,
@@ -156,14 +157,14 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         strength_bonus,
         is_design,
     };
-    let mut monsters = session.reading(|loader, progress| {
+    let workspace = session.reading(|loader, progress| {
         let extras = Extras {
             estimator: Some(estimator.clone()),
             flags: is_given.then_some(flags),
             progress: Some(progress),
             sought: &[],
         };
-        Workspace::open_with(site, extras, loader)?.into_monsters(&mut loader.report)
+        Workspace::open_with(site, extras, loader)
     })?;
     if let Some(server) =
         session.loader.reading.server.as_ref().filter(|_| session.loader.servers_found == 0)
@@ -172,29 +173,21 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     }
     args.output.file().map(|file| session.loader.refuse_to_replace_input(file)).transpose()?;
 
-    // Filtering comes last, so that a monster's estimate does not depend on it.
-    monsters.retain(|monster| selects(&monster.row));
-    if args.filter.narrows() {
-        session.loader.report.narrow(monsters.iter().map(|monster| &monster.row), &selects);
-    }
-    monsters.iter().filter(|_| is_given).try_for_each(|monster| design::check(monster, flagged))?;
-
-    let bar = session.progress("estimating", "{pos}/{len}");
-    bar.set_length(monsters.len() as u64);
-    let mut rows = estimator.estimate_all(monsters, &|count| bar.inc(count));
-    bar.finish_and_clear();
     let who = args.player.who(session)?;
-    for row in &mut rows {
-        if let Some(seconds) = args.kill_time {
-            row.monster.ask_for_fight(seconds, who);
-        }
-        if tuning::is_tuned(&row.monster) {
-            tuning::tune_estimate(row, args.rolls, flagged)?;
-        }
-    }
-    if let ([row], true) = (&rows[..], args.kill_time.is_some() || who != Default::default()) {
-        let mut stats = row.stats();
-        args.rolls.inspect(|rolls| rolls.rate(&mut stats));
+    let bar = session.progress("estimating", "{pos}/{len}");
+    let progress = |count, total| {
+        bar.set_length(total);
+        bar.inc(count);
+    };
+    let how = Estimating {
+        choice: Choice { selects: args.filter.narrows().then_some(&selects), only_spawned: false },
+        kill_time: args.kill_time.map(|seconds| (seconds, who)),
+        progress: Some(&progress),
+    };
+    let mut report = workspace.into_estimates(how, &mut session.loader.report)?;
+    bar.finish_and_clear();
+    if report.rows.len() == 1 && (args.kill_time.is_some() || who != Default::default()) {
+        let stats = report.monster(RowId(0), When::Now).in_fight;
         let words = crate::output::card::fight_in_words(
             who,
             who.against(stats.whole(npcstat_core::stats::Stat::CombatLevel).unwrap_or(1)),
@@ -203,28 +196,30 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         );
         words.lines().for_each(|line| session.summarise(line));
     }
-    rows.retain(|row| args.grade.is_empty() || args.grade.contains(&row.grade()));
+    report.rows.retain(|row| args.grade.is_empty() || args.grade.contains(&row.grade()));
+    let rows = &report.rows;
 
     if let Some(path) = &args.html {
         let inputs = args.cache.iter().chain(&args.facts).map(|path| files::short_name(path));
         let title =
             Some(listed(inputs)).filter(|title| !title.is_empty()).unwrap_or("one monster".into());
         args::write_to(Some(path), session, |out| {
-            View::new(&rows, None, None).write_report(&title, out)
+            View::new(&report, "".as_ref()).write_report(&title, out)
         })?;
     }
     if args.explain && !args.output.wants_data() {
-        args.output.write_with(session, |out| write_explanations(&estimator, &rows, out))?;
+        args.output.write_with(session, |out| write_explanations(&estimator, rows, out))?;
     } else {
-        args.output.write(&table(&rows, for_people, args.rolls), session)?;
+        args.output.write(&table(rows, for_people, args.rolls), session)?;
         if args.explain {
-            let _ = write_explanations(&estimator, &rows, &mut io::stderr());
+            let _ = write_explanations(&estimator, rows, &mut io::stderr());
         }
     }
-    session.summarise(summary(&rows));
+    session.summarise(summary(rows));
     Help::of(rows.iter())
         .iter()
         .for_each(|help| session.summarise(format!("would help most: {}", advice(*help))));
+    std::mem::forget(report);
     Ok(())
 }
 

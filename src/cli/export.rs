@@ -9,7 +9,7 @@ use npcstat_core::error::Result;
 use npcstat_core::formulas::Rolls;
 use npcstat_core::report::counted;
 use npcstat_core::stats::{Grade, Row};
-use npcstat_engine::plan::{Plan, Reason};
+use npcstat_engine::report::{Reason, Report};
 use npcstat_engine::workspace::project::Project;
 use npcstat_engine::workspace::{Choice, Export, Site, Watch, Workspace};
 
@@ -47,14 +47,13 @@ pub(super) struct Args {
     filter: Filter,
 }
 
-fn last_line(plan: &Plan, applied: Option<usize>) -> String {
-    let records = plan.decisions.iter().filter(|decision| !decision.steps.is_empty()).count()
-        + plan.additions.len();
+fn last_line(report: &Report, applied: Option<usize>) -> String {
+    let records = report.record_count();
     let extent = format!(
         "{} in {} of {}",
-        counted(plan.value_count(), "value"),
+        counted(report.value_count(), "value"),
         counted(records, "record"),
-        counted(plan.paths().len(), "file")
+        counted(report.paths().len(), "file")
     );
     match applied {
         _ if records == 0 => "nothing to change".into(),
@@ -84,26 +83,25 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         overwrite: args.overwrite,
     };
     let selects = |row: &Row| args.filter.selects_row(row);
-    let plan = workspace
-        .plan_export(
-            &export,
-            Choice { selects: Some(&selects), only_spawned: false },
-            &mut loader.report,
-        )?
-        .plan;
-    let applied = turn.map(|turn| workspace.apply(&plan, &turn, &inputs)).transpose()?;
+    let report = workspace.plan_export(
+        &export,
+        Choice { selects: Some(&selects), only_spawned: false },
+        &mut loader.report,
+    )?;
+    report.warn_of_unwritten(&mut loader.report);
+    let applied = turn.map(|turn| workspace.apply(&report, &turn, &inputs)).transpose()?;
     if !args.write {
-        let diff = plan_text::diff(&plan)?;
+        let diff = plan_text::diff(&report)?;
         print(|out| out.write_all(&diff))?;
     }
     if args.to.is_none() {
-        session.summarise(format!("note: recognised {}", plan.tree().description));
+        session.summarise(format!("note: recognised {}", workspace.description()));
     }
-    for note in &plan.notes {
+    for note in &report.notes {
         session.summarise(format!("note: {note}"));
     }
     let waiting =
-        plan.skipped().iter().filter(|skipped| skipped.reason == Reason::NeedsConsent).count();
+        report.skipped().iter().filter(|skipped| skipped.reason == Reason::NeedsConsent).count();
     if waiting > 0 {
         let cure = if args.overwrite {
             "a guess never replaces one"
@@ -115,10 +113,10 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
             counted(waiting, "value")
         ));
     }
-    let unserved = plan.rows_without_record();
+    let unserved = report.without_record();
     if unserved > 0 {
         session.summarise(format!("{} with no record in the server", counted(unserved, "row")));
     }
-    session.summarise(last_line(&plan, applied));
+    session.summarise(last_line(&report, applied));
     Ok(())
 }

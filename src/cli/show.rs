@@ -7,8 +7,8 @@ use crate::output::card::Card;
 use npcstat_core::error::Result;
 use npcstat_core::report::{Concern, counted};
 use npcstat_core::stats::Row;
+use npcstat_engine::report::Report;
 use npcstat_engine::workspace::Request;
-use npcstat_engine::workspace::{Planned, Workspace};
 use npcstat_estimate::EstimatedRow;
 use npcstat_sources::reconcile::lookup;
 
@@ -31,34 +31,28 @@ pub(super) struct Args {
 }
 
 /// The project's monsters, or those of the flags.
-pub(super) fn open(
-    inputs: &Inputs,
-    sought: Vec<String>,
-    session: &mut Session,
-) -> Result<(Workspace, Planned)> {
+pub(super) fn open(inputs: &Inputs, sought: Vec<String>, session: &mut Session) -> Result<Report> {
     let request = inputs.request(".".as_ref(), &Consent::default(), session);
-    let opened = Request { sought, ..request }.open(&mut session.loader)?;
-    // These are about a plan, or about the inputs as a whole.
+    let (workspace, report) = Request { sought, ..request }.open(&mut session.loader)?;
+    // These are about the inputs as a whole.
     session.loader.report.forget_concerns(&[
-        Concern::HeldBack,
-        Concern::SharedRecord,
-        Concern::Unwritten,
         Concern::Levels,
         Concern::ServerHazard,
         Concern::OtherGame,
     ]);
-    Ok(opened)
+    // Freeing it just before the process ends would only cost time.
+    std::mem::forget(workspace);
+    Ok(report)
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
-    let (workspace, planned) = open(&args.inputs, vec![args.monster.join(" ")], session)?;
-    let rows: Vec<Row> = planned.rows.iter().map(EstimatedRow::row).collect();
+    let report = open(&args.inputs, vec![args.monster.join(" ")], session)?;
+    let rows: Vec<Row> = report.rows.iter().map(EstimatedRow::row).collect();
     let found = lookup::find(&rows, &args.monster.join(" "));
     session.loader.report.narrow(found.iter().flatten().flatten().map(|at| &rows[*at]), &|_| false);
     let who = args.player.who(session)?;
-    let in_server = workspace.site.has_server().then_some(&planned);
-    let cards: Vec<Card> =
-        found?.iter().map(|group| Card::new(&planned.rows, group, in_server, who)).collect();
+
+    let cards: Vec<Card> = found?.iter().map(|group| Card::new(&report, group, who)).collect();
     session.flush_diagnostics();
     print(|out| match (&cards[..], args.format) {
         ([card], Some(TextOrJson::Json)) => writeln!(out, "{:#}", serde_json::json!(card)),

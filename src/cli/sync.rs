@@ -8,10 +8,10 @@ use super::plan_json;
 use super::plan_text::{self, Summary};
 use super::session::Session;
 use crate::review::View;
-use npcstat_core::error::{Result, refuse};
+use npcstat_core::error::Result;
 use npcstat_core::files;
-use npcstat_engine::workspace::project::{self, Project};
-use npcstat_engine::workspace::{Planned, Watch, Workspace};
+use npcstat_engine::report::Report;
+use npcstat_engine::workspace::{Watch, Workspace};
 
 /// Fill in a server's missing stats, and keep them right
 #[derive(clap::Args)]
@@ -67,14 +67,12 @@ pub(super) struct InitArgs {
 fn write_page(
     path: &Path,
     workspace: &Workspace,
-    planned: &Planned,
+    report: &Report,
     session: &Session,
 ) -> Result<()> {
-    let title = files::short_name(&workspace.site.root.canonicalize().unwrap_or_default());
+    let site = workspace.site();
     session.loader.refuse_to_replace_input(path)?;
-    files::replace(path, |out| {
-        View::new(&planned.rows, Some(planned), Some(workspace)).write_report(&title, out)
-    })
+    files::replace(path, |out| View::new(report, site.root()).write_report(&site.title(), out))
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
@@ -93,20 +91,21 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         Workspace::open(site, loader)?
     };
     let inputs = if args.write { Watch::of(&loader.inputs) } else { Watch::default() };
-    let planned = if args.undo {
+    let report = if args.undo {
         workspace.undo(choice, &mut loader.report)?
     } else {
         workspace.plan(choice, &mut loader.report)?
     };
+    report.warn_of_unwritten(&mut loader.report);
     if let Some(path) = &args.html {
-        write_page(path, &workspace, &planned, session)?;
+        write_page(path, &workspace, &report, session)?;
     }
-    let diff = if args.diff { plan_text::diff(&planned.plan)? } else { Vec::new() };
+    let diff = if args.diff { plan_text::diff(&report)? } else { Vec::new() };
 
     // Nothing is printed until the files are written, so that a closed pipe cannot stop that.
-    let applied = turn.map(|turn| workspace.apply(&planned.plan, &turn, &inputs)).transpose()?;
-    let summary = Summary { workspace: &workspace, planned: &planned, applied };
-    session.differs = args.check && planned.plan.changes_anything()?;
+    let applied = turn.map(|turn| workspace.apply(&report, &turn, &inputs)).transpose()?;
+    let summary = Summary { workspace: &workspace, report: &report, applied };
+    session.differs = args.check && report.changes_anything()?;
     session.flush_diagnostics();
     if args.format == Some(TextOrJson::Json) {
         return print(|out| plan_json::write(&summary, out));
@@ -117,24 +116,16 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     }
     print(|out| out.write_all(if args.diff { &diff } else { text.as_bytes() }))?;
     // Freeing every record just before the process ends would only cost time.
-    std::mem::forget((planned, workspace));
+    std::mem::forget((report, workspace));
     Ok(())
 }
 
 pub(super) fn init(args: &InitArgs, session: &mut Session) -> Result<()> {
-    let mut site = args.inputs.site(&args.root, &args.consent, session)?;
-    let ledger = site.ledger(&mut session.loader)?;
-    let cache = site.cache(&mut session.loader)?;
-    let Project { facts, known, corrections, .. } = &site.project;
-    if let Some(missing) = facts.iter().chain(known).chain(corrections).find(|path| !path.exists())
-    {
-        refuse!("{} is not there, so {} cannot name it", missing.display(), project::NAME);
-    }
-    let mapping = site.save_draft()?;
-    site.project.server.get_or_insert(site.found.server.name.clone().into());
-    site.project.cache = site.project.cache.or(cache.map(|cache| cache.cache().path().to_owned()));
-    session.summarise(format!("found {}", site.found.describe()));
-    for (path, is_new) in mapping.into_iter().chain(site.project.save(&site.root, &ledger.lock)?) {
+    let site = args.inputs.site(&args.root, &args.consent, session)?;
+    let workspace = Workspace::open(site, &mut session.loader)?;
+    let saved = workspace.init(&mut session.loader)?;
+    session.summarise(format!("found {}", workspace.description()));
+    for (path, is_new) in saved {
         session.summarise(format!(
             "{} {}",
             path.display(),

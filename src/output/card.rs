@@ -11,8 +11,7 @@ use npcstat_core::formulas::{Player, Rolls, Who};
 use npcstat_core::report::listed;
 use npcstat_core::report::printable;
 use npcstat_core::stats::{Kind, Stat, Stats, Style};
-use npcstat_engine::plan::RowId;
-use npcstat_engine::workspace::Planned;
+use npcstat_engine::report::{MonsterReport, Report, RowId, When};
 use npcstat_estimate::EstimatedRow;
 use npcstat_tables::{Cell, Table, value_json};
 
@@ -77,7 +76,7 @@ fn why(row: &EstimatedRow) -> String {
     }
 }
 
-fn line(row: &EstimatedRow, stats: &Stats, held: Option<&Stats>, stat: Stat) -> Option<Line> {
+fn line(row: &EstimatedRow, stats: &Stats, held: &Stats, stat: Stat) -> Option<Line> {
     let by_levels = row
         .formula_max_hit()
         .filter(|_| stat == Stat::MaxHit)
@@ -95,7 +94,7 @@ fn line(row: &EstimatedRow, stats: &Stats, held: Option<&Stats>, stat: Stat) -> 
             .filter(|level| level.low < level.high)
             .map(|level| [level.low, level.high]),
         origin,
-        server: held.and_then(|held| held.value(stat)).map(|value| value_json(value.plain())),
+        server: held.value(stat).map(|value| value_json(value.plain())),
     })
 }
 
@@ -154,65 +153,17 @@ fn weakest_to(stats: &Stats, rolls: Option<Rolls>) -> Vec<&'static str> {
         .collect()
 }
 
-/// What the server's code and its loader do with a monster's values.
-pub(crate) fn server_notes(planned: &Planned, row: RowId) -> Vec<String> {
-    let (survey, mut notes) = (&planned.plan.survey, Vec::new());
-    for alike in survey.settings(row).chunk_by(|a, b| a.place == b.place) {
-        notes.push(format!(
-            "the code sets its {}, in {}",
-            listed(alike.iter().map(|setting| setting.stat)),
-            alike[0].place.short()
-        ));
-    }
-    if let Some(script) = survey.script(row).filter(|script| script.follows_file)
-        && let Some(hit) = script.hit.value
-    {
-        notes.push(format!(
-            "some of its attacks ignore the file, and hit up to {hit}, in {}",
-            script.hit.place.short()
-        ));
-    }
-    let (tree, mut seen) = (survey.tree(), Vec::new());
-    for (used, other) in
-        tree.duplicates.iter().filter(|(used, _)| survey.records(row).contains(used))
-    {
-        let (own, theirs) = (&planned.plan.wanted[row.0].row, &tree[*other]);
-        let is_about_it = own.id.is_some_and(|id| theirs.written_ids.contains(&id))
-            || own.name.as_ref().is_some_and(|name| theirs.written_names.contains(name));
-        if is_about_it && !seen.contains(other) {
-            seen.push(*other);
-            notes.push(format!(
-                "it has a second record, in {}. The one in {} counts, so delete one of them",
-                theirs.identity.place.short(),
-                tree[*used].identity.place.short()
-            ));
-        }
-    }
-    notes
-}
-
 fn plain(value: &Json) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 impl Card {
     /// `group` has the places of identical NPCs among `rows`.
-    pub fn new(
-        rows: &[EstimatedRow],
-        group: &[usize],
-        planned: Option<&Planned>,
-        who: Who,
-    ) -> Self {
-        let (row, id) = (&rows[group[0]], RowId(group[0]));
-        let (stats, held) =
-            (row.stats(), planned.map(|planned| planned.before_and_after(id, &[]).0));
-        let (in_fight, rolls) = planned.map_or((stats.clone(), None), |planned| {
-            (planned.in_fight(id, &[])[0].clone(), planned.rolls)
-        });
-        let findings = planned
-            .iter()
-            .flat_map(|planned| &planned.findings)
-            .filter(|finding| finding.row == id);
+    pub fn new(report: &Report, group: &[usize], who: Who) -> Self {
+        let (rows, id, rolls) = (&report.rows, RowId(group[0]), report.rolls);
+        let (row, MonsterReport { held, in_fight }) = (&rows[id.0], report.monster(id, When::Now));
+        let (stats, findings) =
+            (row.stats(), report.findings.iter().filter(|finding| finding.row == id));
         Self {
             npcstat_card: FORMAT,
             ids: group.iter().filter_map(|at| rows[*at].monster.row.id).collect(),
@@ -223,7 +174,7 @@ impl Card {
             values: MAIN
                 .into_iter()
                 .chain(Stat::LEVELS)
-                .filter_map(|stat| line(row, &stats, held.as_ref(), stat))
+                .filter_map(|stat| line(row, &stats, &held, stat))
                 .collect(),
             bonuses: Stat::bonuses()
                 .filter_map(|stat| Some((stat.column(), value_json(stats.value(stat)?))))
@@ -238,11 +189,7 @@ impl Card {
                 rolls,
             ),
             findings: findings.map(describe).collect(),
-            notes: planned
-                .into_iter()
-                .flat_map(|planned| server_notes(planned, id))
-                .chain(row.notes())
-                .collect(),
+            notes: [report.server_notes(id), row.notes()].concat(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Pages that are one HTML file each, and work offline.
 
 pub(crate) mod check;
+pub(crate) mod data;
 
 use std::collections::HashMap;
 use std::io::{self, Write};
@@ -10,9 +11,14 @@ use serde_json::Value as Json;
 const SHARED: [&str; 3] =
     [include_str!("web/dom.js"), include_str!("web/table.js"), include_str!("web/plot.js")];
 
-fn write(body: &str, scripts: &[&str], data: &Json, out: &mut dyn Write) -> io::Result<()> {
+fn write(
+    body: &str,
+    scripts: &[&str],
+    data: &impl serde::Serialize,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     // Without a `<`, no name can end the script element that holds it.
-    let data = data.to_string().replace('<', "\\u003c");
+    let data = serde_json::to_string(data)?.replace('<', "\\u003c");
     let (style, script) = (include_str!("web/style.css"), [&SHARED, scripts].concat().concat());
     write!(
         out,
@@ -24,7 +30,7 @@ fn write(body: &str, scripts: &[&str], data: &Json, out: &mut dyn Write) -> io::
     )
 }
 
-pub(crate) fn write_review(data: &Json, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_review(data: &data::ReviewPage, out: &mut dyn Write) -> io::Result<()> {
     let scripts = [
         include_str!("web/review/engine.js"),
         include_str!("web/review/field.js"),
@@ -62,27 +68,4 @@ pub(crate) fn pack(value: Json) -> Vec<Json> {
     let mut parts = Vec::new();
     add(value, &mut parts, &mut HashMap::new());
     parts
-}
-
-/// Monsters that a page shows as one, as they differ only in their ids.
-#[derive(Default)]
-struct Entries {
-    list: Vec<Json>,
-    by_likeness: HashMap<String, usize>,
-}
-
-impl Entries {
-    /// Returns the number of its entry.
-    fn add(&mut self, id: Option<u32>, mut entry: Json) -> usize {
-        let at = *self.by_likeness.entry(entry.to_string()).or_insert_with(|| {
-            entry["ids"] = Json::Array(Vec::new());
-            self.list.push(entry);
-            self.list.len() - 1
-        });
-        self.list[at]["ids"]
-            .as_array_mut()
-            .into_iter()
-            .for_each(|ids| ids.extend(id.map(Json::from)));
-        at
-    }
 }

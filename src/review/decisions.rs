@@ -3,43 +3,17 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use serde::Deserialize;
-
-use super::view::{Certainty, View};
+use super::view::View;
+use crate::pages::data::{self, Decision, Verb};
 use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::report::counted;
 use npcstat_core::stats::{Kind, Scale, Stat, Tenths, Value};
-use npcstat_engine::plan::RowId;
+use npcstat_engine::report::RowId;
 use npcstat_sources::facts::table::revise::{Entry, Revision};
 use npcstat_sources::facts::{Fact, tuning};
 use npcstat_sources::reconcile::Claim;
 
 pub(super) const KILL_TIME: &str = "kill_time";
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Verb {
-    Edit,
-    Accept,
-    Keep,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Decision {
-    pub verb: Verb,
-    /// The monsters that it is about.
-    pub keys: Vec<String>,
-    /// Without one, `accept` and `keep` are about all their open findings.
-    pub field: Option<String>,
-    /// They are about only the findings of this rule, and of these kinds.
-    rule: Option<String>,
-    kinds: Option<Vec<Certainty>>,
-    #[serde(default)]
-    pub text: String,
-    /// The browser's tab, which can undo only its own decisions.
-    #[serde(default)]
-    pub tab: String,
-}
 
 #[derive(Clone)]
 pub(super) enum Revised {
@@ -87,7 +61,7 @@ impl Decision {
     }
 
     fn edit(&self) -> Result<Revised> {
-        let text = self.text.trim();
+        let text = self.text.as_deref().unwrap_or_default().trim();
         if self.field.as_deref() == Some(KILL_TIME) {
             let seconds = (!text.is_empty()).then(|| tuning::seconds(text)).transpose();
             return seconds
@@ -98,7 +72,7 @@ impl Decision {
         Ok(Revised::Value(stat, typed(stat, text)?))
     }
 
-    pub fn cells(&self, view: &View<'_>) -> Result<Vec<(RowId, Revised)>> {
+    pub(super) fn cells(&self, view: &View<'_>) -> Result<Vec<(RowId, Revised)>> {
         let rows = view.find(&self.keys);
         if self.verb == Verb::Edit {
             let cell = self.edit()?;
@@ -107,8 +81,11 @@ impl Decision {
         let (only, mut cells) = (self.stat()?, Vec::new());
         for row in rows {
             let mut held: BTreeMap<Stat, Vec<Value>> = BTreeMap::new();
-            for (finding, kind) in view.open_findings(row) {
-                let is_meant = self.kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind))
+            for finding in view.open_findings(row) {
+                let is_meant = self
+                    .kinds
+                    .as_ref()
+                    .is_none_or(|kinds| kinds.contains(&data::Kind(finding.fix)))
                     && self.rule.as_ref().is_none_or(|rule| rule == finding.rule.name());
                 match finding.wrong() {
                     _ if !is_meant => {}
@@ -139,9 +116,9 @@ impl Decision {
     }
 
     /// Such as `the edit of the defence of Paladin (NPC 20)`.
-    pub fn describe(&self, view: &View<'_>) -> String {
+    pub(super) fn describe(&self, view: &View<'_>) -> String {
         let whom = match &view.find(&self.keys)[..] {
-            [only] => view.rows[only.0].monster.row.to_string(),
+            [only] => view.report.rows[only.0].monster.row.to_string(),
             rows => counted(rows.len(), "NPC"),
         };
         let verb = ["editing", "accepting", "keeping"][self.verb as usize];
@@ -156,7 +133,11 @@ fn corrections<'a>(
     view: &View<'a>,
     row: RowId,
 ) -> impl Iterator<Item = &'a Claim> + Clone + use<'a> {
-    view.rows[row.0].monster.claims.iter().filter(|claim| claim.origin.kind == Kind::Correction)
+    view.report.rows[row.0]
+        .monster
+        .claims
+        .iter()
+        .filter(|claim| claim.origin.kind == Kind::Correction)
 }
 
 /// The corrections file with these cells set. A row that is about no other NPC is changed where it
@@ -179,7 +160,7 @@ pub(super) fn revised(
             .is_some_and(|file| Path::new(file).ends_with(name.trim_start_matches("./")))
     };
     let chosen: HashSet<RowId> = cells.iter().map(|(row, _)| *row).collect();
-    let others = (0..view.rows.len()).map(RowId).filter(|row| !chosen.contains(row));
+    let others = (0..view.report.rows.len()).map(RowId).filter(|row| !chosen.contains(row));
     let shared: HashSet<_> = others
         .flat_map(|row| corrections(view, row))
         .map(|claim| (claim.origin.file(), claim.origin.line()))
@@ -207,7 +188,7 @@ pub(super) fn revised(
             .or_else(|| corrections(view, *row).find(|claim| claim.is_for_one && is_here(claim)));
         let (line, monster) = (
             own.and_then(|claim| claim.origin.line()).map(|line| line as usize),
-            &view.rows[row.0].monster.row,
+            &view.report.rows[row.0].monster.row,
         );
         match cell {
             Revised::Value(stat, entry) => revision.set(line, monster, *stat, entry, hit_scale),

@@ -5,23 +5,24 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value as Json, json};
 
-use super::decisions::{Decision, Revised, revised};
-use super::view::{FIELDS, View};
+use super::decisions::{Revised, revised};
+use super::view::{self, View};
+use crate::pages::data::{Decision, Diff, List, ReviewPage};
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files::{self, Replacement};
-use npcstat_core::report::{Concern, Diagnostic, Report, Severity, counted};
+use npcstat_core::report::{Concern, Diagnostic, Report as Diagnostics, Severity, counted};
 use npcstat_core::stats::Stat;
 use npcstat_engine::loader::{Loader, Reading};
-use npcstat_engine::plan::Reason;
+use npcstat_engine::report::Report;
 use npcstat_engine::workspace::Site;
 use npcstat_engine::workspace::project::CORRECTIONS;
-use npcstat_engine::workspace::{Choice, Planned, Request, Watch, Workspace, new_corrections};
+use npcstat_engine::workspace::{Choice, Request, Watch, Workspace};
 use npcstat_sources::facts::table::revise::Entry;
 
 const FAULTS_SHOWN: usize = 5;
 
 /// The corrections file before and after a decision. `None` is no file.
-struct Change {
+struct Saved {
     before: Option<Vec<u8>>,
     after: Vec<u8>,
     tab: String,
@@ -32,7 +33,7 @@ pub(crate) struct Desk {
     request: Request,
     reading: Reading,
     workspace: Workspace,
-    planned: Planned,
+    report: Report,
     file: PathBuf,
     /// What the file held when the plan was made.
     corrections: Option<Vec<u8>>,
@@ -40,14 +41,14 @@ pub(crate) struct Desk {
     inputs: Watch,
     /// It counts the plans, so that the page can tell whether it shows the present one.
     version: u64,
-    changes: Vec<Change>,
+    changes: Vec<Saved>,
     /// What could not be read, when the server was last opened.
     faults: Vec<String>,
 }
 
 /// The last CSV of the corrections, or else the file that a project has by default.
 fn corrections_file(site: &Site) -> PathBuf {
-    let (folder, named) = (&site.root, &site.project.corrections);
+    let (folder, named) = (site.root(), &site.project().corrections);
     let csv = named.iter().rfind(|path| ["csv", "tsv"].contains(&files::extension(path).as_str()));
     csv.cloned().unwrap_or_else(|| files::join(folder, CORRECTIONS))
 }
@@ -57,7 +58,7 @@ fn watch(loader: &Loader, except: &Path) -> Watch {
     Watch::of(loader.inputs.iter().filter(|path| !path.ends_with(except)))
 }
 
-fn faults(report: &Report) -> Vec<String> {
+fn faults(report: &Diagnostics) -> Vec<String> {
     let is_fault = |one: &&Diagnostic| {
         [Concern::UnreadFile, Concern::UnreadRow, Concern::UnreadValue, Concern::NotLoaded]
             .contains(&one.concern)
@@ -65,7 +66,7 @@ fn faults(report: &Report) -> Vec<String> {
     report.all().iter().filter(is_fault).take(FAULTS_SHOWN).map(ToString::to_string).collect()
 }
 
-fn first_error(report: &Report) -> Result<()> {
+fn first_error(report: &Diagnostics) -> Result<()> {
     match report.all().iter().find(|one| one.severity == Severity::Error) {
         Some(error) => refuse!("{error}"),
         None => Ok(()),
@@ -74,14 +75,15 @@ fn first_error(report: &Report) -> Result<()> {
 
 impl Desk {
     pub fn open(request: Request, loader: &mut Loader) -> Result<Self> {
-        let (workspace, planned) = request.open(loader)?;
-        let file = corrections_file(&workspace.site);
+        let (workspace, report) = request.open(loader)?;
+        report.warn_of_unwritten(&mut loader.report);
+        let file = corrections_file(workspace.site());
         let (corrections, inputs) = (fs::read(&file).ok(), watch(loader, &file));
         Ok(Self {
             request,
             reading: loader.reading.clone(),
             workspace,
-            planned,
+            report,
             file,
             corrections,
             inputs,
@@ -100,16 +102,11 @@ impl Desk {
     }
 
     fn view(&self) -> View<'_> {
-        let has_server = self.workspace.site.has_server();
-        View::new(
-            &self.planned.rows,
-            has_server.then_some(&self.planned),
-            has_server.then_some(&self.workspace),
-        )
+        View::new(&self.report, self.workspace.site().root())
     }
 
     fn require_server(&self) -> Result<()> {
-        if !self.workspace.site.has_server() {
+        if !self.workspace.site().has_server() {
             refuse!("there is no server to write to");
         }
         Ok(())
@@ -126,7 +123,7 @@ impl Desk {
         if !self.request.flags.corrections.is_empty() {
             self.request.flags.corrections = self.with_own(&self.request.flags.corrections);
         }
-        (self.workspace, self.planned) = self.request.open(&mut loader)?;
+        (self.workspace, self.report) = self.request.open(&mut loader)?;
         (self.corrections, self.inputs) = (corrections, watch(&loader, &self.file));
         self.faults = faults(&loader.report);
         self.version += 1;
@@ -136,14 +133,13 @@ impl Desk {
     /// Plans again after the corrections have changed.
     fn replan(&mut self) -> Result<()> {
         let (mut loader, corrections) = (self.loader(), fs::read(&self.file).ok());
-        self.workspace.site.project.corrections =
-            self.with_own(&self.workspace.site.project.corrections);
-        self.workspace.read_corrections(&mut loader)?;
+        let paths = self.with_own(&self.workspace.site().project().corrections);
+        self.workspace.use_corrections(paths, &mut loader)?;
         first_error(&loader.report)?;
         let name = files::short_name(&self.file);
         self.faults.retain(|fault| !fault.contains(&name));
-        let planned = self.workspace.plan(Choice::default(), &mut loader.report)?;
-        let old = std::mem::replace(&mut self.planned, planned);
+        let report = self.workspace.plan(Choice::default(), &mut loader.report)?;
+        let old = std::mem::replace(&mut self.report, report);
         // Freeing the old plan here would hold up the answer.
         std::thread::spawn(move || drop(old));
         self.corrections = corrections;
@@ -164,25 +160,32 @@ impl Desk {
         Ok(self.version)
     }
 
-    pub(super) fn page_data(&self) -> Json {
-        let root = &self.workspace.site.root;
-        let title = files::short_name(&root.canonicalize().unwrap_or_default());
-        json!({ "title": title, "isLive": true, "file": files::short_name(&self.file), "fields": FIELDS.map(Stat::column) })
+    pub(super) fn page_data(&self) -> ReviewPage {
+        ReviewPage {
+            is_live: true,
+            file: files::short_name(&self.file),
+            ..view::page(&self.workspace.site().title())
+        }
     }
 
-    pub(super) fn list(&mut self, tab: &str) -> Result<Json> {
+    pub(super) fn list(&mut self, tab: &str) -> Result<List> {
         self.refresh()?;
         let view = self.view();
-        let monsters: Vec<Json> = view.entries().into_iter().map(|(entry, _)| entry).collect();
-        Ok(
-            json!({ "version": self.version, "canUndo": self.changes.iter().any(|change| change.tab == tab), "faults": self.faults, "heading": view.heading(), "monsters": monsters }),
-        )
+        let monsters = view.entries().into_iter().map(|(entry, _)| entry).collect();
+        let can_undo = self.changes.iter().any(|change| change.tab == tab);
+        Ok(List {
+            version: self.version,
+            can_undo,
+            faults: self.faults.clone(),
+            heading: view.heading(),
+            monsters,
+        })
     }
 
     pub(super) fn detail(&self, keys: &[String]) -> Json {
         let view = self.view();
         let rows = view.find(keys);
-        if rows.is_empty() { Json::Null } else { view.detail(&rows) }
+        if rows.is_empty() { Json::Null } else { json!(view.detail(&rows)) }
     }
 
     /// Replaces the corrections file, unless someone else has changed it.
@@ -195,7 +198,7 @@ impl Desk {
         self.notice_corrections()?;
         let (view, before) = (self.view(), self.corrections.clone());
         let (cells, description) = (decision.cells(&view)?, decision.describe(&view));
-        let start = new_corrections(self.workspace.lock(), &self.file);
+        let start = self.workspace.new_corrections(&self.file);
         let old = before.as_deref().filter(|bytes| !bytes.is_empty()).unwrap_or(&start);
         let after = revised(&view, &cells, &self.file, old, self.reading.hit_scale)?;
         if after == old {
@@ -208,10 +211,10 @@ impl Desk {
                 Revised::KillTime(Some(_)) => (self.view(), Stat::Hitpoints),
                 _ => return Ok(()),
             };
-            let mut reasons =
-                view.find(&decision.keys).into_iter().filter_map(|row| view.reason(row, stat));
-            match reasons
-                .find(|reason| !matches!(reason, Reason::AlreadyRight | Reason::GivenElsewhere))
+            match view
+                .find(&decision.keys)
+                .into_iter()
+                .find_map(|row| view.report.hindrance(row, stat))
             {
                 Some(reason) => refuse!("this cannot be written, as {}", reason.text()),
                 None => Ok(()),
@@ -221,14 +224,19 @@ impl Desk {
             self.save(Some(&after), before.as_deref())?;
             self.replan()?;
         } else {
-            self.changes.push(Change { before, after, tab: decision.tab.clone(), description });
+            self.changes.push(Saved {
+                before,
+                after,
+                tab: decision.tab.clone().unwrap_or_default(),
+                description,
+            });
         }
         outcome
     }
 
     /// Takes back a tab's last decision, and says what that was.
     pub(super) fn undo(&mut self, tab: &str) -> Result<String> {
-        let Some(Change { before, after, description, .. }) =
+        let Some(Saved { before, after, description, .. }) =
             self.changes.pop_if(|change| change.tab == tab)
         else {
             match self
@@ -254,31 +262,34 @@ impl Desk {
         self.replan().map(|()| description)
     }
 
-    pub(super) fn diff(&mut self) -> Result<Json> {
+    pub(super) fn diff(&mut self) -> Result<Diff> {
         self.refresh()?;
         self.require_server()?;
-        let planned = &self.planned;
-        let diff = planned.plan.diff()?;
+        let report = &self.report;
+        let diff = report.diff()?;
         let extent = format!(
             "{} in {}",
-            counted(planned.plan.value_count(), "value"),
-            counted(planned.plan.paths().len(), "file")
+            counted(report.value_count(), "value"),
+            counted(report.paths().len(), "file")
         );
-        Ok(
-            json!({ "version": self.version, "extent": extent, "monsters": self.view().changes(), "diff": String::from_utf8_lossy(&diff) }),
-        )
+        Ok(Diff {
+            version: self.version,
+            extent,
+            monsters: self.view().changes(),
+            diff: String::from_utf8_lossy(&diff).into(),
+        })
     }
 
     /// Applies the plan of this version, and no other.
     pub(super) fn write(&mut self, version: u64) -> Result<Json> {
         self.require_server()?;
-        let turn = self.workspace.site.take_turn()?;
+        let turn = self.workspace.site().take_turn()?;
         if self.refresh()? != version {
             refuse!(
                 "the plan has changed since its diff was shown, so nothing was written; look at it again"
             );
         }
-        let written = self.workspace.apply(&self.planned.plan, &turn, &self.inputs)?;
+        let written = self.workspace.apply(&self.report, &turn, &self.inputs)?;
         self.reopen()?;
         Ok(json!(format!("{} written.", counted(written, "file"))))
     }

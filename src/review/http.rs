@@ -52,7 +52,7 @@ fn parsed<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T> {
 fn act(desk: &mut Desk, action: &str, body: &[u8]) -> Result<Json> {
     match action {
         "version" => desk.refresh().map(Json::from),
-        "list" => desk.list(&parsed::<Tab>(body)?.tab),
+        "list" => desk.list(&parsed::<Tab>(body)?.tab).map(|list| json!(list)),
         "detail" => Ok(desk.detail(&parsed::<Keys>(body)?.keys)),
         "decide" => {
             let decision = parsed(body)?;
@@ -60,7 +60,7 @@ fn act(desk: &mut Desk, action: &str, body: &[u8]) -> Result<Json> {
             Ok(desk.detail(&decision.keys))
         }
         "undo" => desk.undo(&parsed::<Tab>(body)?.tab).map(Json::from),
-        "diff" => desk.diff(),
+        "diff" => desk.diff().map(|diff| json!(diff)),
         "write" => desk.write(parsed::<Version>(body)?.version),
         _ => refuse!("there is no such action"),
     }

@@ -10,7 +10,7 @@ use super::{KNOWN, inputs};
 use crate::support::{Scratch, cells};
 
 /// Every tree that a preset can write to.
-const TREES: &str = "2006scape 2009scape cspro darkan elvarg kronos kronos184 lostcity luna matrix718 mystic nova pi \
+pub const TREES: &str = "2006scape 2009scape cspro darkan elvarg kronos kronos184 lostcity luna matrix718 mystic nova pi \
     runejs ruse tarn tarnish vestige void xeros zarador zenyte";
 
 fn changes(plan: &Value) -> &Vec<Value> {

@@ -8,6 +8,7 @@ mod consent;
 mod drafts;
 mod fights;
 mod forks;
+mod histories;
 mod levels;
 mod namesakes;
 mod openrs2;

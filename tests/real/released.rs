@@ -145,7 +145,7 @@ fn a_lock_of_version_1_is_migrated_and_can_take_back_all_that_it_wrote() {
                 .out
                 .contains("changed after")
         );
-        assert!(scratch.read(&lock).contains("npcstat_lock = 3"));
+        assert!(scratch.read(&lock).contains("npcstat_lock = 4"));
         scratch.run(&format!("sync {root} --undo --write")).exits(0);
         let now = scratch.files(root);
         let differing: Vec<_> = original
@@ -179,11 +179,54 @@ fn a_lock_of_version_2_undoes_as_it_is_and_after_its_migration() {
             if migrates {
                 let run = scratch.run(&format!("sync {flags} --id 1-400 --write")).exits(0);
                 assert!(!run.out.contains("changed after"));
-                assert!(scratch.read(&format!("{root}/npcstat.lock")).contains("npcstat_lock = 3"));
+                assert!(scratch.read(&format!("{root}/npcstat.lock")).contains("npcstat_lock = 4"));
             }
             scratch.run(&format!("sync {root} --undo --write")).exits(0).prints("taken back");
         }
         assert!(scratch.files("synced/data") == scratch.files("sample-server/data"));
         assert!(scratch.files("matrix718") == matrix);
+    }
+}
+
+#[test]
+#[ignore = "needs real data"]
+fn a_lock_of_version_3_keeps_its_decisions_and_undoes() {
+    for migrates in [false, true] {
+        let scratch = Scratch::new();
+        copy(&data("released-7d4e322/synced-sample"), &scratch.path("synced"));
+        let void = scratch.unpack("void").files("void");
+        let packed = std::fs::File::open(data("released-7d4e322/synced-void.tar.gz")).unwrap();
+        tar::Archive::new(flate2::read::GzDecoder::new(packed))
+            .unpack(scratch.path("void"))
+            .unwrap();
+        let record = |name: &str| -> Value {
+            serde_json::from_str(&scratch.read(&format!("synced/data/npcs/combatdefs/{name}.json")))
+                .unwrap()
+        };
+        let edited = record("paladin")["combatLevels"].clone();
+        if migrates {
+            for flags in ["synced", "void --cache $DATA/rs727/cache --id 1-600"] {
+                let plan = scratch.json(&format!("sync {flags} --write"));
+                let is_undone =
+                    |change: &&Value| change["action"] == "undo" && !change["new"].is_null();
+                assert_eq!(plan["changes"].as_array().unwrap().iter().find(is_undone), None);
+                scratch.run(&format!("sync {flags} --check")).exits(0);
+            }
+            assert!(scratch.read("synced/npcstat.lock").contains("npcstat_lock = 4"));
+            assert_eq!(record("hellhound")["hitpoints"], 1392);
+            assert_eq!(record("paladin")["combatLevels"], edited);
+            assert_eq!(record("bog_king_npc15700")["attackStyle"], "MELEE");
+        }
+        for root in ["synced", "void"] {
+            scratch.run(&format!("sync {root} --undo --write")).exits(0).prints("taken back");
+        }
+        assert!(scratch.files("void") == void);
+        let [mut now, mut original] =
+            ["synced/data", "sample-server/data"].map(|folder| scratch.files(folder));
+        for files in [&mut now, &mut original] {
+            files.retain(|path, _| !path.ends_with("paladin.json"));
+        }
+        assert!(now == original);
+        assert_ne!(record("paladin")["combatLevels"], Value::Null, "its hand edit stays");
     }
 }

@@ -78,9 +78,8 @@ impl Job {
         let mut loader = Loader::default();
         let site = Site::without_server(".".as_ref(), self.project.clone());
         let extras = Extras { estimator: Some(self.estimator.clone()), ..Extras::default() };
-        let monsters =
-            Workspace::open_with(site, extras, &mut loader)?.into_monsters(&mut loader.report)?;
-        let rows = self.estimator.estimate_all(monsters, &|_| ());
+        let workspace = Workspace::open_with(site, extras, &mut loader)?;
+        let rows = workspace.into_estimates(Default::default(), &mut loader.report)?.rows;
         Ok(Outcome { rows, diagnostics: loader.report.into_all() })
     }
 }

@@ -3,10 +3,15 @@
 //!
 //! It must never know a fork's name or a command line, and it prints nothing.
 
+mod apply;
 pub mod compare;
-pub mod findings;
+mod findings;
 pub mod job;
+mod ledger;
 pub mod loader;
-pub mod plan;
-pub mod tuning;
+mod lock;
+mod original;
+mod plan;
+pub mod report;
+mod tuning;
 pub mod workspace;

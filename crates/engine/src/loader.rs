@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use encoding_rs::Encoding;
 use npcstat_decoders::{Cache, Levels, Options, Profile};
 
-use crate::plan::lock::Lock;
-use crate::plan::{Ledger, recover_above};
+use crate::apply::recover_above;
+use crate::ledger::Ledger;
+use crate::lock::Lock;
 use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::files;
 use npcstat_core::formulas::{Player, Who};
@@ -139,11 +140,12 @@ impl Loader {
         Ok(())
     }
 
-    pub fn read_server(&mut self, found: Found) -> Result<Tree> {
+    /// Refuses data that does not suit the mapping, unless we wrote some of it.
+    pub fn read_server(&mut self, found: Found, was_written: bool) -> Result<Tree> {
         // What does not parse in a server that was mistaken for another is nothing to the user.
         let mut report = Report::default();
         let tree = Tree::read(found, &mut report)?;
-        if !self.trusts_mapping {
+        if !self.trusts_mapping && !was_written {
             fit::confirm(&tree)?;
         }
         self.report.append(report);
@@ -162,10 +164,10 @@ impl Loader {
             }
             None => found,
         };
-        let tree = self.read_server(found)?;
-        let lock = Lock::above(&tree.found.home)?
-            .filter(|lock| lock.is_about(&tree.found.home) != Some(false))
+        let lock = Lock::above(&found.home)?
+            .filter(|lock| lock.is_about(&found.home) != Some(false))
             .unwrap_or_default();
+        let tree = self.read_server(found, !lock.lines.is_empty())?;
         self.inputs.push(lock.path.clone());
         self.report.add(Concern::Server, format!("recognised {}", tree.description));
         let ledger = Ledger::new(tree, lock)?;

@@ -2,8 +2,10 @@
 //!
 //! It starts from what the fight would get without the change, so a second run gives the same values.
 
+use std::sync::Arc;
+
 use npcstat_core::error::{Error, Result};
-use npcstat_core::formulas::{Player, Rolls, level_behind};
+use npcstat_core::formulas::{Player, Rolls, Who, level_behind};
 use npcstat_core::stats::{Origin, Stat, StatSet, Stats, Style, Tenths, Unit};
 use npcstat_estimate::EstimatedRow;
 use npcstat_servers::servers::Mapping;
@@ -50,7 +52,7 @@ impl Terms<'_> {
 }
 
 /// A value times a factor. A value above 0 stays so.
-pub fn times(stat: Stat, value: Tenths, factor: f64) -> Tenths {
+fn times(stat: Stat, value: Tenths, factor: f64) -> Tenths {
     let step = if stat.unit() == Unit::Health { 1.0 } else { 10.0 };
     let steps = (value.x10() as f64 * factor / step).round();
     Tenths::from_x10((step * if value.x10() > 0 { steps.max(1.0) } else { steps }) as i64)
@@ -159,12 +161,37 @@ fn design(base: &Stats, seconds: f64, player: Player, terms: Terms<'_>) -> Resul
     })
 }
 
-/// The values that a monster's corrections tune, each with its row. `base` is what the fight would get.
-pub fn tuned(
-    monster: &Monster,
-    base: &Stats,
-    mut terms: Terms<'_>,
-) -> Result<Vec<(Stats, Origin)>> {
+/// The values that one cell of the corrections gives.
+pub struct Tuned {
+    pub stats: Stats,
+    pub origin: Origin,
+    /// The cell, as the lock spells it.
+    pub asked: Arc<str>,
+}
+
+fn spell_change(stat: Stat, change: Change) -> Arc<str> {
+    match change {
+        Change::Times(factor) => format!("{stat} x{factor}").into(),
+        Change::To(value) => format!("{stat} {}", value.plain()).into(),
+    }
+}
+
+fn spell_fight(monster: &Monster, seconds: f64, who: &Who) -> Arc<str> {
+    format!("kill_time {seconds} {}", who.name(monster.row.combat_level().unwrap_or(1))).into()
+}
+
+/// Each cell of a monster's corrections that tunes it, as the lock spells it.
+pub fn asked_for(monster: &Monster) -> Vec<Arc<str>> {
+    let mut cells = Vec::new();
+    for claim in &monster.claims {
+        cells.extend(claim.changes.iter().map(|(stat, change)| spell_change(*stat, *change)));
+        cells.extend(claim.fight.iter().map(|(seconds, who)| spell_fight(monster, *seconds, who)));
+    }
+    cells
+}
+
+/// The values that a monster's corrections tune. `base` is what the fight would get.
+pub fn tuned(monster: &Monster, base: &Stats, mut terms: Terms<'_>) -> Result<Vec<Tuned>> {
     let (mut now, mut all) = (base.clone(), Vec::new());
     for claim in &monster.claims {
         for &(stat, how) in &claim.changes {
@@ -172,7 +199,11 @@ pub fn tuned(
             new.remove(terms.fixed - stat);
             terms.fixed |= new.keys();
             now.overlay(&new);
-            all.push((new, claim.origin.clone()));
+            all.push(Tuned {
+                stats: new,
+                origin: claim.origin.clone(),
+                asked: spell_change(stat, how),
+            });
         }
     }
     for claim in &monster.claims {
@@ -186,25 +217,25 @@ pub fn tuned(
             design(&now, *seconds, who.against(monster.row.combat_level().unwrap_or(1)), terms)
         };
         let place = || claim.origin.place.clone().unwrap_or_default();
-        all.push((
-            new.map_err(|why| Error::at(place(), format!("{}: {why}", monster.row)))?,
-            claim.origin.clone(),
-        ));
+        let stats = new.map_err(|why| Error::at(place(), format!("{}: {why}", monster.row)))?;
+        all.push(Tuned {
+            stats,
+            origin: claim.origin.clone(),
+            asked: spell_fight(monster, *seconds, who),
+        });
     }
     Ok(all)
 }
 
-/// Whether a monster's corrections tune anything.
-pub fn is_tuned(monster: &Monster) -> bool {
-    monster.claims.iter().any(|claim| !claim.tuned().is_empty())
-}
-
 /// Tunes a row that no server holds. `given` are values that a kill time must leave as they are.
 pub fn tune_estimate(row: &mut EstimatedRow, rolls: Option<Rolls>, given: StatSet) -> Result<()> {
+    if asked_for(&row.monster).is_empty() {
+        return Ok(());
+    }
     let mut base = row.stats();
     base.set(Stat::MaxHit, row.max_hit().or(row.formula_max_hit()));
     rolls.inspect(|rolls| rolls.rate(&mut base));
-    for (stats, origin) in
+    for Tuned { stats, origin, .. } in
         tuned(&row.monster, &base, Terms { rolls, server: None, fixed: given | row.corrected() })?
     {
         row.tune(&stats, origin);

@@ -87,7 +87,12 @@ fn lock_file(folder: &Path) -> io::Result<File> {
 
 fn read_if_there(path: &Path) -> io::Result<Option<Vec<u8>>> {
     match patiently(|| fs::read(path)) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        // No file has a name that the system cannot take.
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::InvalidFilename) =>
+        {
+            Ok(None)
+        }
         outcome => outcome.map(Some),
     }
 }

@@ -52,11 +52,11 @@ impl Comparison {
 
 pub struct FieldSummary {
     pub stat: Stat,
-    compared: usize,
-    exact: usize,
-    within_tolerance: usize,
-    in_interval: Option<usize>,
-    median_error: Option<f64>,
+    pub compared: usize,
+    pub exact: usize,
+    pub within_tolerance: usize,
+    pub in_interval: Option<usize>,
+    pub median_error: Option<f64>,
 }
 
 impl FieldSummary {

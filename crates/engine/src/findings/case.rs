@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use super::Intent;
 use super::Rule;
-use crate::plan::{Claim, Survey};
+use crate::plan::Survey;
 use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Value};
+use npcstat_servers::servers::Claim;
 use npcstat_sources::reconcile::Monster;
 
 /// One of the owner's values, and what the rules make of it.
@@ -17,9 +18,37 @@ pub(super) struct Judged {
     pub is_in_other_unit: bool,
     /// It does not mean what a value of its stat usually does, so it is neither evidence nor a finding.
     pub is_ignored: bool,
-    pub doubt: Option<Rule>,
+    /// Each rule sets its own flag, and [`Self::doubt`] says which one counts.
+    pub is_filler: bool,
+    pub differs: bool,
+    pub contradicts: bool,
     /// It looks ten times off, whether or not many others do.
     pub looks_off_scale: bool,
+}
+
+impl Judged {
+    pub fn new(claim: Claim) -> Self {
+        Self {
+            claim,
+            value: claim.value,
+            is_in_other_unit: false,
+            is_ignored: false,
+            is_filler: false,
+            differs: false,
+            contradicts: false,
+            looks_off_scale: false,
+        }
+    }
+
+    /// The rule that best explains what is wrong with it.
+    pub fn doubt(&self) -> Option<Rule> {
+        let rules = [
+            (self.is_filler, Rule::Filler),
+            (self.differs, Rule::Differs),
+            (self.contradicts, Rule::Contradiction),
+        ];
+        rules.into_iter().find(|(applies, _)| *applies).map(|(_, rule)| rule)
+    }
 }
 
 /// One monster under examination.
@@ -56,17 +85,14 @@ impl Case<'_> {
             .filter(|one| passes(one))
             .map(|one| Claim { value: one.value, ..one.claim })
             .collect();
-        survey.ledger.stats_of(&claims)
+        survey.tree().stats_of(&claims)
     }
 
-    /// Doubts each claim that has this value.
-    pub fn doubt(&mut self, stat: Stat, value: Value, rule: Rule) {
-        if !self.settled().contains(stat) {
-            for judged in
-                self.claims.iter_mut().filter(|one| one.claim.stat == stat && one.value == value)
-            {
-                judged.doubt = Some(rule);
-            }
-        }
+    /// The claims that have this value, unless the owner has had their last word on it.
+    pub fn with_value(&mut self, stat: Stat, value: Value) -> impl Iterator<Item = &mut Judged> {
+        let is_open = !self.settled().contains(stat);
+        self.claims
+            .iter_mut()
+            .filter(move |one| is_open && one.claim.stat == stat && one.value == value)
     }
 }

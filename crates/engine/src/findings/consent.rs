@@ -1,79 +1,156 @@
-//! What the planner may do about findings.
+//! Which findings the owner has accepted: by a flag, by a cell of the corrections, or in an earlier run.
 
-use super::{Accept, Context, Finding, Rule, Subject, missing};
-use crate::plan::{Consents, NewRecord, Standing};
-use npcstat_core::stats::Unit;
+use std::cell::LazyCell;
+use std::sync::Arc;
+
+use super::{Accept, Context, Finding, Rule, Subject, Wrong, missing};
+use crate::lock::{Allowed, Consent, Input, Source};
+use crate::plan::{Consents, RecordConsent, RowId};
+use npcstat_core::stats::{Kind, Origin, Unit};
 use npcstat_sources::facts::Accepted;
 
-/// The findings that `accept` covers, and those that the corrections accept one by one. Whether
-/// their fixes are then written is the planner's decision.
-pub(crate) fn consents(context: &Context<'_>, findings: &[Finding], accept: &[Accept]) -> Consents {
-    let survey = context.survey;
-    let donors = std::cell::LazyCell::new(|| missing::Donors::of(context));
-    let mut consents = Consents::default();
-    for finding in findings {
-        let (row, wanted) = (finding.row, &context.wanted[finding.row.0]);
-        let what = finding
-            .wrong()
-            .map_or(Accepted::Record, |wrong| Accepted::Value(wrong.stat, wrong.held.plain()));
-        let seen_in =
-            wanted.accepted.iter().find(|(own, _)| *own == what).map(|(_, origin)| origin);
-        // A correction needs a record to be written to, so it is consent to one.
-        let needs_record = what == Accepted::Record && wanted.is_corrected();
-        if !(finding.is_accepted(accept) || seen_in.is_some() || needs_record) {
-            continue;
+/// The words of `--accept`, and the rules that are ignored.
+#[derive(Clone, Copy)]
+pub struct Flags<'a> {
+    pub accept: &'a [Accept],
+    pub ignore: &'a [Rule],
+}
+
+impl Flags<'_> {
+    pub fn accepts(&self, rule: Rule, is_safe: bool, is_custom: bool) -> bool {
+        let covers = |word: &Accept| {
+            [Accept::All, Accept::Rule(rule)].contains(word) || *word == Accept::Safe && is_safe
+        };
+        self.accept.iter().any(covers)
+            && !self.ignore.contains(&rule)
+            && (!is_custom || self.accept.contains(&Accept::Custom))
+    }
+
+    pub fn accept(&self, finding: &Finding) -> bool {
+        self.accepts(finding.rule, finding.is_safe, finding.is_custom)
+    }
+}
+
+impl Context<'_> {
+    fn file_of(&self, origin: &Origin) -> Option<Arc<Input>> {
+        match self.survey.sources.of(origin) {
+            Source::File(file) => Some(file),
+            _ => None,
         }
-        match &finding.subject {
-            Subject::Value(wrong) => {
-                let acceptance = consents.accepted.entry((wrong.record, wrong.field)).or_default();
-                acceptance.seen_in = acceptance.seen_in.take().or(seen_in.cloned());
-                match finding.rule {
-                    Rule::Unit => acceptance.converted = Some(wrong.expected),
-                    _ => acceptance.replaces = true,
-                }
+    }
+
+    /// The row of the corrections that accepts this.
+    fn accepted_in(&self, row: RowId, what: Accepted) -> Option<&Origin> {
+        self.wanted[row.0].accepted.iter().find(|(own, _)| *own == what).map(|(_, origin)| origin)
+    }
+
+    fn accept_value(
+        &self,
+        finding: &Finding,
+        wrong: &Wrong,
+        flags: Flags<'_>,
+        consents: &mut Consents,
+    ) {
+        let (survey, spot, was) = (self.survey, (wrong.record, wrong.field), wrong.held.plain());
+        let to = if finding.rule == Rule::Unit { Allowed::Convert } else { Allowed::Replace };
+        let by_flag =
+            self.wanted[finding.row.0].is_picked && flags.accept(finding) && !wrong.is_hand_edit;
+        let by_cell = self
+            .accepted_in(finding.row, Accepted::Value(wrong.stat, was))
+            .filter(|_| !flags.ignore.contains(&finding.rule));
+        let earlier = survey.consent(wrong.record, wrong.field, was, to);
+        if !by_flag && by_cell.is_none() && earlier.is_none()
+            || survey.setting(finding.row, wrong.stat).is_some()
+        {
+            return;
+        }
+        let (field, given) = (
+            &survey.tree().field(wrong.record, wrong.field).name,
+            consents.given.entry(wrong.record).or_default(),
+        );
+        for asked_in in
+            by_flag.then_some(None).into_iter().chain(by_cell.map(|origin| self.file_of(origin)))
+        {
+            given.push(Consent { field: field.clone(), was, to, asked_in });
+        }
+        let is_asked =
+            by_cell.is_some() || earlier.is_some_and(|consent| consent.asked_in.is_some());
+        let asked: Option<Arc<str>> = is_asked.then(|| format!("replace {was}").into());
+        if wrong.is_hand_edit {
+            return consents.accepted_edits.extend(asked.map(|asked| (spot, asked)));
+        }
+        let acceptance = consents.accepted.entry(spot).or_default();
+        acceptance.asked = acceptance.asked.take().or(asked);
+        match to {
+            Allowed::Convert => acceptance.converted = Some(wrong.expected),
+            _ => acceptance.replaces = true,
+        }
+    }
+
+    /// Whether a monster may have a record of its own, and if so, the corrections that ask for it.
+    fn record_consent(
+        &self,
+        row: RowId,
+        finding: Option<&Finding>,
+        flags: Flags<'_>,
+    ) -> Option<Option<Arc<Input>>> {
+        let (wanted, ledger) = (&self.wanted[row.0], &self.survey.original.ledger);
+        if wanted.is_picked && finding.is_some_and(|finding| flags.accept(finding)) {
+            return Some(None);
+        }
+        // An earlier record counts as consent, unless the owner has given the monster one since.
+        let is_needed = finding.is_some() || self.survey.first_record(row).is_none();
+        let existing = ledger.added(0, wanted.row.id?).filter(|_| is_needed);
+        let earlier = existing.and_then(|record| {
+            Some((record, ledger.locked(record).history.as_ref()?.asked_in.clone()))
+        });
+        let stays = |(record, asked_in): &(_, Option<Arc<Input>>)| {
+            self.survey.sources.still_counts(asked_in.as_deref()) || !ledger.is_as_added(*record)
+        };
+        if let Some((_, asked_in)) = earlier.filter(stays) {
+            return Some(asked_in);
+        }
+        // A correction needs a record to be written to, so it is consent to one.
+        let is_asked = wanted.is_corrected() || self.accepted_in(row, Accepted::Record).is_some();
+        (is_asked && finding.is_some()).then(|| self.file_of(wanted.corrected_in.as_ref()?))
+    }
+
+    /// Whether their fixes are then written is the planner's decision.
+    pub fn consents(&self, findings: &[Finding], flags: Flags<'_>) -> Consents {
+        let (mut consents, mut missing) = (Consents::default(), vec![None; self.wanted.len()]);
+        for finding in findings {
+            match finding.wrong() {
+                Some(wrong) => self.accept_value(finding, wrong, flags, &mut consents),
+                None => missing[finding.row.0] = Some(finding),
             }
-            Subject::NoRecord => {
-                let (borrowed, attacks_like) = donors.lend(context, row);
-                consents.new_records.push(NewRecord {
-                    row,
-                    split_from: None,
-                    borrowed,
-                    attacks_like,
-                });
-            }
-            Subject::SharedRecord(record) => {
-                let split_from = Some(*record);
-                consents.new_records.push(NewRecord {
+        }
+        let donors = LazyCell::new(|| missing::Donors::of(self));
+        for (row, finding) in self.survey.all_rows().zip(missing) {
+            if let Some(asked_in) = self.record_consent(row, finding, flags) {
+                let split_from = match finding.map(|finding| &finding.subject) {
+                    Some(Subject::SharedRecord(record)) => Some(*record),
+                    _ => None,
+                };
+                let (borrowed, attacks_like) =
+                    if split_from.is_none() { donors.lend(self, row) } else { Default::default() };
+                consents.new_records.push(RecordConsent {
                     row,
                     split_from,
-                    borrowed: Vec::new(),
-                    attacks_like: None,
+                    borrowed,
+                    attacks_like,
+                    asked_in,
                 });
             }
-        }
-    }
-    for row in survey.all_rows() {
-        for judged in context.examination.claims(row) {
-            let (claim, place) = (judged.claim, (judged.claim.record, judged.claim.field));
-            let is_corrected =
-                context.wanted[row.0].kind(claim.stat) == npcstat_core::stats::Kind::Correction;
-            let is_edited =
-                survey.ledger.standing_in_fight(claim.record, claim.field) == Standing::Edited;
-            let is_accepted = consents
-                .accepted
-                .get(&place)
-                .is_some_and(|own| !is_edited || own.seen_in.is_some());
-            let is_mended = claim.is_replaced || is_corrected || is_accepted;
-            let is_design = context.examination.intents[row.0].custom.is_some();
-            if judged.looks_off_scale
-                && !is_design
-                && claim.is_used
-                && claim.stat.unit() == Unit::Health
-                && !is_mended
-            {
-                consents.in_other_unit.insert(claim.record);
+            for judged in self.examination.claims(row).iter().filter(|one| one.looks_off_scale) {
+                let claim = judged.claim;
+                let is_mended = self.wanted[row.0].kind(claim.stat) == Kind::Correction
+                    || consents.accepted.contains_key(&(claim.record, claim.field));
+                let is_design = self.examination.intents[row.0].custom.is_some();
+                if claim.is_used && claim.stat.unit() == Unit::Health && !is_mended && !is_design {
+                    consents.in_other_unit.insert(claim.record);
+                }
             }
         }
+        consents
     }
-    consents
 }

@@ -1,10 +1,9 @@
 //! `contradiction`: a value that does not fit the monster's own combat level and other values.
 
-use super::Rule;
 use super::case::Case;
 use crate::plan::Survey;
 use npcstat_core::formulas;
-use npcstat_core::stats::{Normal, Stat, StatSet, Stats, Style, Tenths};
+use npcstat_core::stats::{Normal, Stat, StatSet, Stats, Style, Tenths, Value};
 use npcstat_sources::reconcile::plausibility;
 
 /// From this combat level, designers often set it by hand, and give far more hitpoints.
@@ -32,6 +31,12 @@ const MOST_SUSPECTS: usize = 3;
 /// How many times the larger exceeds the smaller. The offset keeps the lowest levels together.
 fn factor(a: f64, b: f64) -> f64 {
     (a.max(b) + 2.0) / (a.min(b) + 2.0)
+}
+
+/// Whether a value is too far from a guess for that to be the guess's own error.
+pub(super) fn is_far(held: Value, guess: Option<Value>) -> bool {
+    let pair = held.number().zip(guess.and_then(Value::number));
+    pair.is_some_and(|(held, guess)| factor(held.to_f64(), guess.to_f64()) >= BOSS_LEVEL_OFF)
 }
 
 fn is_outside(held: f64, expected: f64, (below, above): (f64, f64)) -> bool {
@@ -178,7 +183,7 @@ pub(super) fn doubt(survey: &Survey, case: &mut Case<'_>) {
     let Some(combat_level) = case.combat_level().filter(|_| !case.claims.is_empty()) else {
         return;
     };
-    let own = case.line(survey, |one| one.doubt.is_none());
+    let own = case.line(survey, |one| one.doubt().is_none());
     let open = own.keys() - case.known() - case.settled();
     let mut stats = case.trusted.row.stats.clone();
     stats.overlay(
@@ -217,6 +222,6 @@ pub(super) fn doubt(survey: &Survey, case: &mut Case<'_>) {
         suspects |= impossible.stat;
     }
     for (stat, value) in own.only(suspects & open).values() {
-        case.doubt(stat, value, Rule::Contradiction);
+        case.with_value(stat, value).for_each(|one| one.contradicts = true);
     }
 }

@@ -34,7 +34,7 @@ fn is_most(count: usize, of: usize) -> bool {
 /// The NPCs whose records are not their base's, if the server is a fork of a published base.
 fn changed_from_base(survey: &Survey) -> HashSet<u32> {
     let published = bases::published(&survey.tree().server().name);
-    let own = if published.is_empty() { Default::default() } else { survey.ledger.digests() };
+    let own = if published.is_empty() { Default::default() } else { survey.tree().digests() };
     let changed: HashSet<u32> = own
         .iter()
         .filter(|(id, digest)| published.get(id) != Some(digest))
@@ -111,12 +111,8 @@ impl Judge<'_> {
     }
 
     fn by_values(&self, case: &Case<'_>) -> Option<Custom> {
-        let used = || {
-            case.claims
-                .iter()
-                .filter(|one| one.claim.is_used && !self.survey.ledger.is_placeholder(&one.claim))
-        };
-        let is_chosen = |one: &&Judged| match one.doubt {
+        let used = || case.claims.iter().filter(|one| one.claim.is_used);
+        let is_chosen = |one: &&Judged| match one.doubt() {
             None => one.claim.stat.is_rating(),
             Some(rule) => rule != Rule::Filler && is_main(one.claim.stat),
         };
@@ -137,7 +133,7 @@ impl Judge<'_> {
                 .collect()
         };
         let (off, right) =
-            (stats_where(|one| one.doubt.is_some()), stats_where(|one| one.doubt.is_none()));
+            (stats_where(|one| one.doubt().is_some()), stats_where(|one| one.doubt().is_none()));
         // A slip of the finger is far off. A value that is a little off was tuned.
         let is_far = |one: &Judged| {
             times_real(case, one, None)

@@ -41,7 +41,7 @@ pub(super) fn doubt(survey: &Survey, case: &mut Case<'_>) {
         if gives_reach && one.value.styles().is_some_and(|styles| styles.main != Style::Melee) {
             one.is_ignored = true;
         } else {
-            one.doubt = Some(Rule::Differs);
+            one.differs = true;
         }
     }
 }
@@ -50,7 +50,7 @@ pub(super) fn doubt(survey: &Survey, case: &mut Case<'_>) {
 pub(super) fn of_rating(judged: &Judged, expected: Value, kind: Kind) -> Option<Rule> {
     let [held, expected] = [judged.value, expected]
         .map(|rating| rating.number().map_or(0.0, Tenths::to_f64).max(0.0) + RATING_OFFSET);
-    let (near, rule) = match (kind, judged.doubt) {
+    let (near, rule) = match (kind, judged.doubt()) {
         (Kind::Guess, Some(filler)) => (FILLER_NEAR_GUESS, filler),
         (Kind::Guess, None) => (RATING_NEAR_GUESS, Rule::Contradiction),
         (_, doubt) => (RATING_NEAR_KNOWN, doubt.unwrap_or(Rule::Differs)),

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Rule;
 use super::case::Case;
 use crate::plan::{RowId, Survey};
 use npcstat_core::report::Report;
@@ -18,9 +17,9 @@ pub(super) fn doubt(survey: &Survey, cases: &mut [Case<'_>]) {
     for (row, case) in cases.iter().enumerate() {
         let mut fact = Fact::default();
         if case.is_fighter {
-            fact.stats = case.line(survey, |one| !survey.ledger.is_placeholder(&one.claim));
+            fact.stats = case.line(survey, |_| true);
             for &record in survey.records(RowId(row)) {
-                fact.removed |= survey.ledger.placeholders(record);
+                fact.removed |= survey.tree().placeholders(record);
             }
         }
         source.facts.push(fact);
@@ -37,11 +36,11 @@ pub(super) fn doubt(survey: &Survey, cases: &mut [Case<'_>]) {
         let known = case.known();
         let is_right = |case: &Case<'_>, stat| {
             known.contains(stat)
-                && case.claims.iter().all(|one| one.claim.stat != stat || one.doubt.is_none())
+                && case.claims.iter().all(|one| one.claim.stat != stat || one.doubt().is_none())
         };
         for (stat, value) in fact.stats.only(vetted.filler).values() {
             if !is_right(case, stat) {
-                case.doubt(stat, value, Rule::Filler);
+                case.with_value(stat, value).for_each(|one| one.is_filler = true);
             }
         }
     }
@@ -61,7 +60,7 @@ fn doubt_ratings(cases: &mut [Case<'_>]) {
             .get(&(one.claim.stat, one.value))
             .is_some_and(|levels| levels.len() >= LEVELS_THAT_SHARE_A_RATING)
         {
-            one.doubt = Some(Rule::Filler);
+            one.is_filler = true;
         }
     }
 }

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::case::{Case, Judged};
 use super::{Context, Finding, Rule, Subject};
-use crate::plan::{Borrowed, RowId, Survey, can_split};
+use crate::apply::Borrowed;
+use crate::plan::{RowId, Survey, can_split};
 use npcstat_core::files::view;
 use npcstat_core::formulas;
 use npcstat_core::stats::{Stat, StatSet, Stats, Tenths, Value, name_key};
@@ -39,7 +40,7 @@ fn used_from<'a>(case: &'a Case<'_>, record: RecordId) -> impl Iterator<Item = &
 
 /// The stats in which a record does not suit a monster.
 fn doubted(case: &Case<'_>, record: RecordId) -> StatSet {
-    used_from(case, record).filter(|one| one.doubt.is_some()).map(|one| one.claim.stat).collect()
+    used_from(case, record).filter(|one| one.doubt().is_some()).map(|one| one.claim.stat).collect()
 }
 
 /// Whether two rows are one monster, as far as the stats that their record holds go. A value that
@@ -58,9 +59,7 @@ pub(super) fn crowded_out(survey: &Survey, cases: &[Case<'_>]) -> Vec<Option<Rec
     let mut sharers: HashMap<RecordId, Vec<Vec<usize>>> = HashMap::new();
     for (row, case) in cases.iter().enumerate().filter(|(_, case)| case.combat_level().is_some()) {
         let record = survey.first_record(RowId(row));
-        let Some(record) = record.filter(|record| {
-            can_split(tree, *record) || !survey.ledger.locked(*record).gave().is_empty()
-        }) else {
+        let Some(record) = record.filter(|record| can_split(tree, *record)) else {
             continue;
         };
         let used = tree.fields_of(record).filter(|(field, _)| tree.is_used(record, *field));
@@ -126,9 +125,9 @@ pub(super) fn find(context: &Context<'_>, row: RowId) -> Option<Finding> {
         && survey.records(row).iter().all(has_no_stats)
         && wanted.row.combat_level() > Some(0);
     let (subject, now) = match (context.examination.crowded_out(row), survey.first_record(row)) {
-        (Some(record), _) if survey.rows(record).contains(&row) => {
+        (Some(record), _) => {
             let mut now = right.clone();
-            now.overlay(&survey.ledger.stats_of(&survey.held(row)));
+            now.overlay(&survey.tree().stats_of(&survey.claims(row)));
             (Subject::SharedRecord(record), now)
         }
         (_, None)
@@ -138,7 +137,10 @@ pub(super) fn find(context: &Context<'_>, row: RowId) -> Option<Finding> {
         }
         _ => return None,
     };
-    if wanted.kept.contains(Stat::Hitpoints) || survey.setting(row, Stat::Hitpoints).is_some() {
+    // A `keep` prevents a new record, and leaves one that is there.
+    let is_kept =
+        wanted.kept.contains(Stat::Hitpoints) && survey.original.ledger.added(0, id).is_none();
+    if is_kept || survey.setting(row, Stat::Hitpoints).is_some() {
         return None;
     }
     // Nobody meets a monster that is not spawned, unless a script makes one.
@@ -169,10 +171,7 @@ impl Donors {
         let mut by_name: HashMap<String, Vec<(u32, RecordId)>> = HashMap::new();
         for row in context.survey.all_rows().filter(|_| !context.roster.unrecorded.is_empty()) {
             let own = &context.wanted[row.0].row;
-            let record = context
-                .survey
-                .first_record(row)
-                .filter(|record| !context.survey.ledger.locked(*record).is_added());
+            let record = context.survey.first_record(row);
             if let (Some(name), Some(id), Some(record)) = (own.name_key(), own.id, record) {
                 by_name.entry(name).or_default().push((id, record));
             }

@@ -16,25 +16,22 @@ mod rule;
 mod scaling;
 mod unit;
 
-use std::collections::HashMap;
-
 use rayon::prelude::*;
 
-use crate::compare::values::with_value;
+use crate::compare::values::{agrees, with_value};
 use crate::plan::{RowId, Survey, Wanted, offer};
 use case::Judged;
-pub(crate) use consent::consents;
+pub use consent::Flags;
 pub use custom::Signs;
 pub use examination::Examination;
 pub use intent::{Custom, Intent};
 pub use missing::Roster;
 use npcstat_core::formulas::{self, Rolls};
 use npcstat_core::stats::Tenths;
-use npcstat_core::stats::{Kind, Origin, Stat, Value};
+use npcstat_core::stats::{Kind, Origin, Stat, Style, Value};
 use npcstat_servers::servers::{FieldId, RecordId};
 pub use rule::{Accept, Rule};
 pub use scaling::Scaling;
-use std::cmp::Reverse;
 
 /// A guess that would change a fight by less than this is no better than the value that is there.
 const LEAST_EFFECT_OF_A_GUESS: f64 = 1.1;
@@ -51,6 +48,14 @@ pub struct Wrong {
     pub expected: Value,
     /// Where `expected` comes from. A conversion has no source but the value itself.
     pub origin: Option<Origin>,
+    /// `held` is what the owner made of a value that we wrote.
+    pub is_hand_edit: bool,
+}
+
+impl Wrong {
+    pub fn is_guess(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.kind.is_uncertain())
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -75,18 +80,14 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn is_accepted(&self, accept: &[Accept]) -> bool {
-        accept.iter().any(|word| word.covers(self))
-            && (!self.is_custom || accept.contains(&Accept::Custom))
-    }
-
-    /// Whether `--accept safe` alone fixes it.
-    pub fn is_safe_to_accept(&self) -> bool {
-        self.is_accepted(&[Accept::Safe])
-    }
-
     pub fn wrong(&self) -> Option<&Wrong> {
-        match &self.subject {
+        self.subject.wrong()
+    }
+}
+
+impl Subject {
+    pub fn wrong(&self) -> Option<&Wrong> {
+        match self {
             Subject::Value(wrong) => Some(wrong),
             _ => None,
         }
@@ -128,31 +129,6 @@ fn convert_hit_with_health(findings: &mut [Finding]) {
     }
 }
 
-/// The worst monster first, of those that are in play and not custom. Its findings stay together.
-pub fn sort(findings: &mut [Finding], is_idle: impl Fn(RowId) -> bool) {
-    let mut ranks: HashMap<RowId, (bool, bool, f64)> = HashMap::new();
-    for finding in findings.iter() {
-        let rank = ranks.entry(finding.row).or_insert_with(|| (true, is_idle(finding.row), 1.0));
-        // What is odd about a design says nothing of how urgent its gaps are.
-        match (rank.0, finding.is_custom) {
-            (true, false) => *rank = (false, rank.1, finding.effect),
-            (false, true) => {}
-            _ => rank.2 = rank.2.max(finding.effect),
-        }
-    }
-    findings.sort_by_cached_key(|finding| {
-        let (is_custom, is_idle, worst) = ranks[&finding.row];
-        // The bits of positive numbers sort as the numbers do.
-        (
-            is_custom,
-            is_idle,
-            Reverse(worst.to_bits()),
-            finding.row,
-            Reverse(finding.effect.to_bits()),
-        )
-    });
-}
-
 /// All that findings are made from.
 pub struct Context<'a> {
     pub survey: &'a Survey,
@@ -177,21 +153,13 @@ impl Context<'_> {
         &self,
         row: RowId,
         judged: &Judged,
-        style: Option<npcstat_core::stats::Style>,
+        style: Option<Style>,
+        is_hand_edit: bool,
         findings: &mut Vec<Finding>,
     ) {
-        let (claim, ledger, tree) = (judged.claim, &self.survey.ledger, self.survey.tree());
-        let is_in_force = self.survey.rows(claim.record).contains(&row) && !claim.is_replaced;
-        let is_theirs = claim.is_in_code
-            || ledger.standing_in_fight(claim.record, claim.field).is_a_persons()
-            || self.survey.is_withdrawn(claim.record, claim.field);
+        let (claim, tree) = (judged.claim, self.survey.tree());
         let (wanted, field) = (&self.wanted[row.0], tree.field(claim.record, claim.field));
-        if !claim.is_used
-            || judged.is_ignored
-            || !is_in_force
-            || !is_theirs
-            || wanted.kept.contains(field.stat)
-        {
+        if !claim.is_used || judged.is_ignored || wanted.kept.contains(field.stat) {
             return;
         }
         if self.survey.rolled_by_script(row).contains(claim.stat) {
@@ -210,6 +178,7 @@ impl Context<'_> {
                 held: claim.value,
                 expected,
                 origin: origin.cloned(),
+                is_hand_edit,
             };
             let (effect, intent) = (self.effect(row, &wrong), self.examination.intents[row.0]);
             let is_sure = origin.is_none_or(|origin| !origin.kind.is_uncertain());
@@ -217,6 +186,7 @@ impl Context<'_> {
             let is_worth_a_guess =
                 can_be_guessed && (effect >= LEAST_EFFECT_OF_A_GUESS || rule == Rule::Filler);
             let is_safe = !intent.is_changed
+                && !is_hand_edit
                 && !claim.is_in_code
                 && match rule {
                     Rule::Filler => is_sure && !is_picked_rating(&wrong),
@@ -239,11 +209,40 @@ impl Context<'_> {
         let rule = if claim.stat.is_rating() {
             differs::of_rating(judged, offer.value, offer.origin.kind)
         } else {
-            judged.doubt
+            judged.doubt()
         };
         if let Some(rule) = rule {
             add(rule, offer.value, Some(offer.origin));
         }
+    }
+
+    /// A hand edit is no evidence, so it is judged only against the value that we would write.
+    fn hand_edits(&self, row: RowId) -> Vec<Judged> {
+        let (original, tree, ours) =
+            (&self.survey.original, self.survey.tree(), &self.wanted[row.0]);
+        let mut edits = Vec::new();
+        for &record in self.survey.records(row) {
+            let edit_of = |field| original.ledger.hand_edit(original.now(record), field);
+            if tree.fields_of(record).all(|(field, _)| edit_of(field).is_none()) {
+                continue;
+            }
+            let claims = tree.claims_by(record, |field| {
+                Some((record, edit_of(field).or(tree.held(record, field))?))
+            });
+            let line = tree.stats_of(&claims);
+            for claim in claims.into_iter().filter(|claim| edit_of(claim.field).is_some()) {
+                let (stat, mut judged) = (claim.stat, Judged::new(claim));
+                if stat.is_rating() || ours.kind(stat).is_uncertain() {
+                    judged.contradicts = !stat.is_rating()
+                        && contradiction::is_far(claim.value, ours.row.stats.value(stat));
+                } else {
+                    judged.differs =
+                        agrees(stat, claim.value, &line, &ours.row.stats) == Some(false);
+                }
+                edits.push(judged);
+            }
+        }
+        edits
     }
 
     fn of_row(&self, row: RowId) -> Vec<Finding> {
@@ -255,7 +254,7 @@ impl Context<'_> {
         let style =
             claims.iter().find_map(|judged| judged.value.styles()).map(|styles| styles.main);
         let has_wrong_style =
-            claims.iter().any(|one| one.claim.stat == Stat::Style && one.doubt.is_some());
+            claims.iter().any(|one| one.claim.stat == Stat::Style && one.doubt().is_some());
         for judged in claims {
             // This field's meaning depends on the style, so it cannot be judged while the style is wrong.
             let field = self.survey.tree().field(judged.claim.record, judged.claim.field);
@@ -264,20 +263,19 @@ impl Context<'_> {
             }
             // A shared record is judged only for the monster that it fits best.
             if !is_missing || self.survey.tree().file_of(judged.claim.record).part != 0 {
-                self.about(row, judged, style, &mut findings);
+                self.about(row, judged, style, false, &mut findings);
             }
+        }
+        for judged in self.hand_edits(row) {
+            self.about(row, &judged, style, true, &mut findings);
         }
         convert_hit_with_health(&mut findings);
         findings
     }
 
-    /// Those of the chosen monsters, with the worst monster first.
+    /// Those of all the monsters that fight, whatever the filters, in the order of the rows.
     pub fn findings(&self) -> Vec<Finding> {
-        let chosen =
-            (0..self.wanted.len()).into_par_iter().filter(|row| self.wanted[*row].is_chosen);
-        let mut findings: Vec<Finding> =
-            chosen.flat_map_iter(|row| self.of_row(RowId(row))).collect();
-        sort(&mut findings, |row| self.roster.is_in_play(self.wanted[row.0].row.id) == Some(false));
-        findings
+        let rows = (0..self.wanted.len()).into_par_iter().filter(|row| self.wanted[*row].fights);
+        rows.flat_map_iter(|row| self.of_row(RowId(row))).collect()
     }
 }

@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-use super::Finding;
 use npcstat_core::report::{listed, suggestion};
 
 #[derive(
@@ -60,15 +59,6 @@ impl Accept {
             Self::Safe => "safe",
             Self::All => "all",
             Self::Custom => "custom",
-        }
-    }
-
-    pub fn covers(self, finding: &Finding) -> bool {
-        match self {
-            Self::Rule(rule) => rule == finding.rule,
-            Self::Safe => finding.is_safe,
-            Self::All => true,
-            Self::Custom => false,
         }
     }
 }

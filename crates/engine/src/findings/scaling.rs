@@ -1,7 +1,7 @@
 //! A server that gives every monster, say, five times the real health has made one choice.
 
 use super::case::{Case, Judged};
-use crate::plan::Survey;
+
 use npcstat_core::report::listed;
 use npcstat_core::stats::{Stat, StatSet, Tenths, Value};
 
@@ -21,7 +21,7 @@ fn real_value(case: &Case<'_>, one: &Judged) -> Option<f64> {
     case.trusted.row.stats.get(stat).filter(|_| case.known().contains(stat)).map(Tenths::to_f64)
 }
 
-fn common_factor(survey: &Survey, cases: &[Case<'_>], stats: StatSet) -> Option<f64> {
+fn common_factor(cases: &[Case<'_>], stats: StatSet) -> Option<f64> {
     let mut factors = Vec::new();
     for case in cases.iter().filter(|case| case.combat_level().is_some()) {
         for one in
@@ -29,7 +29,6 @@ fn common_factor(survey: &Survey, cases: &[Case<'_>], stats: StatSet) -> Option<
         {
             if let (Some(real @ LEAST_TELLING..), Some(held)) =
                 (real_value(case, one), one.value.number())
-                && !survey.ledger.is_placeholder(&one.claim)
             {
                 factors.push(held.to_f64() / real);
             }
@@ -47,13 +46,12 @@ fn common_factor(survey: &Survey, cases: &[Case<'_>], stats: StatSet) -> Option<
 
 impl Scaling {
     /// Finds the factors, and divides the claims by them, so that they are judged as the real game's.
-    pub(super) fn take_out(survey: &Survey, cases: &mut [Case<'_>]) -> Self {
+    pub(super) fn take_out(cases: &mut [Case<'_>]) -> Self {
         let kinds = [Stat::Hitpoints.into(), StatSet::HITS]
             .into_iter()
             .chain(Stat::LEVELS.map(StatSet::from));
-        let scaling = Self(
-            kinds.filter_map(|stats| Some((stats, common_factor(survey, cases, stats)?))).collect(),
-        );
+        let scaling =
+            Self(kinds.filter_map(|stats| Some((stats, common_factor(cases, stats)?))).collect());
         for case in cases.iter_mut().filter(|_| !scaling.0.is_empty()) {
             for at in 0..case.claims.len() {
                 let one = &case.claims[at];

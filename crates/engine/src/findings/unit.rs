@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::case::{Case, Judged};
 use crate::plan::Survey;
-use crate::plan::lock::State;
+
 use npcstat_core::stats::{Normal, Stat, Tenths, Value};
 
 /// A pattern needs this many values, and this share of all that could be judged.
@@ -32,10 +32,7 @@ fn is_pattern(count: usize, of: usize) -> bool {
 /// small in a field of life points, and too large in one of hitpoints.
 fn times_off(survey: &Survey, case: &Case<'_>, one: &Judged) -> Option<f64> {
     let (stat, level) = (one.claim.stat, case.combat_level()?);
-    if !(stat == Stat::Hitpoints || stat.is_hit())
-        || survey.ledger.is_placeholder(&one.claim)
-        || case.settled().contains(stat)
-    {
+    if !(stat == Stat::Hitpoints || stat.is_hit()) || case.settled().contains(stat) {
         return None;
     }
     let given = case.trusted.row.stats.get(stat).map(Tenths::to_f64).filter(|given| *given > 0.0);
@@ -50,13 +47,6 @@ fn times_off(survey: &Survey, case: &Case<'_>, one: &Judged) -> Option<f64> {
     }
 }
 
-fn was_converted(survey: &Survey, one: &Judged) -> bool {
-    survey
-        .ledger
-        .entry(one.claim.holder, one.claim.field)
-        .is_some_and(|entry| entry.written.is_converted() && entry.state == State::Ours)
-}
-
 fn convert_health(survey: &Survey, cases: &mut [Case<'_>]) {
     let (mut judged, mut off) = (0, 0);
     for case in cases.iter() {
@@ -65,7 +55,7 @@ fn convert_health(survey: &Survey, cases: &mut [Case<'_>]) {
         {
             if let Some(times) = times_off(survey, case, one) {
                 judged += 1;
-                off += usize::from(ABOUT_TEN.contains(&times) || was_converted(survey, one));
+                off += usize::from(ABOUT_TEN.contains(&times));
             }
         }
     }
@@ -78,14 +68,12 @@ fn convert_health(survey: &Survey, cases: &mut [Case<'_>]) {
 fn convert_health_of(survey: &Survey, case: &mut Case<'_>, has_pattern: bool) {
     let times: Vec<Option<f64>> =
         case.claims.iter().map(|one| times_off(survey, case, one)).collect();
-    let is_health_off = case.claims.iter().zip(&times).any(|(one, times)| {
-        one.claim.stat == Stat::Hitpoints
-            && (*times >= Some(NEARER_TO_TEN) || was_converted(survey, one))
-    });
+    let is_health_off =
+        case.claims.iter().zip(&times).any(|(one, times)| {
+            one.claim.stat == Stat::Hitpoints && (*times >= Some(NEARER_TO_TEN))
+        });
     for (one, times) in case.claims.iter_mut().zip(times) {
-        let (Some(times), Some(held), false) =
-            (times, one.value.number(), was_converted(survey, one))
-        else {
+        let (Some(times), Some(held)) = (times, one.value.number()) else {
             continue;
         };
         let is_in_life_points = survey.tree().field(one.claim.holder, one.claim.field).scale == 10;
@@ -123,14 +111,14 @@ fn speeds(case: &Case<'_>, one: &Judged) -> Option<(i64, i64)> {
     (2 * ticks != FULL_BAR).then_some((held, ticks))
 }
 
-fn convert_speeds(survey: &Survey, cases: &mut [Case<'_>]) {
+fn convert_speeds(cases: &mut [Case<'_>]) {
     // Filler of 6 or 4 counts down from 10 by chance, so both sides of 5 must show the pattern.
     let (mut judged, mut slow, mut fast) = (0, 0, 0);
     for case in cases.iter() {
         for one in &case.claims {
             let Some((held, ticks)) = speeds(case, one) else { continue };
             judged += 1;
-            if held == FULL_BAR - ticks || was_converted(survey, one) {
+            if held == FULL_BAR - ticks {
                 *if 2 * ticks > FULL_BAR { &mut slow } else { &mut fast } += 1;
             }
         }
@@ -166,5 +154,5 @@ fn convert_speeds(survey: &Survey, cases: &mut [Case<'_>]) {
 /// Gives each claim its value in the right unit.
 pub(super) fn convert(survey: &Survey, cases: &mut [Case<'_>]) {
     convert_health(survey, cases);
-    convert_speeds(survey, cases);
+    convert_speeds(cases);
 }

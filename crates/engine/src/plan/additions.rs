@@ -1,45 +1,17 @@
-//! Records that a server lacks.
+//! Records that the owner's server lacks: those that are asked for, and those that we added earlier.
 
 use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::target::Target;
-use super::{Decision, Planner, Reason, RowId};
+use super::question::{OpenRecord, Pass, Planner};
+use super::verdict::{Addition, Decided, RecordConsent, Verdict};
+use super::{Reason, RowId};
 use npcstat_core::stats::{Kind, Stat, StatSet, Style};
 use npcstat_servers::servers::{RecordId, Tree};
 
 /// Most loaders keep an id in two bytes.
 const USUAL_MAX_ID: u32 = u16::MAX as u32;
-
-/// A place in a template's `borrow` and `borrow_by_name`, and the text to put there.
-pub type Borrowed = Vec<(usize, String)>;
-
-/// A monster that is to get a record of its own in the server's first kind of file.
-pub struct NewRecord {
-    pub row: RowId,
-    /// The record that it shares with another monster, of which its own is a copy.
-    pub split_from: Option<RecordId>,
-    pub borrowed: Borrowed,
-    /// The record whose attacks it borrows, which decide the keys that its hits need.
-    pub attacks_like: Option<RecordId>,
-}
-
-pub struct Addition {
-    pub part: usize,
-    pub id: u32,
-    pub row: RowId,
-    pub split_from: Option<RecordId>,
-    pub(super) borrowed: Borrowed,
-    pub decision: Decision,
-}
-
-impl Addition {
-    /// Whether it should attack from afar, and is left in melee.
-    pub fn lacks_projectile(&self) -> bool {
-        self.decision.obstacles().any(|(_, reason)| reason == Reason::NoProjectile)
-    }
-}
 
 /// Whether a record of this part can be added.
 fn can_add(tree: &Tree, part: usize) -> bool {
@@ -51,32 +23,48 @@ fn can_add(tree: &Tree, part: usize) -> bool {
 }
 
 /// Whether one of a record's NPCs can be given a copy of it.
-pub(crate) fn can_split(tree: &Tree, record: RecordId) -> bool {
+pub fn can_split(tree: &Tree, record: RecordId) -> bool {
     let own = &tree[record];
     let has_list = own.identity.covers_namesakes || own.written_ids.len() > 1;
     has_list && own.within.is_empty() && can_add(tree, 0)
 }
 
 impl Planner<'_> {
-    /// The records that were asked for, and those that a monster lacks in a further kind of file.
-    /// One without steps is not added, and its decision says why.
-    pub fn additions(&self) -> Vec<Addition> {
+    pub fn decide_all(&self) -> Decided {
+        let mut additions = self.asked_for();
+        let splits = additions
+            .iter()
+            .filter(|addition| addition.will_exist && addition.split_from.is_some());
+        let records = self.decide_records(&splits.filter_map(|addition| addition.row).collect());
+        additions.extend(self.no_longer_asked_for(&additions));
+        additions.sort_by_key(|addition| (addition.part, addition.id));
+        let mut by_row: HashMap<RowId, Vec<usize>> = HashMap::new();
+        for (at, addition) in additions.iter().enumerate() {
+            if let Some(row) = addition.row {
+                by_row.entry(row).or_default().push(at);
+            }
+        }
+        Decided { records, additions, by_row }
+    }
+
+    /// The records that have the owner's consent, and those that a monster lacks in a further kind of file.
+    fn asked_for(&self) -> Vec<Addition> {
         if !self.survey.shares_ids {
             return Vec::new();
         }
-        let first = |new: &NewRecord| self.addition(0, new.row, Some(new));
+        let first = |consent: &RecordConsent| self.addition(0, consent.row, Some(consent));
         let mut additions: Vec<Addition> =
             self.consents.new_records.par_iter().filter_map(first).collect();
-        additions.sort_by_key(|addition| addition.row);
-        let is_added: HashMap<RowId, bool> = additions
-            .iter()
-            .map(|addition| (addition.row, !addition.decision.steps.is_empty()))
-            .collect();
+        let added: HashSet<RowId> =
+            additions.iter().filter(|own| own.will_exist).filter_map(|own| own.row).collect();
 
-        let tree = self.tree;
+        let tree = self.tree();
         for part in (1..tree.server().parts.len()).filter(|part| can_add(tree, *part)) {
-            let mut files = tree.files.iter().filter(|file| file.part == part);
-            if files.all(|file| self.consents.closed.contains(&file.path)) {
+            if tree
+                .files
+                .iter()
+                .all(|file| file.part != part || self.consents.closed.contains(&file.path))
+            {
                 continue;
             }
             let records = tree.ids().filter(|record| tree.file_of(*record).part == part);
@@ -85,8 +73,10 @@ impl Planner<'_> {
             let mut rows: Vec<RowId> = self.survey.all_rows().collect();
             rows.retain(|row| {
                 let wanted = &self.wanted[row.0];
-                let is_due = is_added.get(row) == Some(&true)
-                    || wanted.is_selected() && self.survey.first_record(*row).is_some();
+                let is_due = added.contains(row)
+                    || wanted.fights
+                        && !wanted.is_left_out
+                        && self.survey.first_record(*row).is_some();
                 is_due && wanted.row.id.is_some_and(|id| taken.insert(id))
             });
             additions
@@ -97,7 +87,7 @@ impl Planner<'_> {
 
     /// What keeps a record from being added, whatever its values.
     fn hindrance(&self, part: usize, id: u32, copy_of: Option<RecordId>) -> Option<Reason> {
-        let tree = self.tree;
+        let tree = self.tree();
         let has_own_file =
             tree.server().parts[part].template.as_ref().is_some_and(|own| own.file.is_some());
         let last_file =
@@ -110,35 +100,128 @@ impl Planner<'_> {
             Some(Reason::FileUnread)
         } else if id > tree.server().about.max_id.unwrap_or(USUAL_MAX_ID) {
             Some(Reason::IdTooHigh)
-        } else if !has_own_file && last_file().is_some_and(|file| file.is_read_only) {
+        } else if !has_own_file && last_file().is_some_and(|file| file.is_read_only)
+            || copy_of.is_some_and(|shared| tree.file_of(shared).is_read_only)
+        {
             Some(Reason::ReadOnly)
         } else {
             None
         }
     }
 
-    fn addition(&self, part: usize, row: RowId, asked: Option<&NewRecord>) -> Option<Addition> {
-        let (wanted, split_from) = (&self.wanted[row.0], asked.and_then(|new| new.split_from));
+    fn addition(
+        &self,
+        part: usize,
+        row: RowId,
+        consent: Option<&RecordConsent>,
+    ) -> Option<Addition> {
+        let (tree, wanted, split_from) =
+            (self.tree(), &self.wanted[row.0], consent.and_then(|own| own.split_from));
         let id = wanted.row.id?;
+        let existing = self.survey.original.ledger.added(part, id);
+        if existing.is_none() && !wanted.is_picked {
+            return None;
+        }
         let needs_projectile =
-            self.tree.server().parts[part].fields.iter().any(|field| field.projectile.is_some());
+            tree.server().parts[part].fields.iter().any(|field| field.projectile.is_some());
         let stays_in_melee = needs_projectile
-            && !split_from.is_some_and(|shared| self.tree[shared].has_projectile)
+            && !split_from.is_some_and(|shared| tree[shared].has_projectile)
             && wanted.kind(Stat::Style) != Kind::Correction;
-        let attacker = asked.and_then(|new| new.attacks_like).or(split_from);
-        let decision = self.decide_record(Target {
+        let attacker = consent.and_then(|own| own.attacks_like).or(split_from);
+        let hindrance = self.hindrance(part, id, split_from).filter(|_| existing.is_none());
+        let mut open = OpenRecord {
             part,
+            now: existing,
             copy_of: split_from,
-            attacks_like: attacker.filter(|record| self.tree[*record].attack_styles.is_some()),
+            attacks_like: attacker.filter(|record| tree[*record].attack_styles.is_some()),
+            sharers: vec![row],
             rows: vec![row],
             kept: wanted.kept,
             style: stays_in_melee.then_some(Style::Melee),
-            blocked: Vec::from_iter(
-                self.hindrance(part, id, split_from).map(|reason| (StatSet::ALL, reason)),
-            ),
-            ..Target::default()
-        });
-        let borrowed = asked.map(|new| new.borrowed.clone()).unwrap_or_default();
-        Some(Addition { part, id, row, split_from, borrowed, decision })
+            blocked: Vec::from_iter(hindrance.map(|reason| (StatSet::ALL, reason))),
+            ..OpenRecord::default()
+        };
+        let addition = self.decide_addition(&mut open, id, wanted.is_picked);
+        let borrowed = consent.map(|own| own.borrowed.clone()).unwrap_or_default();
+        Some(Addition {
+            borrowed,
+            asked_in: consent.and_then(|own| own.asked_in.clone()),
+            ..addition
+        })
+    }
+
+    /// A record is there if it gets any value. One of ours that gets none goes, unless an exception keeps it.
+    fn decide_addition<'t>(
+        &'t self,
+        open: &mut OpenRecord<'t>,
+        id: u32,
+        is_picked: bool,
+    ) -> Addition {
+        let (ledger, sources) = (&self.survey.original.ledger, &self.survey.sources);
+        let mut decision = self.decide_record(open);
+        let mut will_exist = decision.targets().next().is_some();
+        decision.is_picked = is_picked;
+        self.make_exceptions(open, &mut decision);
+
+        if let (Some(existing), false) = (open.now, will_exist) {
+            let asked_in =
+                ledger.locked(existing).history.as_ref().and_then(|own| own.asked_in.as_ref());
+            let is_held =
+                decision.verdicts.iter().any(|verdict| !matches!(verdict, Verdict::Owners(_)))
+                    || asked_in.is_some_and(|file| !sources.has(file))
+                    || !sources.gone.is_empty();
+            will_exist = !is_picked
+                || !ledger.is_as_added(existing)
+                || ledger.tree.file_of(existing).is_read_only
+                || is_held && self.pass != Pass::Undo;
+            // Without our values it would be no whole record, so it stays or goes as one.
+            for verdict in &mut decision.verdicts {
+                let reason = verdict.reason().unwrap_or(Reason::NotChosen);
+                *verdict =
+                    if will_exist { Verdict::AsItIs(reason) } else { Verdict::Owners(reason) };
+            }
+        }
+        Addition {
+            part: open.part,
+            id,
+            row: open.sharers.first().copied(),
+            existing: open.now,
+            will_exist,
+            split_from: open.copy_of,
+            borrowed: Vec::new(),
+            asked_in: None,
+            decision,
+        }
+    }
+
+    /// The records that we added, and that nothing asks for in this run.
+    fn no_longer_asked_for(&self, asked_for: &[Addition]) -> Vec<Addition> {
+        let ledger = &self.survey.original.ledger;
+        let served: HashSet<RecordId> =
+            asked_for.iter().filter_map(|addition| addition.existing).collect();
+        let mut records: Vec<RecordId> = ledger.tree.ids().collect();
+        records.retain(|record| ledger.locked(*record).is_added() && !served.contains(record));
+        let rows = self.survey.all_rows().filter(|_| !records.is_empty());
+        let by_id: HashMap<Option<u32>, RowId> =
+            rows.map(|row| (self.wanted[row.0].row.id, row)).collect();
+
+        let decide = |record: RecordId| {
+            let (id, file) = (ledger.tree[record].written_ids[0], ledger.tree.file_of(record));
+            let row = by_id.get(&Some(id)).copied();
+            let wanted = row.map(|row| &self.wanted[row.0]);
+            let mut open = OpenRecord {
+                part: file.part,
+                now: Some(record),
+                sharers: row.into_iter().collect(),
+                kept: wanted.map(|wanted| wanted.kept).unwrap_or_default(),
+                ..OpenRecord::default()
+            };
+            self.decide_addition(
+                &mut open,
+                id,
+                self.is_whole || wanted.is_some_and(|own| own.is_picked),
+            )
+        };
+        records.into_par_iter().map(decide).collect()
     }
 }

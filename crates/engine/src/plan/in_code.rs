@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::{Claim, RowId, Survey};
+use super::{RowId, Survey};
 use npcstat_core::stats::{Row, Stat, StatSet};
 use npcstat_servers::code::{Code, Script, Setting};
+use npcstat_servers::servers::Claim;
 
 pub(super) struct InCode {
     settings: Vec<Setting>,
@@ -60,7 +61,7 @@ impl Survey {
                     stat: setting.stat,
                     value,
                     is_used: true,
-                    is_replaced: false,
+
                     is_in_code: true,
                 });
             }

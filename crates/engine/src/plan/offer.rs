@@ -14,7 +14,7 @@ pub struct Offer<'a> {
 }
 
 /// `style` is the one that the record has. There is no offer of a style that the server has no word for.
-pub(crate) fn offer<'a>(
+pub fn offer<'a>(
     server: &Mapping,
     record: Option<&Record>,
     field: &Field,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::lock::{Input, InputNames, Lock, Source};
+use crate::lock::{Input, InputNames, Lock, Source};
 use npcstat_core::files;
 use npcstat_core::stats::{Kind, Origin};
 
@@ -13,18 +13,9 @@ pub struct Sources {
     inputs: Vec<(Kind, PathBuf, Arc<Input>)>,
     /// The table of an export, which is the source of all its values.
     table: Option<Arc<Input>>,
-    evidence: InputNames,
-}
-
-impl Lock {
-    /// What this lock calls a file of corrections.
-    pub fn name_for(&self, corrections: &Path) -> Arc<Input> {
-        let way = files::relative(corrections, files::folder_of(&self.path)).unwrap_or_default();
-        Arc::new(Input {
-            name: files::short_name(corrections),
-            place: Some(crc32fast::hash(way.as_bytes())),
-        })
-    }
+    /// What the lock should list from now on, and those of them that this run lacks.
+    pub names: InputNames,
+    pub gone: Vec<String>,
 }
 
 impl Sources {
@@ -37,7 +28,7 @@ impl Sources {
         corrections: &[PathBuf],
     ) -> Self {
         let mut sources = Self::default();
-        let evidence = &mut sources.evidence;
+        let mut evidence = InputNames::default();
         evidence.almanac = has_almanac;
         evidence.cache.extend(
             ["the cache", "the cache with bonuses"].map(String::from).into_iter().take(caches),
@@ -54,14 +45,18 @@ impl Sources {
         for path in corrections {
             sources.inputs.push((Kind::Correction, path.clone(), lock.name_for(path)));
         }
+        (sources.names, sources.gone) = merged(&evidence, &lock.header.sources);
         sources
     }
 
-    pub fn of_table(table: &Path) -> Self {
-        Self {
-            table: Some(Arc::new(Input { name: files::short_name(table), place: None })),
-            ..Self::default()
-        }
+    /// An export has no evidence but its table, so it misses none.
+    pub fn of_table(lock: &Lock, table: &Path) -> Self {
+        let table = Some(Arc::new(Input { name: files::short_name(table), place: None }));
+        Self { table, names: lock.header.sources.clone(), ..Self::default() }
+    }
+
+    pub fn is_table(&self) -> bool {
+        self.table.is_some()
     }
 
     pub fn of(&self, origin: &Origin) -> Source {
@@ -86,7 +81,7 @@ impl Sources {
     }
 
     /// Whether this run has the input that gave an earlier value.
-    pub(super) fn has(&self, earlier: &Input) -> bool {
+    pub fn has(&self, earlier: &Input) -> bool {
         self.inputs
             .iter()
             .map(|(.., input)| input)
@@ -94,36 +89,35 @@ impl Sources {
             .any(|input| input.is(earlier))
     }
 
-    /// Whether this run has read that file as corrections.
-    pub(super) fn has_corrections(&self, earlier: &Input) -> bool {
-        self.inputs.iter().any(|(kind, _, input)| *kind == Kind::Correction && input.is(earlier))
+    /// Whether an earlier consent counts without being given again. One from a file of corrections
+    /// does only while that file is out of reach, as the file can take it away.
+    pub fn still_counts(&self, asked_in: Option<&Input>) -> bool {
+        asked_in.is_none_or(|file| !self.has(file))
     }
+}
 
-    /// The inputs that the lock should list from now on, and those of them that this run lacks. A
-    /// new input takes the place of a missing one, as after a file is renamed.
-    pub(super) fn beside(&self, earlier: &InputNames) -> (InputNames, Vec<String>) {
-        let mut gone = Vec::new();
-        let mut merge = |now: &[String], earlier: &[String]| {
-            let new = now.iter().filter(|name| !earlier.contains(name)).count();
-            let missing: Vec<String> =
-                earlier.iter().filter(|name| !now.contains(name)).skip(new).cloned().collect();
-            gone.extend(missing.clone());
-            let mut all = [now, &missing].concat();
-            all.sort();
-            all.dedup();
-            all
-        };
-        let now = &self.evidence;
-        let all = InputNames {
-            cache: merge(&now.cache, &earlier.cache),
-            facts: merge(&now.facts, &earlier.facts),
-            known: merge(&now.known, &earlier.known),
-            almanac: now.almanac || earlier.almanac,
-        };
-        if earlier.almanac && !now.almanac {
-            gone.push("the almanac".into());
-        }
-        // An export has no evidence but its table, so it misses none.
-        (all, if self.table.is_some() { Vec::new() } else { gone })
+/// The names of this run's inputs and of earlier ones, and those that this run lacks. A new input
+/// takes the place of a missing one, as after a file is renamed.
+fn merged(now: &InputNames, earlier: &InputNames) -> (InputNames, Vec<String>) {
+    let mut gone = Vec::new();
+    let mut merge = |now: &[String], earlier: &[String]| {
+        let new = now.iter().filter(|name| !earlier.contains(name)).count();
+        let missing: Vec<String> =
+            earlier.iter().filter(|name| !now.contains(name)).skip(new).cloned().collect();
+        gone.extend(missing.clone());
+        let mut all = [now, &missing].concat();
+        all.sort();
+        all.dedup();
+        all
+    };
+    let all = InputNames {
+        cache: merge(&now.cache, &earlier.cache),
+        facts: merge(&now.facts, &earlier.facts),
+        known: merge(&now.known, &earlier.known),
+        almanac: now.almanac || earlier.almanac,
+    };
+    if earlier.almanac && !now.almanac {
+        gone.push("the almanac".into());
     }
+    (all, gone)
 }

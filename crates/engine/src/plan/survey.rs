@@ -7,16 +7,15 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::Sources;
-use super::claims::Claim;
-use super::ledger::Ledger;
-use super::lock::State;
-use super::wanted::with_derived;
+use crate::lock::{Allowed, Consent, Locked};
+use crate::original::Original;
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::report::{Concern, Report};
-use npcstat_core::stats::{Kind, StatSet, Value, game_name};
 use npcstat_core::stats::{Row, label_fits};
+use npcstat_core::stats::{Value, game_name};
+use npcstat_servers::code::Code;
 use npcstat_servers::servers::Record;
-use npcstat_servers::servers::{FieldId, RecordId, Tree};
+use npcstat_servers::servers::{Claim, FieldId, RecordId, Tree};
 use npcstat_sources::facts::Fact;
 use npcstat_sources::reconcile::index::Index;
 
@@ -25,35 +24,26 @@ use npcstat_sources::reconcile::index::Index;
 pub struct RowId(pub usize);
 
 pub struct Survey {
-    pub ledger: Arc<Ledger>,
+    pub original: Arc<Original>,
+    pub sources: Sources,
     /// The rows' ids are the server's.
     pub shares_ids: bool,
     rows_by_record: Vec<SmallVec<[RowId; 2]>>,
     records_by_row: Vec<SmallVec<[RecordId; 2]>>,
-    /// For each row, the record that served it until we gave it one of its own.
-    left: Vec<Option<RecordId>>,
-    /// The values that we wrote from corrections, and whether each correction is still in its file.
-    corrections: HashMap<(RecordId, FieldId), bool>,
+
     pub(super) in_code: HashMap<RowId, super::in_code::InCode>,
 }
 
-/// Where the ids of a survey's rows come from.
-#[derive(Clone, Copy)]
-pub enum IdsFrom {
-    Cache,
-    Table,
-}
-
 /// Says whether the rows' ids are the server's. If they are not, records must match by name.
-fn judge_ids(tree: &Tree, index: &Index<'_>, from: IdsFrom, report: &mut Report) -> Result<bool> {
+fn judge_ids(tree: &Tree, index: &Index<'_>, is_table: bool, report: &mut Report) -> Result<bool> {
     let (server, identities) =
         (tree.server(), || tree.records.iter().map(|record| &record.identity));
     if index.shares_ids(identities(), server.game()) {
         return Ok(true);
     }
-    let (source, cure) = match from {
-        IdsFrom::Cache => ("cache", "give the server's own cache with --cache"),
-        IdsFrom::Table => (
+    let (source, cure) = match is_table {
+        false => ("cache", "give the server's own cache with --cache"),
+        true => (
             "table",
             "run estimate on the server's own cache with this table as --known, which is matched by name, and export that",
         ),
@@ -142,51 +132,40 @@ fn is_mislabelled(record: &Record, row: &Row, index: &Index<'_>, report: &mut Re
 
 impl Survey {
     pub fn new(
-        ledger: Arc<Ledger>,
+        original: Arc<Original>,
+        code: &Code,
+        sources: Sources,
         index: &Index<'_>,
-        from: IdsFrom,
         report: &mut Report,
     ) -> Result<Self> {
-        let tree = &ledger.tree;
-        let shares_ids = judge_ids(tree, index, from, report)?;
+        let tree = &original.tree;
+        let shares_ids = judge_ids(tree, index, sources.is_table(), report)?;
         let claimed: HashSet<u32> =
             tree.records.iter().flat_map(|record| record.identity.ids.iter().copied()).collect();
         let mut rows_by_record = Vec::with_capacity(tree.records.len());
         let mut records_by_row = vec![SmallVec::new(); index.rows.len()];
-        let mut left = vec![None; index.rows.len()];
         for record in tree.ids() {
             let mut rows =
                 served_by(&tree[record].identity, index, shares_ids.then_some(&claimed), report);
-            if let Some(row) = rows.first().filter(|_| ledger.locked(record).is_empty())
-                && is_mislabelled(&tree[record], index.rows[row.0], index, report)
+            if rows
+                .first()
+                .is_some_and(|row| is_mislabelled(&tree[record], index.rows[row.0], index, report))
             {
                 rows.clear();
             }
             for row in &rows {
                 records_by_row[row.0].push(record);
             }
-            for &row in ledger.locked(record).gave().iter().flat_map(|id| index.with_id(*id)) {
-                left[row] = Some(record).filter(|_| !rows.contains(&RowId(row)));
-            }
             rows_by_record.push(rows);
         }
-        Ok(Self {
-            in_code: if shares_ids {
-                super::in_code::of_rows(&ledger.code, &index.rows)
-            } else {
-                HashMap::new()
-            },
-            ledger,
-            shares_ids,
-            rows_by_record,
-            records_by_row,
-            left,
-            corrections: HashMap::new(),
-        })
+        let in_code =
+            if shares_ids { super::in_code::of_rows(code, &index.rows) } else { HashMap::new() };
+        Ok(Self { original, sources, shares_ids, rows_by_record, records_by_row, in_code })
     }
 
+    /// The owner's server.
     pub fn tree(&self) -> &Tree {
-        &self.ledger.tree
+        &self.original.tree
     }
 
     pub fn all_rows(&self) -> impl Iterator<Item = RowId> + use<> {
@@ -202,11 +181,9 @@ impl Survey {
         &self.records_by_row[row.0]
     }
 
-    /// The record in the server's first kind of file that serves a row, or did before we split it.
+    /// The record in the server's first kind of file that serves a row.
     pub fn first_record(&self, row: RowId) -> Option<RecordId> {
-        let own =
-            self.records(row).iter().copied().find(|record| self.tree().file_of(*record).part == 0);
-        self.left[row.0].or(own)
+        self.records(row).iter().copied().find(|record| self.tree().file_of(*record).part == 0)
     }
 
     /// Whether the files let this NPC fight, where they say.
@@ -214,68 +191,42 @@ impl Survey {
         self.records(row).iter().all(|record| self.tree()[*record].is_attackable != Some(false))
     }
 
-    /// Finds the corrections that were taken back. `corrected` has what each row's corrections speak of.
-    pub fn note_corrections(&mut self, corrected: &[StatSet], sources: &Sources) {
-        for record in self.tree().ids().filter(|record| !self.rows_by_record[record.0].is_empty()) {
-            for (id, field) in self.ledger.tree.fields_of(record) {
-                let entry =
-                    self.ledger.entry(record, id).filter(|entry| entry.state == State::Ours);
-                let Some(written) = entry.map(|entry| &entry.written) else { continue };
-                if !written.asked_in().is_some_and(|file| sources.has_corrections(file)) {
-                    continue;
-                }
-                let mut rows = self.rows_by_record[record.0].iter();
-                let is_in_force =
-                    rows.any(|row| with_derived(corrected[row.0]).contains(field.stat));
-                // An accepted finding that is still in force is like one that --accept fixed.
-                if !is_in_force || written.kind == Some(Kind::Correction) {
-                    self.corrections.insert((record, id), is_in_force);
-                }
-            }
-        }
+    /// What the lock says of a record of the owner's.
+    pub fn locked(&self, record: RecordId) -> &Locked {
+        self.original.ledger.locked(self.original.now(record))
     }
 
-    /// Whether a correction stands where a person's value had been replaced with consent.
-    pub fn tunes_accepted_value(&self, record: RecordId, field: FieldId) -> bool {
-        let written = self.ledger.entry(record, field).map(|entry| &entry.written);
-        written.is_some_and(|written| {
-            written.kind == Some(Kind::Correction) && written.accepted_in.is_some()
+    /// The consent of an earlier run for this very value, if it still counts.
+    pub fn consent(
+        &self,
+        record: RecordId,
+        field: FieldId,
+        was: Value,
+        to: Allowed,
+    ) -> Option<&Consent> {
+        self.locked(record).consents.iter().find(|consent| {
+            (consent.was, consent.to) == (was.plain(), to)
+                && consent.field == self.tree().field(record, field).name
+                && self.sources.still_counts(consent.asked_in.as_deref())
         })
     }
 
-    pub fn is_withdrawn(&self, record: RecordId, field: FieldId) -> bool {
-        self.corrections.get(&(record, field)) == Some(&false)
+    /// Whether an earlier run was told to write this doubtful monster's values.
+    pub fn takes_doubtful(&self, row: RowId, id: Option<u32>) -> bool {
+        let ledger = &self.original.ledger;
+        let mut added =
+            (0..self.tree().server().parts.len()).filter_map(|part| ledger.added(part, id?));
+        self.records(row).iter().any(|record| self.locked(*record).takes_doubtful)
+            || added.any(|record| ledger.locked(record).takes_doubtful)
     }
 
-    /// What people wrote of a row's monster, in all its records.
+    /// What the owner's records and code say of a row's monster.
     pub fn claims(&self, row: RowId) -> Vec<Claim> {
         let mut claims = Vec::new();
         for &record in self.records(row) {
-            claims.extend(self.ledger.claims(record));
-        }
-        if let (Some(left), Some(&own)) = (self.left[row.0], self.records(row).first()) {
-            for mut claim in self.ledger.claims(left) {
-                // A value that was copied into its new record stays the owner's, even if the shared one changed.
-                let taken = self.tree().held(own, claim.field).map(Value::plain);
-                claim.is_replaced &= taken != Some(claim.value.plain());
-                claims.push(claim);
-            }
-        }
-        // Count the values that corrections replaced, so that a second run gives the same plan.
-        for claim in &mut claims {
-            claim.is_replaced &= !self.corrections.contains_key(&(claim.record, claim.field))
-                || self.tunes_accepted_value(claim.record, claim.field);
+            claims.extend(self.tree().claims(record));
         }
         self.put_code_first(row, &mut claims);
-        claims.shrink_to_fit();
         claims
-    }
-
-    /// What the files and the code hold for a row's monster now.
-    pub fn held(&self, row: RowId) -> Vec<Claim> {
-        let mut held =
-            self.records(row).iter().flat_map(|record| self.ledger.held(*record)).collect();
-        self.put_code_first(row, &mut held);
-        held
     }
 }

@@ -1,5 +1,8 @@
 //! What a row asks a server to hold.
 
+use std::sync::Arc;
+
+use crate::tuning::{self, Tuned};
 use npcstat_core::formulas::{self, Rolls};
 use npcstat_core::stats::{
     Grade, Kind, MeleeType, Origin, Origins, Row, Stat, StatSet, Stats, Style, Tenths,
@@ -13,7 +16,9 @@ pub struct Wanted {
     origins: Origins,
     pub grade: Option<Grade>,
     /// The filters let it through.
-    pub is_chosen: bool,
+    pub is_picked: bool,
+    /// It fights, or the owner has asked for its values all the same.
+    pub fights: bool,
     /// Its grade is not one to write.
     pub is_left_out: bool,
     /// What a correction says to leave as it is, and those with the values that follow them.
@@ -24,7 +29,11 @@ pub struct Wanted {
     /// The values that the server's own cache has too.
     pub cached: StatSet,
     /// The values that its corrections change by a share, or solve for a fight.
-    pub tuned: StatSet,
+    tuned: Vec<(StatSet, Arc<str>)>,
+    /// Each such change, as the lock spells it.
+    pub tunings: Vec<Arc<str>>,
+    /// The most particular row of the corrections that is about it.
+    pub corrected_in: Option<Origin>,
     /// A row of corrections brings it into being.
     pub is_new: bool,
     /// A row of corrections that names it tunes it.
@@ -73,21 +82,24 @@ impl Wanted {
             row,
             origins,
             grade,
-            is_chosen: true,
+            is_picked: true,
+            fights: true,
             is_left_out: false,
             said_to_keep: StatSet::default(),
             kept: StatSet::default(),
             accepted: Vec::new(),
             cached: StatSet::default(),
-            tuned: StatSet::default(),
+            tuned: Vec::new(),
+            tunings: Vec::new(),
+            corrected_in: None,
             is_new: false,
             is_tuned_by_name: false,
         }
     }
 
     /// A row that wants nothing, and only names a monster.
-    pub fn of_identity(row: Row) -> Self {
-        Self::new(row, Origins::default(), None)
+    pub fn of_identity(row: Row, is_picked: bool) -> Self {
+        Self { is_picked, fights: false, ..Self::new(row, Origins::default(), None) }
     }
 
     pub fn of_estimate(estimated: &EstimatedRow, rolls: Option<Rolls>) -> Self {
@@ -105,6 +117,9 @@ impl Wanted {
         }
         wanted.keep(monster.kept);
         wanted.is_new = monster.is_new;
+        wanted.tunings = tuning::asked_for(monster);
+        let correction = monster.claims.iter().find(|claim| claim.origin.kind == Kind::Correction);
+        wanted.corrected_in = correction.map(|claim| claim.origin.clone());
         wanted.is_tuned_by_name =
             monster.claims.iter().any(|claim| !claim.is_for_group && !claim.tuned().is_empty());
         wanted.accepted = monster.accepted().map(|(what, origin)| (what, origin.clone())).collect();
@@ -243,21 +258,39 @@ impl Wanted {
         self.origin(stat).kind
     }
 
-    pub fn tune(&mut self, stats: &Stats, origin: Origin) {
-        self.row.stats.overlay(stats);
+    pub fn tune(&mut self, Tuned { stats, origin, asked }: Tuned) {
+        self.row.stats.overlay(&stats);
         self.origins.set(stats.keys(), origin);
-        self.tuned |= stats.keys();
+        self.tuned.push((stats.keys(), asked));
+    }
+
+    pub fn tuned(&self) -> StatSet {
+        self.tuned.iter().fold(StatSet::default(), |all, (stats, _)| all | *stats)
+    }
+
+    /// What the corrections ask of a stat, such as `hitpoints x2` or `57`.
+    pub fn asked(&self, stat: Stat) -> Arc<str> {
+        match self.tuned.iter().rfind(|(stats, _)| stats.contains(stat)) {
+            Some((_, asked)) => asked.clone(),
+            None => self
+                .row
+                .stats
+                .value(stat)
+                .map(|value| value.plain().to_string())
+                .unwrap_or_default()
+                .into(),
+        }
     }
 
     /// Whether the corrections ask for something of this very monster. A group's row does not.
     pub fn is_corrected(&self) -> bool {
         self.is_new
             || self.is_tuned_by_name
-            || !(self.origins.of_kind(Kind::Correction) - self.tuned).is_empty()
+            || !(self.origins.of_kind(Kind::Correction) - self.tuned()).is_empty()
     }
 
-    /// Whether its gaps are filled, and our values refreshed.
-    pub fn is_selected(&self) -> bool {
-        self.is_chosen && !self.is_left_out
+    /// Whether the run is about it.
+    pub fn is_chosen(&self) -> bool {
+        self.is_picked && self.fights
     }
 }

@@ -1,23 +1,20 @@
 //! Drafting a mapping for a server that no preset fits.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::Site;
 use super::downloads::Downloads;
 use super::project::Project;
 use super::site::open_cache;
 use crate::loader::Loader;
-use crate::plan::lock;
+use crate::lock;
 use npcstat_core::error::{Error, Result};
-use npcstat_core::files;
+
 use npcstat_core::report::{Concern, listed};
 use npcstat_servers::code::Source;
 use npcstat_servers::recognise::draft::{self, Witnesses};
 use npcstat_servers::recognise::{find, fit, live};
 use npcstat_servers::servers::{Found, Server, Tree};
-
-/// The file in which `init` saves a draft.
-const MAPPING: &str = "npcstat-server.toml";
 
 /// Drafts from the files below `root`, the cache and the trusted sources.
 pub fn draft(root: &Path, project: &Project, loader: &mut Loader) -> Result<Server> {
@@ -93,7 +90,7 @@ impl Site {
         }
         let mut trial = Loader::reading(loader.reading.clone());
         let files = found(&self.root, &self.project, "", &mut trial).ok()?;
-        let drafted = trial.read_server(files).ok()?;
+        let drafted = trial.read_server(files, false).ok()?;
         let renamed = missed & fit::stats_with_keys(&drafted);
         let has_same_files = drafted.inputs.first().is_some_and(|path| tree.inputs.contains(path));
         if renamed.is_empty() || !has_same_files {
@@ -110,16 +107,5 @@ impl Site {
         self.found = drafted.found.clone();
         self.may_draft = false;
         Some(drafted)
-    }
-
-    /// Saves a draft as the project's mapping, unless there is one. Says whether it was written.
-    pub fn save_draft(&mut self) -> Result<Option<(PathBuf, bool)>> {
-        if !self.found.server.is_draft {
-            return Ok(None);
-        }
-        let path = files::join(&self.root, MAPPING);
-        let is_new = files::create(&path, &self.found.server.text)?;
-        self.project.server = Some(path.clone());
-        Ok(Some((path, is_new)))
     }
 }

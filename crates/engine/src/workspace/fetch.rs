@@ -32,7 +32,7 @@ impl Site {
         // The sync that follows reads it all again, and reports on it then.
         let quiet = &mut Loader::default();
         quiet.reading = loader.reading.clone();
-        let (_, own_cache) = (self.clone().ledger(quiet)?, self.cache(quiet)?);
+        let (_, own_cache) = (self.clone().read(quiet)?, self.cache(quiet)?);
         let client = |public| Client::new(mirror.unwrap_or(public), contact);
         let (downloads, report) = (Downloads::of(&self.root), &mut loader.report);
         let levels_client = client(levels::GITHUB)?;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::Workspace;
-use crate::plan::lock::{Keep, Lock};
+use crate::lock::{Keep, Lock};
 use crate::plan::with_derived;
 use npcstat_core::stats::{Row, Stat, StatSet};
 use npcstat_servers::servers::RecordId;
@@ -57,6 +57,11 @@ pub(super) fn rows_of(keep: &Keep, index: &Index<'_>) -> Vec<usize> {
 }
 
 impl Workspace {
+    /// What a new corrections file at this path starts with.
+    pub fn new_corrections(&self, path: &Path) -> Vec<u8> {
+        new_corrections(self.lock(), path)
+    }
+
     /// What the keeps protect for NPCs that have no row, as in the export of part of a table.
     pub(super) fn kept_without_rows(
         &self,
@@ -71,7 +76,7 @@ impl Workspace {
                 (None, name) => *by_name.entry(name.unwrap_or_default()).or_default() |= keep.stats,
             }
         }
-        let (tree, mut kept) = (&self.ledger.tree, HashMap::<RecordId, StatSet>::new());
+        let (tree, mut kept) = (&self.original.tree, HashMap::<RecordId, StatSet>::new());
         for record in tree.ids().filter(|_| !(by_id.is_empty() && by_name.is_empty())) {
             let identity = &tree[record].identity;
             let of_ids = identity.ids.iter().filter_map(|id| by_id.get(id));
@@ -89,7 +94,7 @@ impl Workspace {
 
 /// What a new corrections file starts with. It repeats the keeps that the lock has from a file of
 /// that name, as an empty one would remove them.
-pub fn new_corrections(lock: &Lock, path: &Path) -> Vec<u8> {
+pub(super) fn new_corrections(lock: &Lock, path: &Path) -> Vec<u8> {
     let Some(mut revision) = Revision::of(NO_CORRECTIONS.as_bytes()) else { return Vec::new() };
     let file = lock.name_for(path);
     for keep in lock.header.keeps.iter().filter(|keep| keep.file.is(&file)) {

@@ -9,8 +9,8 @@ use super::downloads::Downloads;
 use super::site::Site;
 use crate::findings::Roster;
 use crate::loader::Loader;
+use crate::lock::Lock;
 use crate::plan::Sources;
-use crate::plan::lock::Lock;
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::report::{Concern, Report};
 use npcstat_core::stats::Stat;
@@ -47,6 +47,9 @@ pub(super) struct Knowledge {
     pub period: Option<Period>,
     /// There is no cache, and the almanac says which monster each id is.
     pub is_named_by_almanac: bool,
+    /// The stats that flags give, if they describe a monster.
+    pub given_by_flags: Option<StatSet>,
+    pub sought: Vec<String>,
 }
 
 fn can_be_attacked(npc: &Npc) -> bool {
@@ -99,7 +102,7 @@ pub struct Extras<'a> {
     pub estimator: Option<Estimator>,
     /// The flags that describe one monster.
     pub flags: Option<Flags<'a>>,
-    /// The names or ids that will be looked up. Of the almanac's own monsters, only those are needed.
+    /// The names or ids that will be looked up. Without a server, only those are estimated.
     pub sought: &'a [String],
     /// Told how many bytes of a cache have been read, and of how many.
     pub progress: Option<&'a dyn Fn(u64, u64)>,
@@ -127,7 +130,10 @@ fn is_own_pack(site: &Site, path: &Path) -> bool {
 }
 
 /// Leaves the monsters that are sought, and their namesakes. If one is not found, all stay for a suggestion.
-fn keep_sought(monsters: &mut Vec<Monster>, sought: &[String]) {
+pub(super) fn keep_sought(monsters: &mut Vec<Monster>, sought: &[String]) {
+    if sought.is_empty() {
+        return;
+    }
     let family = |monster: &Monster| monster.row.name.as_deref().map(family_key);
     let mut families = HashSet::new();
     for text in sought {
@@ -145,7 +151,7 @@ fn keep_sought(monsters: &mut Vec<Monster>, sought: &[String]) {
         }
         families.extend(found);
     }
-    monsters.retain(|monster| sought.is_empty() || families.contains(&family(monster)));
+    monsters.retain(|monster| families.contains(&family(monster)));
 }
 
 /// The real game's NPCs that a server's records are about, in place of its cache.
@@ -218,8 +224,10 @@ impl Knowledge {
             (None, Some(model)) => Estimator::from_model_file(model)?.remembering(),
             (None, None) => Estimator::default().remembering(),
         };
-        let mut knowledge = Self { estimator, ..Self::default() };
-        let (mut npcs, mut facts, mut is_almanac_alone) = (None, Vec::new(), false);
+        let given_by_flags = extras.flags.as_ref().map(|flags| flags.stats.keys());
+        let mut knowledge =
+            Self { estimator, given_by_flags, sought: extras.sought.to_vec(), ..Self::default() };
+        let (mut npcs, mut facts) = (None, Vec::new());
         if site.has_server() {
             npcs = Some(knowledge.list_servers_npcs(site, tree, loader)?);
             let downloads = Downloads::of(&site.root);
@@ -239,7 +247,6 @@ impl Knowledge {
                 Game::OldSchool
             };
             npcs = Some(real::monsters(Period::of([].iter(), Some(game), project.era)));
-            is_almanac_alone = project.corrections.is_empty();
         }
         facts.extend(loader.load_all(&project.facts, Loader::load)?);
         for path in &project.known {
@@ -295,7 +302,8 @@ impl Knowledge {
             if let (None, Some(year)) = (project.era, tree.server().about.year) {
                 period.month = Month::end_of(year);
             }
-            if is_almanac_alone {
+            // A server, facts and corrections are each judged as a whole, so they need all the monsters.
+            if !site.has_server() && project.facts.is_empty() && project.corrections.is_empty() {
                 keep_sought(&mut knowledge.monsters, extras.sought);
             }
             // Direct inversion is asked for to see what the formulas alone give.

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::Site;
+use super::site::{Site, Unwritable};
 use crate::loader::Loader;
-use crate::plan::lock;
+use crate::lock;
 use npcstat_core::error::Result;
 use npcstat_core::files;
 use npcstat_core::report::{Concern, Report};
 use npcstat_servers::code::{Code, Source};
 use npcstat_servers::recognise::{find, live, rivals};
-use npcstat_servers::servers::quirks;
+
 use npcstat_servers::servers::{Mapping, Tree};
 
 /// With fewer source files than this, the loader is likely among those that are not here.
@@ -53,9 +53,9 @@ impl Site {
     }
 
     /// A command that writes nothing goes on, with a warning.
-    pub(super) fn forbid_writing(&mut self, why: String, report: &mut Report) {
+    fn forbid_writing(&mut self, why: String, report: &mut Report) {
         report.add(Concern::NotLoaded, why.clone());
-        self.unwritable = Some(why);
+        self.unwritable.get_or_insert(Unwritable::NotLoaded(why));
     }
 
     /// Gives the levels the room that the server's engine has for them.
@@ -92,7 +92,10 @@ impl Site {
             );
             report.add(Concern::NotLoaded, message);
         }
-        if let Some(message) = quirks::stray_warning(&tree.found) {
+        if let Some((stray, home)) = lock::migrate::stray_file(tree) {
+            let (stray, home) = (stray.display(), home.display());
+            let message =
+                format!("Void never loads {stray}; `npcstat sync --write` moves it to {home}");
             report.add(Concern::NotLoaded, message);
         }
         let rivals = rivals::find(tree, source, &self.root);

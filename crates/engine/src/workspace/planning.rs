@@ -1,146 +1,229 @@
-//! From a workspace to a plan: survey, examine, estimate, find, and decide.
+//! The stages of a run, in their order: judge, estimate, decide and report.
 
 use std::borrow::Cow;
 
 use rayon::prelude::*;
 
+use super::estimating::Estimating;
 use super::knowledge::Knowledge;
-use super::{Choice, Planned, Workspace, keeps};
-use crate::findings::{self, Accept, Context, Examination, Finding, Rule, Signs};
-use crate::plan::{Consents, IdsFrom, Plan, RowId, Sources, Survey, Wanted};
+use super::{Choice, Workspace, keeps};
+use crate::findings::{Context, Examination, Finding, Flags, Rule, Signs};
+use crate::lock::{Allowed, Consent};
+use crate::plan::{Consents, Plan, RowId, Sources, Survey, Terms, Wanted};
+use crate::report::{Planned, Report};
 use npcstat_core::error::Result;
-use npcstat_core::report::Report;
-use npcstat_core::stats::Row;
-use npcstat_core::stats::{Kind, Stat, StatSet};
+use npcstat_core::report::Report as Diagnostics;
+use npcstat_core::stats::{Grade, Kind, Row, Stat};
 use npcstat_estimate::EstimatedRow;
+use npcstat_servers::code::Setting;
+use npcstat_servers::servers::Claim;
+use npcstat_sources::facts::Accepted;
 use npcstat_sources::reconcile::index::Index;
-use npcstat_sources::reconcile::{self, Monster, corrections, gather};
+use npcstat_sources::reconcile::{self, Monster, gather, roster};
 
 /// A custom monster is estimated twice. Its findings compare it with the real game's, and its gaps
 /// are filled to suit its own values.
 struct Estimates {
     rows: Vec<EstimatedRow>,
     as_designed: Vec<(RowId, EstimatedRow)>,
+    /// The impossible values that this run's flags accept.
+    accepted: Vec<Claim>,
+}
+
+/// A server whose values have been judged.
+struct Judged<'a> {
+    workspace: &'a Workspace,
+    survey: &'a Survey,
+    examination: &'a Examination,
+    /// Whether each row passes the filters.
+    picked: Vec<bool>,
+}
+
+impl Judged<'_> {
+    /// Gives a monster what the server says of it that can be believed. An impossible value makes
+    /// it doubtful, until the owner accepts its fix. Returns those that the flags accept.
+    fn take_evidence(&self, row: RowId, monster: &mut Monster) -> Vec<Claim> {
+        monster.is_custom = self.examination.intents[row.0].custom.is_some();
+        let by_flag = self.picked[row.0]
+            && self.workspace.flags().accepts(Rule::Contradiction, false, monster.is_custom);
+        let (mut accepted, mut staying) = (Vec::new(), Vec::new());
+        for (claim, set_aside) in self.examination.impossible(row, monster) {
+            let by_cell = monster
+                .accepted()
+                .any(|(what, _)| what == Accepted::Value(claim.stat, claim.value.plain()));
+            if by_flag && !claim.is_in_code {
+                accepted.push(claim);
+            } else if !by_cell
+                && self
+                    .survey
+                    .consent(claim.record, claim.field, claim.value, Allowed::Replace)
+                    .is_none()
+            {
+                staying.push(set_aside);
+            }
+        }
+        monster.take_servers(&self.examination.evidence(self.survey, row, monster, false), staying);
+        accepted
+    }
+
+    fn estimate(&self, knowledge: &Knowledge, mut monsters: Vec<Monster>) -> Estimates {
+        let customs: Vec<RowId> = self
+            .survey
+            .all_rows()
+            .filter(|row| self.examination.intents[row.0].custom.is_some())
+            .collect();
+        let mut designs = Vec::new();
+        for &row in &customs {
+            let mut monster = monsters[row.0].clone();
+            let own = self.examination.evidence(self.survey, row, &monster, true);
+            monster.make_custom(&own.stats);
+            monster.take_servers(&own, Vec::new());
+            designs.push(monster);
+        }
+        let each = monsters.par_iter_mut().enumerate();
+        let accepted =
+            each.flat_map_iter(|(row, monster)| self.take_evidence(RowId(row), monster)).collect();
+        let count = monsters.len();
+        monsters.append(&mut designs);
+        reconcile::finish(&mut monsters, &knowledge.known);
+        let mut rows = knowledge.estimator.estimate_all(monsters, &|_| ());
+        let as_designed = customs.into_iter().zip(rows.split_off(count)).collect();
+        Estimates { rows, as_designed, accepted }
+    }
+
+    /// What a monster asks the server to hold.
+    fn want(&self, at: RowId, row: &EstimatedRow) -> Wanted {
+        let (workspace, survey, monster) = (self.workspace, self.survey, &row.monster);
+        let mut wanted = Wanted::of_estimate(row, workspace.rolls());
+        let is_corrected = wanted.is_corrected() || !wanted.accepted.is_empty();
+        (wanted.is_picked, wanted.fights) =
+            (self.picked[at.0], survey.is_attackable(at) || is_corrected);
+        let is_asked_for = |grade| {
+            workspace.site.project.grades().contains(&grade)
+                || grade == Grade::Doubtful && survey.takes_doubtful(at, monster.row.id)
+        };
+        wanted.is_left_out = !is_corrected && !wanted.grade.is_some_and(is_asked_for);
+        wanted.cached = match workspace.is_named_by_almanac() {
+            // Without its cache, we cannot tell which bonuses the server already gets from there.
+            true => Stat::bonuses().chain([Stat::AttackSpeed]).collect(),
+            false => monster.origins.of_kind(Kind::Cache) - monster.lent,
+        };
+        for (stats, factor) in &self.examination.scaling.0 {
+            wanted.scale(*stats, *factor);
+        }
+        for style in survey.script(at).into_iter().flat_map(|script| &script.styles) {
+            wanted.attack_with(*style, workspace.rolls());
+        }
+        wanted
+    }
+}
+
+/// Whether the owner has let a value of this custom monster be replaced, and so given up its design.
+fn is_given_up(row: RowId, findings: &[Finding], consents: &Consents) -> bool {
+    let own = findings[findings.partition_point(|finding| finding.row < row)..]
+        .iter()
+        .take_while(|finding| finding.row == row);
+    own.filter_map(Finding::wrong)
+        .any(|wrong| consents.accepted.contains_key(&(wrong.record, wrong.field)))
 }
 
 impl Workspace {
-    /// The monsters with their corrections at hand, and the survey of their records.
-    fn survey(
+    pub(super) fn flags(&self) -> Flags<'_> {
+        Flags { accept: &self.site.project.accept, ignore: &self.site.project.ignore }
+    }
+
+    pub(super) fn survey(
+        &self,
+        sources: Sources,
+        index: &Index<'_>,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Survey> {
+        Survey::new(self.original.clone(), &self.code, sources, index, diagnostics)
+    }
+
+    /// The monsters with their corrections and keeps at hand, and the survey of their records.
+    fn monsters(
         &self,
         knowledge: &Knowledge,
-        sources: &Sources,
-        report: &mut Report,
+        diagnostics: &mut Diagnostics,
     ) -> Result<(Vec<Monster>, Survey)> {
-        let mut monsters = gather::choose(&knowledge.monsters, &self.corrections, report)?;
-        monsters.shrink_to_fit();
+        let mut monsters =
+            gather::choose(Cow::Borrowed(&knowledge.monsters), &self.corrections, diagnostics)?;
         let game = monsters.iter().find_map(|monster| monster.game);
         let index = Index::new(monsters.iter().map(|monster| &monster.row), game);
-        let mut survey = Survey::new(self.ledger.clone(), &index, IdsFrom::Cache, report)?;
+        let survey =
+            self.survey(knowledge.sources(&self.site, self.lock()), &index, diagnostics)?;
         let kept: Vec<_> = self.keeps.iter().map(|keep| keeps::rows_of(keep, &index)).collect();
         for (keep, rows) in self.keeps.iter().zip(kept) {
             for row in rows {
                 monsters[row].kept |= keep.stats;
             }
         }
-        let spoken_of: Vec<StatSet> = monsters.iter().map(corrections::spoken_of).collect();
-        survey.note_corrections(&spoken_of, sources);
         Ok((monsters, survey))
     }
 
-    /// Takes in what the server says that can be believed, and estimates the rest.
-    fn estimate(
+    fn set_in_code(
         &self,
         knowledge: &Knowledge,
-        survey: &Survey,
-        examination: &Examination,
-        mut monsters: Vec<Monster>,
-    ) -> Estimates {
-        let project = &self.site.project;
-        let is_accepted = |rule| {
-            !project.ignore.contains(&rule)
-                && project
-                    .accept
-                    .iter()
-                    .any(|word| [Accept::All, Accept::Rule(rule)].contains(word))
-        };
-        let stays_custom = |row: &RowId| {
-            let is_given_up = project.accept.contains(&Accept::Custom)
-                || monsters[row.0].accepted().next().is_some()
-                || examination.has_replaced_values(*row);
-            examination.intents[row.0].custom.is_some() && !is_given_up
-        };
-        let customs: Vec<RowId> = survey.all_rows().filter(stays_custom).collect();
-        let mut designs = Vec::new();
-        for &row in &customs {
-            let mut monster = monsters[row.0].clone();
-            let own = examination.evidence(survey, row, &monster, true);
-            monster.make_custom(&own.stats);
-            monster.take_servers(&own, Vec::new());
-            designs.push(monster);
+        is_picked: &impl Fn(&Row) -> bool,
+    ) -> Vec<(Row, Setting)> {
+        let mut all = Vec::new();
+        for row in knowledge
+            .monsters
+            .iter()
+            .map(|monster| &monster.row)
+            .filter(|row| self.code.file_count > 0 && is_picked(row))
+        {
+            let identity = || Row { stats: Default::default(), ..row.clone() };
+            all.extend(self.code.settings(row).into_iter().map(|setting| (identity(), setting)));
         }
-        monsters.par_iter_mut().enumerate().for_each(|(row, monster)| {
-            let impossible = examination.impossible(RowId(row), monster, is_accepted);
-            monster.take_servers(
-                &examination.evidence(survey, RowId(row), monster, false),
-                impossible,
+        all
+    }
+
+    /// A report of a plan, with its notes.
+    pub(super) fn report(&self, plan: Plan, diagnostics: &mut Diagnostics) -> Report {
+        let mut report = Report { rolls: self.rolls(), ..Report::default() };
+        if !plan.is_undo() {
+            report.notes.extend(self.draft_note().into_iter().chain(self.without_rolls()));
+            report.notes.extend(
+                self.faulty.iter().map(|path| {
+                    format!("nothing can be written until {} is mended", path.display())
+                }),
             );
-            monster.is_custom = examination.intents[row].custom.is_some();
-        });
-        let count = monsters.len();
-        monsters.append(&mut designs);
-        reconcile::finish(&mut monsters, &knowledge.known);
-        let mut rows = knowledge.estimator.estimate_all(monsters, &|_| ());
-        let as_designed = customs.into_iter().zip(rows.split_off(count)).collect();
-        Estimates { rows, as_designed }
-    }
-
-    /// What a row asks the server to hold. `is_picked` says whether it passes the filters.
-    fn want(
-        &self,
-        row: &EstimatedRow,
-        is_picked: bool,
-        fights: bool,
-        examination: &Examination,
-    ) -> Wanted {
-        let mut wanted = Wanted::of_estimate(row, self.rolls());
-        let is_corrected = wanted.is_corrected() || !wanted.accepted.is_empty();
-        // Only fighters get stats, unless the user insists.
-        wanted.is_chosen = is_picked && (fights || is_corrected);
-        wanted.is_left_out = !is_corrected && !self.site.project.grades().contains(&row.grade());
-        let lent = row.monster.lent;
-        wanted.cached = match self.is_named_by_almanac() {
-            // Without its cache, we cannot tell which bonuses the server already gets from there.
-            true => Stat::bonuses().chain([Stat::AttackSpeed]).collect(),
-            false => row.monster.origins.of_kind(Kind::Cache) - lent,
-        };
-        for (stats, factor) in &examination.scaling.0 {
-            wanted.scale(*stats, *factor);
         }
-        wanted
+        report.planned = Some(Planned {
+            plan,
+            intents: Vec::new(),
+            in_play: Vec::new(),
+            is_outdated: self.is_outdated,
+        });
+        report.explain(diagnostics);
+        report
     }
 
-    /// What `sync` would do.
-    pub fn plan(&self, choice: Choice<'_>, report: &mut Report) -> Result<Planned> {
-        let (knowledge, project, rolls) = (self.knowledge()?, &self.site.project, self.rolls());
-        let sources = knowledge.sources(&self.site, self.lock());
-        let (monsters, survey) = self.survey(knowledge, &sources, report)?;
-        let signs = Signs { period: knowledge.period, rolls };
-        let trusted: Vec<Cow<'_, Monster>> = monsters.par_iter().map(Monster::as_settled).collect();
-        let examination = Examination::new(&survey, trusted, &signs);
-        let Estimates { mut rows, as_designed } =
-            self.estimate(knowledge, &survey, &examination, monsters);
+    /// What `sync` would do. Without a server, that is only the estimates.
+    pub fn plan(&self, choice: Choice<'_>, diagnostics: &mut Diagnostics) -> Result<Report> {
+        let (knowledge, rolls) = (self.knowledge()?, self.rolls());
+        if !self.site.has_server() {
+            return self.estimate(
+                Cow::Borrowed(&knowledge.monsters),
+                Estimating { choice, ..Default::default() },
+                diagnostics,
+            );
+        }
+        let (is_picked, (monsters, survey)) =
+            (self.chooser(choice)?, self.monsters(knowledge, diagnostics)?);
 
-        let is_picked = self.chooser(choice)?;
-        let want = |at: RowId, row: &EstimatedRow| {
-            let mut wanted =
-                self.want(row, is_picked(&row.monster.row), survey.is_attackable(at), &examination);
-            for style in survey.script(at).into_iter().flat_map(|script| &script.styles) {
-                wanted.attack_with(*style, rolls);
-            }
-            wanted
-        };
+        let trusted: Vec<Cow<'_, Monster>> = monsters.par_iter().map(Monster::as_settled).collect();
+        let picked = trusted.iter().map(|monster| is_picked(&monster.row)).collect();
+        let examination =
+            Examination::new(&survey, trusted, &Signs { period: knowledge.period, rolls });
+        let judged = Judged { workspace: self, survey: &survey, examination: &examination, picked };
+
+        let Estimates { mut rows, as_designed, accepted } = judged.estimate(knowledge, monsters);
         let mut wanted: Vec<Wanted> =
-            rows.par_iter().enumerate().map(|(at, row)| want(RowId(at), row)).collect();
+            rows.par_iter().enumerate().map(|(at, row)| judged.want(RowId(at), row)).collect();
+
         let context = Context {
             survey: &survey,
             examination: &examination,
@@ -148,76 +231,73 @@ impl Workspace {
             rolls,
             roster: &knowledge.roster,
         };
-        let mut findings = context.findings();
-        // A correction is consent to a record of its own, whichever rules are ignored.
-        let is_heard = |finding: &Finding| !project.ignore.contains(&finding.rule);
-        findings.retain(|finding| {
-            is_heard(finding)
-                || finding.rule == Rule::Missing && wanted[finding.row.0].is_corrected()
-        });
-        let consents = Consents {
-            keeps: self.keeps.clone(),
-            ..findings::consents(&context, &findings, &project.accept)
-        };
-        findings.retain(is_heard);
-        for (at, row) in as_designed {
+        let findings = context.findings();
+        let mut consents = context.consents(&findings, self.flags());
+        consents.keeps = self.keeps.clone();
+        consents.takes_doubtful = self.site.project.grades().contains(&Grade::Doubtful);
+        for Claim { record, field, value, .. } in accepted {
+            let field = survey.tree().field(record, field).name.clone();
+            let consent =
+                Consent { field, was: value.plain(), to: Allowed::Replace, asked_in: None };
+            consents.given.entry(record).or_default().push(consent);
+        }
+        for (at, row) in
+            as_designed.into_iter().filter(|(at, _)| !is_given_up(*at, &findings, &consents))
+        {
             // Its values are odd on purpose, so they do not make it doubtful.
-            wanted[at.0] = want(at, &row);
+            wanted[at.0] = judged.want(at, &row);
             wanted[at.0].is_left_out = false;
             rows[at.0] = row;
         }
+        let set_in_code =
+            if survey.shares_ids { self.set_in_code(knowledge, &is_picked) } else { Vec::new() };
+        let plan = Plan::new(
+            survey,
+            wanted,
+            &mut rows,
+            &Terms { consents: &consents, rolls, is_whole: choice.is_whole() },
+        )?;
 
-        let each =
-            rows.par_iter_mut().zip(&mut wanted).enumerate().filter(|(_, (row, wanted))| {
-                wanted.is_chosen && crate::tuning::is_tuned(&row.monster)
-            });
-        let outcomes: Vec<Result<()>> = each
-            .map(|(at, (row, wanted))| self.tune(&survey, RowId(at), row, wanted, &consents))
-            .collect();
-        outcomes.into_iter().collect::<Result<()>>()?;
-        findings.retain(|finding| {
-            finding.wrong().is_none_or(|wrong| {
-                !wanted[finding.row.0].tuned.contains(wrong.stat)
-                    || survey.setting(finding.row, wrong.stat).is_some()
-            })
-        });
-
-        let mut plan = Plan::new(survey, wanted, consents, &sources, report);
-        plan.notes.extend(examination.scaling.note());
-        self.add_notes(&mut plan, report);
-        if let Some(selects) = choice.selects {
-            report.narrow(
-                plan.wanted.iter().filter(|row| row.is_chosen).map(|wanted| &wanted.row),
-                selects,
-            );
-        }
-        let mut set_in_code = Vec::new();
-        for row in knowledge
-            .monsters
-            .iter()
-            .map(|monster| &monster.row)
-            .filter(|_| self.code().file_count > 0)
-        {
-            let settings = self
-                .code()
-                .settings(row)
-                .into_iter()
-                .filter(|_| plan.survey.shares_ids && is_picked(row));
-            set_in_code.extend(
-                settings.map(|setting| (Row { stats: Default::default(), ..row.clone() }, setting)),
-            );
-        }
         let in_play =
             plan.wanted.iter().map(|wanted| knowledge.roster.is_in_play(wanted.row.id)).collect();
-        Ok(Planned {
-            rows,
-            findings,
-            plan,
-            intents: examination.intents,
-            in_play,
-            scaling: examination.scaling,
-            rolls,
-            set_in_code,
-        })
+        let mut report = Report { rows, set_in_code, ..self.report(plan, diagnostics) };
+        report.notes.extend(examination.scaling.note());
+        report.caveats =
+            examination.scaling.note().into_iter().chain(self.caveats(&report.rows)).collect();
+        if let Some(planned) = &mut report.planned {
+            (planned.intents, planned.in_play) = (examination.intents, in_play);
+        }
+        report.add_findings(findings, self.flags());
+        if let Some(selects) = choice.selects {
+            diagnostics.narrow(report.chosen().map(|row| report.row(row)), selects);
+        }
+        Ok(report)
+    }
+
+    /// As [`Self::plan`], with the gaps among the findings.
+    pub fn audit(&self, choice: Choice<'_>, diagnostics: &mut Diagnostics) -> Result<Report> {
+        let mut report = self.plan(choice, diagnostics)?;
+        if !self.site.project.ignore.contains(&Rule::Gap) {
+            report.add_gaps();
+        }
+        Ok(report)
+    }
+
+    /// The plan that takes back what we wrote.
+    pub fn undo(&self, choice: Choice<'_>, diagnostics: &mut Diagnostics) -> Result<Report> {
+        let (tree, is_picked) = (&self.original.ledger.tree, self.chooser(choice)?);
+        // A record that names no monster is known by the cache, if one has been read.
+        let cached = self.knowledge.iter().flat_map(|knowledge| &knowledge.monsters);
+        let cached = cached.map(|monster| Monster::of_row(monster.row.clone())).collect();
+        let monsters =
+            roster::beside_server(cached, tree.records.iter().map(|record| &record.identity));
+        let index = Index::new(monsters.iter().map(|monster| &monster.row), tree.server().game());
+        let survey = self.survey(Sources::default(), &index, &mut Diagnostics::default())?;
+        let wanted = index
+            .rows
+            .iter()
+            .map(|row| Wanted::of_identity((*row).clone(), is_picked(row)))
+            .collect();
+        Ok(self.report(Plan::undo(survey, wanted, choice.is_whole())?, diagnostics))
     }
 }

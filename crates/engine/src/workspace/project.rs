@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::keeps::new_corrections;
 use crate::findings::{Accept, Rule};
-use crate::plan::lock::Lock;
+use crate::lock::Lock;
 use npcstat_core::error::Result;
 use npcstat_core::files::settings::{List, Settings};
 use npcstat_core::files::{self, join};
@@ -268,7 +268,7 @@ impl Project {
 
     /// Writes the project file and an empty file of corrections, unless they are there. Returns
     /// each, and whether it was written.
-    pub fn save(mut self, root: &Path, lock: &Lock) -> Result<Vec<(PathBuf, bool)>> {
+    pub(super) fn save(mut self, root: &Path, lock: &Lock) -> Result<Vec<(PathBuf, bool)>> {
         let mut saved = Vec::new();
         if self.corrections.is_empty() {
             let path = join(root, CORRECTIONS);

@@ -5,8 +5,9 @@ use std::path::Path;
 use npcstat_decoders::Profile;
 
 use super::project::{self, Project};
-use super::{Choice, Planned, Site, Workspace};
+use super::{Choice, Site, Workspace};
 use crate::loader::Loader;
+use crate::report::Report;
 use npcstat_core::error::{Error, Result};
 use npcstat_sources::almanac::{self, Month};
 
@@ -85,14 +86,14 @@ impl Request {
         Site::without_server(&self.start, project)
     }
 
-    pub fn open(&self, loader: &mut Loader) -> Result<(Workspace, Planned)> {
+    pub fn open(&self, loader: &mut Loader) -> Result<(Workspace, Report)> {
         let site = self.site(loader)?.unwrap_or_else(|| self.without_server());
         let workspace = Workspace::open_with(
             site.with_profile(self.profile),
             super::Extras { sought: &self.sought, ..Default::default() },
             loader,
         )?;
-        let planned = workspace.plan(Choice::default(), &mut loader.report)?;
-        Ok((workspace, planned))
+        let report = workspace.plan(Choice::default(), &mut loader.report)?;
+        Ok((workspace, report))
     }
 }

@@ -5,28 +5,30 @@ use std::path::{Path, PathBuf};
 use npcstat_decoders::{Error as CacheError, Profile};
 
 use super::project::{self, Project};
+use crate::apply::{recover, recover_above};
+use crate::ledger::Ledger;
 use crate::loader::Loader;
-use crate::plan::lock::{self, Lock};
-use crate::plan::{Ledger, recover, recover_above};
+use crate::lock::{self, Lock, migrate};
+use crate::original::Original;
 use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::files::{self, BUILD_FOLDERS, Turn};
 use npcstat_core::report::{Concern, Report};
 use npcstat_servers::code::{Code, Source};
-use npcstat_servers::recognise::find;
+use npcstat_servers::recognise::{find, fit};
 use npcstat_servers::servers::Found;
-use npcstat_servers::servers::Tree;
-use npcstat_servers::servers::quirks::{self, twins};
+use npcstat_servers::servers::quirks::twins;
+use npcstat_servers::servers::{Mapping, Tree};
 use npcstat_sources::bestiary::Bestiary;
 
 /// A server's root, with the flags over its project file.
 #[derive(Clone)]
 pub struct Site {
     /// What the user pointed at, which may lie inside the root.
-    pub start: PathBuf,
-    pub root: PathBuf,
-    pub project: Project,
-    pub found: Found,
-    pub profile: Option<Profile>,
+    pub(super) start: PathBuf,
+    pub(super) root: PathBuf,
+    pub(super) project: Project,
+    pub(super) found: Found,
+    pub(super) profile: Option<Profile>,
     /// Nobody chose its mapping, so a draft may take the place of a preset that does not fit.
     pub(super) may_draft: bool,
     /// What it was found with, so that it can be found again.
@@ -35,7 +37,16 @@ pub struct Site {
     /// What to say of a write that had been cut off.
     pub(super) recovery: Option<&'static str>,
     /// Why nothing may be written, though the files can be read.
-    pub(super) unwritable: Option<String>,
+    pub(super) unwritable: Option<Unwritable>,
+}
+
+/// Each has the message.
+#[derive(Clone)]
+pub(super) enum Unwritable {
+    /// The server's code loads another file.
+    NotLoaded(String),
+    /// The server reads a packed copy, which is not what the text says.
+    TwinDisagrees(String),
 }
 
 /// The folder so many steps above another, as short as it can be written.
@@ -90,6 +101,23 @@ impl Site {
     /// For an estimate, whose monsters come from the project's cache or its facts.
     pub fn without_server(folder: &Path, project: Project) -> Self {
         Self::new(folder, folder.into(), &Project::default(), project, Found::none(folder))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    pub fn mapping(&self) -> &Mapping {
+        &self.found.server
+    }
+
+    /// What a page is called.
+    pub fn title(&self) -> String {
+        files::short_name(&self.root.canonicalize().unwrap_or_default())
     }
 
     pub fn has_server(&self) -> bool {
@@ -222,11 +250,7 @@ impl Site {
             return Ok((self, None));
         }
         let turn = self.take_turn()?;
-        if let Some((stray, home)) =
-            quirks::stray_file(&self.found).filter(|(_, home)| !home.exists())
-        {
-            std::fs::rename(&stray, home).map_err(Error::io(&stray))?;
-        }
+
         Ok((self.list_again()?, Some(turn)))
     }
 
@@ -251,12 +275,9 @@ impl Site {
             report.add(Concern::Server, message);
             return Ok(Lock::empty(&self.root));
         }
-        // An earlier npcstat could leave it in a folder that the server parses whole.
-        let is_stray = lock.header.home.is_none()
-            && folder != root
-            && folder.starts_with(home)
-            && !root.join(lock::NAME).exists();
-        if is_stray {
+        if migrate::is_stray_lock(folder, lock.header.home.is_some(), &root, home)
+            && !root.join(lock::NAME).exists()
+        {
             lock.stray =
                 Some(std::mem::replace(&mut lock.path, files::join(&self.root, lock::NAME)));
         }
@@ -264,13 +285,16 @@ impl Site {
     }
 
     /// Reads the server, and refuses one whose files are not what its fights use.
-    pub fn ledger(&mut self, loader: &mut Loader) -> Result<Ledger> {
+    /// Also returns its code, and whether another file seems to have taken over from one of its own.
+    pub(super) fn read(&mut self, loader: &mut Loader) -> Result<(Original, Code, bool)> {
         if !self.has_server() {
             loader.inputs.extend(self.project.model.clone());
-            return Ledger::new(
-                Tree::read(self.found.clone(), &mut loader.report)?,
-                Lock::empty(&self.root),
-            );
+            let tree = Tree::read(self.found.clone(), &mut loader.report)?;
+            return Ok((
+                Original::of(Ledger::new(tree, Lock::empty(&self.root))?)?,
+                Code::default(),
+                false,
+            ));
         }
         let own_files = [
             Some(files::join(&self.root, project::NAME)),
@@ -286,31 +310,37 @@ impl Site {
         self.follow_code(&source, loader)?;
         let mut code = Code::read(&self.found, &source);
         self.widen_levels(&code)?;
-        let tree = match loader.read_server(self.found.clone()) {
+        let mut lock = self.lock(&mut loader.report)?;
+        let was_written = !lock.lines.is_empty();
+        let mut tree = match loader.read_server(self.found.clone(), was_written) {
             Err(Error::Unrecognised(why)) if self.may_draft => {
                 self.fall_back_on_draft(&why, loader)?;
-                loader.read_server(self.found.clone())?
+                lock = self.lock(&mut Report::default())?;
+                loader.read_server(self.found.clone(), was_written)?
             }
             tree => tree?,
         };
-        let mut tree = self.better_draft(&tree, loader).unwrap_or(tree);
-        let lock = self.lock(&mut loader.report)?;
+        tree = self.better_draft(&tree, loader).unwrap_or(tree);
         loader.inputs.push(lock.path.clone());
         if let Some(why) = twins::confirm(&tree, lock.header.pending, &mut loader.report)? {
-            self.forbid_writing(why, &mut loader.report);
+            loader.report.add(Concern::NotLoaded, why.clone());
+            self.unwritable = Some(Unwritable::TwinDisagrees(why));
             twins::read_in_place_of_texts(&mut tree)?;
         }
         if code.spawns.values().any(|settings| !settings.is_empty()) {
             code.forget_values_of(&tree.spawned().unwrap_or_default().unwrap_or_default());
         }
         let is_outdated = self.weigh_rivals(&mut tree, &source, &mut loader.report)?;
-        let mut ledger = Ledger::new(tree, lock)?;
-        (ledger.code, ledger.is_outdated) = (code, is_outdated);
-        Ok(ledger)
+        let original = Original::of(Ledger::new(tree, lock)?)?;
+        // What we wrote must never change how a server is recognised.
+        if was_written && !loader.trusts_mapping {
+            fit::confirm(&original.tree)?;
+        }
+        Ok((original, code, is_outdated))
     }
 
     /// The cache that was named, or else the one below the root if there is any.
-    pub fn cache(&self, loader: &mut Loader) -> Result<Option<Bestiary>> {
+    pub(super) fn cache(&self, loader: &mut Loader) -> Result<Option<Bestiary>> {
         let cache = open_cache(&self.root, self.project.cache.as_deref(), self.profile, loader)?;
         // A run from a folder above may find the cache beside the server.
         let [root, start] =

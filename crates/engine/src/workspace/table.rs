@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::{Choice, Planned, Workspace, keeps};
-use crate::findings::{self, Accept, Context, Examination, Roster, Rule};
-use crate::plan::lock::Lock;
-use crate::plan::{IdsFrom, Plan, RowId, Sources, Survey, Wanted};
+use super::{Choice, Workspace, keeps};
+use crate::findings::{Accept, Context, Examination, Flags, Roster, Rule};
+use crate::lock::Lock;
+use crate::plan::{Plan, RowId, Sources, Terms, Wanted};
+use crate::report::Report;
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files;
-use npcstat_core::report::{Report, counted};
+use npcstat_core::report::{Report as Diagnostics, counted};
 use npcstat_core::stats::Grade;
 use npcstat_sources::facts::Facts;
 use npcstat_sources::reconcile::Monster;
@@ -31,9 +32,9 @@ impl Workspace {
         &self,
         export: &Export<'_>,
         choice: Choice<'_>,
-        report: &mut Report,
-    ) -> Result<Planned> {
-        let (facts, tree, rolls) = (&export.table.facts, &self.ledger.tree, self.rolls());
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Report> {
+        let (facts, tree, rolls) = (&export.table.facts, &self.original.tree, self.rolls());
         let (mut wanted, too_wide): (Vec<Wanted>, Vec<usize>) =
             facts.iter().map(|fact| Wanted::of_table(fact, export.max_width, rolls)).unzip();
         if !export.grades.is_empty() && wanted.iter().all(|row| row.grade.is_none()) {
@@ -44,7 +45,8 @@ impl Workspace {
         }
         let index =
             Index::new(wanted.iter().map(|row| &row.row), facts.iter().find_map(|fact| fact.game));
-        let survey = Survey::new(self.ledger.clone(), &index, IdsFrom::Table, report)?;
+        let survey =
+            self.survey(Sources::of_table(self.lock(), export.path), &index, diagnostics)?;
 
         let mut keeps = self.keeps.clone();
         keeps.retain(|keep| !keep.file.is(&self.lock().name_for(export.path)));
@@ -71,15 +73,19 @@ impl Workspace {
         }
 
         let (is_chosen, mut idle) = (self.chooser(choice)?, 0);
-        for (at, row) in wanted.iter_mut().enumerate().filter(|(_, row)| row.is_chosen) {
-            let is_fighter = survey.is_attackable(RowId(at)) && row.row.combat_level() != Some(0)
+        for (at, row) in wanted.iter_mut().enumerate() {
+            row.is_picked = is_chosen(&row.row);
+            row.fights = survey.is_attackable(RowId(at)) && row.row.combat_level() != Some(0)
                 || row.is_corrected();
-            idle += usize::from(
-                is_chosen(&row.row) && !is_fighter && !survey.records(RowId(at)).is_empty(),
-            );
-            row.is_chosen = is_chosen(&row.row) && is_fighter;
+            idle +=
+                usize::from(row.is_picked && !row.fights && !survey.records(RowId(at)).is_empty());
+
             row.is_left_out = match (row.grade, export.grades) {
-                (grade, []) => grade == Some(Grade::Doubtful) && !row.is_corrected(),
+                (grade, []) => {
+                    grade == Some(Grade::Doubtful)
+                        && !row.is_corrected()
+                        && !survey.takes_doubtful(RowId(at), row.row.id)
+                }
                 (grade, grades) => grade.is_none_or(|grade| !grades.contains(&grade)),
             };
         }
@@ -105,9 +111,9 @@ impl Workspace {
             rolls,
             roster: &roster,
         };
-        let mut missing = context.findings();
-        missing.retain(|finding| finding.rule == Rule::Missing);
-        let mut consents = findings::consents(&context, &missing, &[Accept::All]);
+        let flags = Flags { accept: &[Accept::Rule(Rule::Missing)], ignore: &[] };
+        let mut consents = context.consents(&context.findings(), flags);
+        consents.takes_doubtful = export.grades.contains(&Grade::Doubtful);
         (consents.overwrite, consents.keeps, consents.kept) = (export.overwrite, keeps, kept);
         if self.site.start != self.site.root {
             let start = self.site.start.canonicalize().unwrap_or_default();
@@ -121,22 +127,27 @@ impl Workspace {
                 .collect();
         }
 
-        let mut plan = Plan::new(survey, wanted, consents, &Sources::of_table(export.path), report);
-        let chosen = || plan.wanted.iter().zip(&too_wide).filter(|(row, _)| row.is_chosen);
+        let plan = Plan::new(
+            survey,
+            wanted,
+            &mut [],
+            &Terms { consents: &consents, rolls, is_whole: false },
+        )?;
+        let chosen = || plan.wanted.iter().zip(&too_wide).filter(|(row, _)| row.is_chosen());
         let doubtful =
             chosen().filter(|(row, _)| row.is_left_out && export.grades.is_empty()).count();
         let too_wide: usize =
             chosen().filter(|(row, _)| !row.is_left_out).map(|(_, count)| count).sum();
+        let mut report = self.report(plan, diagnostics);
         for (count, noun, what) in [
             (doubtful, "doubtful row", "left out; --grade lists the grades to write"),
             (too_wide, "estimate", "left out by --max-width"),
             (idle, "row", "left out, as the NPCs do not fight"),
         ] {
             if count > 0 {
-                plan.notes.push(format!("{} {what}", counted(count, noun)));
+                report.notes.push(format!("{} {what}", counted(count, noun)));
             }
         }
-        self.add_notes(&mut plan, report);
-        Ok(Planned::without_estimates(plan))
+        Ok(report)
     }
 }

@@ -1,15 +1,13 @@
 //! One file's records, as a part of a mapping describes them.
 
-use super::record::{FieldSet, Mark};
+use super::record::FieldSet;
 use super::syntax::{Content, Fault, Member, Node, Path, Step, Syntax};
 use super::{Field, FieldId, FieldValue, Part, Record};
 use npcstat_core::files::{self, Lines};
 use npcstat_core::report::{Concern, Report};
-use npcstat_core::stats::{Place, Stat, Value};
+use npcstat_core::stats::{Place, Stat};
 use npcstat_sources::facts::Fact;
 
-/// How the comments started with which an earlier npcstat marked its guesses.
-const MARK: &str = "npcstat estimate";
 /// Void's key for the name of an NPC's attacks.
 const ATTACKS: &str = "combat_def";
 
@@ -85,12 +83,11 @@ pub fn records_in(part: &Part, path: &std::path::Path, text: &str) -> Result<Vec
 
 pub(super) struct Reader<'a> {
     part: &'a Part,
-    text: &'a str,
     place: Place,
     lines: Lines,
     /// The number in the file's name.
     file_id: Option<u32>,
-    has_marks: bool,
+
     pub records: Vec<Record>,
     pub report: Report,
     /// The fields that some record has a key for, even an empty one.
@@ -103,11 +100,10 @@ impl<'a> Reader<'a> {
         let digits = name.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty());
         let mut reader = Self {
             part,
-            text,
             place: Place::file(files::shown(path)),
             lines: Lines::of(text),
             file_id: digits.and_then(|digits| digits.parse().ok()),
-            has_marks: part.syntax.comment().is_some() && text.contains(MARK),
+
             records: Vec::new(),
             report: Report::default(),
             keys: FieldSet::default(),
@@ -244,34 +240,5 @@ impl<'a> Reader<'a> {
             }
         };
         record.cells.push(FieldValue { field: id, line: line as u32, value });
-        if self.has_marks
-            && let Some(span) = self.mark_above(at, field, value)
-        {
-            record.marks.push(Mark { field: id, span });
-        }
-    }
-
-    /// The line of a mark above a value, unless that was edited to lie outside its interval.
-    fn mark_above(
-        &self,
-        at: usize,
-        field: &Field,
-        value: Option<Value>,
-    ) -> Option<std::ops::Range<usize>> {
-        let end = self.text[..at].rfind('\n')?;
-        let start = self.text[..end].rfind('\n').map_or(0, |before| before + 1);
-        let comment = self.text[start..end].trim().strip_prefix(self.part.syntax.comment()?)?;
-        let rest = comment.trim_start().strip_prefix(MARK)?;
-        // Above a line of columns, it is only ever about the hitpoints.
-        if self.part.columns.is_some() && field.stat != Stat::Hitpoints {
-            return None;
-        }
-        if let Some((low, high)) = rest.rsplit(':').next()?.split_once(" to ")
-            && let (Ok(low), Ok(high)) = (low.trim().parse(), high.parse())
-            && !(low..=high).contains(&field.number(value?.number()?))
-        {
-            return None;
-        }
-        Some(start..end + 1)
     }
 }

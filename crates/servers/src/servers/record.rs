@@ -40,14 +40,6 @@ pub struct FieldValue {
     pub value: Option<Value>,
 }
 
-/// A comment with which an earlier npcstat marked a guess that still stands below it.
-#[derive(Debug, Clone)]
-pub struct Mark {
-    pub field: FieldId,
-    /// Its whole line.
-    pub span: Range<usize>,
-}
-
 #[derive(Default)]
 pub struct Record {
     /// Its place, its names, its combat level, and the NPCs for which the loader uses it.
@@ -74,7 +66,7 @@ pub struct Record {
     /// How many values it has, mapped or not.
     pub width: usize,
     pub cells: Vec<FieldValue>,
-    pub marks: Vec<Mark>,
+
     /// Fields that no fight reads for this NPC.
     pub unused: FieldSet,
     /// Absent fields for which the server takes a person's value from another file.

@@ -263,15 +263,6 @@ pub(super) fn add(monster: &mut Monster, assigned: &[Assigned<'_>]) {
     }
 }
 
-/// The stats that a monster's corrections set, remove or keep.
-pub fn spoken_of(monster: &Monster) -> StatSet {
-    let mut stats = monster.origins.of_kind(Kind::Correction);
-    for claim in monster.claims.iter().filter(|claim| claim.origin.kind == Kind::Correction) {
-        stats |= claim.spoken_of();
-    }
-    stats
-}
-
 pub(super) fn apply(monster: &mut Monster, claim: &Claim) {
     let mut stats = claim.stats.clone();
     let is_echo = |stat: Stat| {

@@ -1,5 +1,6 @@
 //! Bringing a cache, facts, known levels and corrections together, by the rank of their origins.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use rayon::prelude::*;
@@ -153,7 +154,9 @@ impl Inputs<'_> {
         let mut known = std::mem::take(&mut self.known);
         let mut monsters = self.take_facts(Some(cached.collect()), report)?;
         known::attach(&mut monsters, &mut known, report);
-        conclude(monsters, &known, &[], report)
+        let mut monsters = choose(monsters.into(), &[], report)?;
+        finish(&mut monsters, &known);
+        Ok(monsters)
     }
 
     /// Gives the monsters of a cache their facts and flags. Without any, each row of facts is one.
@@ -186,15 +189,6 @@ impl Inputs<'_> {
     }
 }
 
-fn add_new(monsters: &mut Vec<Monster>, new: Vec<(Option<usize>, Monster)>) {
-    for (at, monster) in new {
-        match at {
-            Some(at) => monsters[at] = monster,
-            None => monsters.push(monster),
-        }
-    }
-}
-
 fn has_row(monster: &Monster) -> bool {
     monster.is_named || monster.is_known_by_itself || monster.row.combat_level() > Some(0)
 }
@@ -203,41 +197,34 @@ fn order(monster: &Monster) -> (bool, Option<u32>) {
     (monster.row.id.is_none(), monster.row.id)
 }
 
-/// The monsters that get a row, in id order, with all their claims weighed.
-pub fn conclude(
-    mut monsters: Vec<Monster>,
-    known: &[Facts],
+/// The monsters that get a row, in id order, with their corrections at hand.
+pub fn choose(
+    mut all: Cow<'_, [Monster]>,
     corrections: &[Facts],
     report: &mut Report,
 ) -> Result<Vec<Monster>> {
-    let new = corrections::new_monsters(&monsters, corrections);
-    add_new(&mut monsters, new);
-    for (at, claims) in corrections::assign(&monsters, corrections, report)? {
-        corrections::add(&mut monsters[at], &claims);
-    }
-    monsters.retain(has_row);
-    monsters.sort_by_cached_key(order);
-    finish(&mut monsters, known);
-    Ok(monsters)
-}
-
-/// Copies of the monsters that get a row, in id order, with their corrections at hand.
-pub fn choose(all: &[Monster], corrections: &[Facts], report: &mut Report) -> Result<Vec<Monster>> {
-    let (new, mut all) =
-        (corrections::new_monsters(all, corrections), std::borrow::Cow::Borrowed(all));
-    if !new.is_empty() {
-        add_new(all.to_mut(), new);
+    for (at, monster) in corrections::new_monsters(&all, corrections) {
+        match at {
+            Some(at) => all.to_mut()[at] = monster,
+            None => all.to_mut().push(monster),
+        }
     }
     let corrected = corrections::assign(&all, corrections, report)?;
-    let is_wanted = |at: &usize| has_row(&all[*at]) || corrected.contains_key(at);
-    let wanted: Vec<usize> = (0..all.len()).filter(is_wanted).collect();
-    let with_corrections = |at: usize| {
-        let mut monster = all[at].clone();
-        corrections::add(&mut monster, corrected.get(&at).map_or(&[], Vec::as_slice));
-        monster
+    let with_corrections = |(at, mut monster): (usize, Cow<'_, Monster>)| {
+        if let Some(rows) = corrected.get(&at) {
+            corrections::add(monster.to_mut(), rows);
+        }
+        has_row(&monster).then(|| monster.into_owned())
     };
-    let mut chosen: Vec<Monster> = wanted.into_par_iter().map(with_corrections).collect();
-    chosen.retain(has_row);
+    let mut chosen: Vec<Monster> = match all {
+        Cow::Borrowed(all) => {
+            all.par_iter().map(Cow::Borrowed).enumerate().filter_map(with_corrections).collect()
+        }
+        // This reuses the memory of a large table.
+        Cow::Owned(all) => {
+            all.into_iter().map(Cow::Owned).enumerate().filter_map(with_corrections).collect()
+        }
+    };
     chosen.sort_by_cached_key(order);
     Ok(chosen)
 }

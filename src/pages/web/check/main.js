@@ -1,17 +1,8 @@
 // The page from `check`.
 
-/**
- * @typedef {[string, Value, Value, ?number, ?[number, number], boolean, number]} Packed
- * @typedef {{ids: number[], theirIds: number[], name: ?string, theirName: ?string, level: ?number,
- *   values: Packed[], places: string[][], conflicts: string[]}} Monster
- * @typedef {{field: string, compared: number, exact: number, within_tolerance: number,
- *   in_interval: ?number, median_error: ?number}} FieldSummary
- * @typedef {{name: ?string, theirId: ?number, fault: string, levels: string, place: string, monsters: number[]}} Contradiction
- * @typedef {typeof comparisons[number]} Comparison
- */
+/** @typedef {typeof comparisons[number]} Comparison */
 
-/** @type {{title: string, tolerance: number, matched: number, fromAlmanac: number, levels: string[], summary: FieldSummary[],
- *   monsters: Monster[], contradictions: Contradiction[]}} */
+/** @type {CheckPage} */
 const data = JSON.parse(find("#data").textContent ?? "");
 const names = data.monsters.map((monster) => folded(`${monster.name ?? ""}\n${monster.theirName ?? ""}`));
 /** What the address calls a monster, so that it means the same one after another run. */
@@ -101,19 +92,19 @@ function openMonsters(entries, field) {
 }
 
 function showSummary() {
-  const total = (/** @type {"compared" | "within_tolerance"} */ key) => data.summary.reduce((sum, field) => sum + field[key], 0);
+  const total = (/** @type {"compared" | "withinTolerance"} */ key) => data.summary.reduce((sum, field) => sum + field[key], 0);
   document.title = find("#title").textContent = data.title;
   find("#verdict").textContent =
     `${counted(data.matched, "monster")} matched. Of ${counted(total("compared"), "value")}, ` +
-    `${total("compared") - total("within_tolerance")} are outside the tolerance of ${data.tolerance}. ` +
+    `${total("compared") - total("withinTolerance")} are outside the tolerance of ${data.tolerance}. ` +
     `Identical monsters are shown once, which makes ${counted(comparisons.filter((one) => !one.ok).length, "row")} of them.` +
     (data.fromAlmanac > 0 ? ` Set apart: ${counted(data.fromAlmanac, "value")} that came from the almanac, whose agreement proves nothing.` : "");
   for (const field of data.summary) {
     const row = add(find("#summary tbody"), "tr");
-    const shares = [field.exact, field.within_tolerance, field.in_interval].map((count) =>
+    const shares = [field.exact, field.withinTolerance, field.inInterval].map((count) =>
       count === null ? "" : `${Math.floor((100 * count) / field.compared)}%`);
     add(row, "td", spoken(field.field), "text");
-    for (const text of [field.compared, ...shares, field.median_error]) add(row, "td", text);
+    for (const text of [field.compared, ...shares, field.medianError]) add(row, "td", text);
     add(find("#field"), "option", spoken(field.field)).value = field.field;
   }
 }

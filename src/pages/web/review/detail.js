@@ -2,7 +2,7 @@
 
 const LEVELS = ["attack", "strength", "defence", "ranged", "magic"];
 /** @type {Record<Kind, string>} */
-const KINDS = { safe: "safe", sure: "needs a look", guess: "a guess", custom: "custom", code: "set in code" };
+const KINDS = { unasked: "a gap", safe: "safe", sure: "needs a look", guess: "a guess", custom: "custom", never: "set in code" };
 const POWERS = ["strength", "ranged", "magic"];
 
 class Detail {
@@ -86,7 +86,7 @@ class Detail {
       const line = add(this.remarks, "div", "", isFixed ? "notice finding fixed" : "notice finding");
       const words = add(line, "span", `${[text, consequence, isFixed && "the plan fixes it"].flatMap((part) => (part ? sentence(part) : [])).join(" ")} `);
       if (!isFixed) add(words, "span", KINDS[kind], `grade ${kind}`);
-      if (!isFixed && kind !== "code") addDecisions(add(line, "span", "", "controls live"), "", { keys, field });
+      if (!isFixed && kind !== "never") addDecisions(add(line, "span", "", "controls live"), "", { keys, field });
     }
     if (findings.filter((finding) => !finding.isFixed).length > 1) addDecisions(add(this.remarks, "div", "", "controls live"), " all", { keys });
     if (getsRecord) add(this.remarks, "p", "It gets a record of its own.", "hint");

@@ -1,52 +1,6 @@
 // Asking the engine. The page works nothing out: a report holds the same answers inside it.
 
-/**
- * @typedef {"safe" | "sure" | "guess" | "custom" | "code"} Kind
- *
- * @typedef {object} Monster NPCs that are alike. Its lists are in the order of `data.fields`.
- * @property {string[]} keys
- * @property {?string} name
- * @property {?number} level
- * @property {string} grade
- * @property {number} doubt
- * @property {[string, Kind][]} open The rules and the kinds of its open findings.
- * @property {?boolean} inPlay
- * @property {boolean} isCustom
- * @property {boolean} isChanged
- * @property {number[]} seconds To kill it now, after the plan, and as is usual for its combat level.
- * @property {?number} effect
- * @property {boolean} isDecided
- * @property {Value[]} before
- * @property {Value[]} after
- * @property {number[]} guessed
- * @property {Details} [detail] Only in a report.
- *
- * @typedef {{file: string, line: ?number, key: ?string, scale: number}} Place
- * @typedef {{field: string, before: Value, after: Value, interval: ?number[], why: ?string, places: Place[], correction: ?string}} FieldData
- * @typedef {{player: string, hitChance: number, seconds: number, damage: number, level: ?number, hit: ?number}} Fight
- *
- * @typedef {object} Details
- * @property {string[]} keys
- * @property {?string} name
- * @property {?number} level
- * @property {string} grade
- * @property {?string} review
- * @property {string[]} notes
- * @property {FieldData[]} fields
- * @property {{field: ?string, text: string, consequence: ?string, kind: Kind, isFixed: boolean}[]} findings
- * @property {?string} custom
- * @property {?string} killTime
- * @property {string[]} sharers
- * @property {boolean} getsRecord
- * @property {Fight[]} fights Before and after.
- * @property {{level: number, values: Value[], origin: string}[]} relatives
- *
- * @typedef {{outlook: {monsters: number, right_now: number, right_after: number}, values: number, notes: string[]}} Heading
- * @typedef {{version?: number, canUndo?: boolean, faults?: string[], heading: ?Heading, monsters: Monster[]}} List
- * @typedef {{verb: "edit" | "accept" | "keep", keys: string[], field?: ?string, text?: string, rule?: ?string, kinds?: Kind[]}} Decision
- */
-
-/** @type {{title: string, isLive: boolean, isBalance?: boolean, file?: string, fields: string[], packed?: any[]} & List} */
+/** @type {ReviewPage} */
 const data = JSON.parse(find("#data").textContent ?? "");
 
 /** A report has each distinct part of its monsters once. A part refers to earlier ones by their places. @param {any[]} parts */
@@ -59,7 +13,6 @@ function unpack(parts) {
   }
   return whole.at(-1);
 }
-if (data.packed) data.monsters = unpack(data.packed);
 
 /** Each tab undoes only its own decisions, even after a reload. */
 const TAB = (window.name ||= String(Math.random()));

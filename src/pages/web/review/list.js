@@ -73,9 +73,9 @@ function passes(monster) {
   /** @type {Record<string, boolean>} */
   const shows = {
     "": true,
-    findings: has("safe", "sure", "guess", "code"),
+    findings: has("safe", "sure", "guess", "never"),
     safe: has("safe"),
-    look: has("sure", "guess", "code"),
+    look: has("sure", "guess", "never"),
     custom: monster.isCustom,
     changed: monster.isChanged,
     decided: monster.isDecided,

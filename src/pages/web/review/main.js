@@ -4,7 +4,7 @@
 const WATCH_EVERY = 1500;
 
 /** @type {List} */
-let list = { heading: null, monsters: [] };
+let list = { version: 0, canUndo: false, faults: [], heading: null, monsters: [] };
 /** @type {Detail | undefined} */
 let detail;
 
@@ -80,11 +80,11 @@ function showHeader() {
   const count = (/** @type {string} */ grade) => list.monsters.filter((monster) => monster.grade === grade).length;
   const { heading } = list;
   find("#verdict").textContent = heading
-    ? `${heading.outlook.right_now} of ${counted(heading.outlook.monsters, "monster")} are right now, and ${heading.outlook.right_after} after the plan, which changes ${counted(heading.values, "value")}.`
+    ? `${heading.rightNow} of ${counted(heading.monsters, "monster")} are right now, and ${heading.rightAfter} after the plan, which changes ${counted(heading.values, "value")}.`
     : `${counted(list.monsters.length, "distinct monster")}: ${GRADES.map((grade) => `${count(grade)} ${grade}`).reverse().join(", ")}. Guesses are in italics.`;
   find("#notes").replaceChildren();
   for (const note of heading?.notes ?? []) add(find("#notes"), "p", sentence(note), "hint");
-  showFaults(list.faults ?? []);
+  showFaults(list.faults);
   find("#play").hidden = list.monsters.every((monster) => monster.inPlay === null);
   find("#undo").ariaDisabled = String(!list.canUndo);
   find("#write").hidden = find("#show").hidden = heading === null;
@@ -92,18 +92,18 @@ function showHeader() {
 
 async function reload() {
   const isFirst = list.monsters.length === 0;
-  list = data.isLive ? await ask("list") : data;
+  list = data.isLive ? await ask("list") : { ...list, heading: data.heading, monsters: unpack(data.packed) };
   if (isFirst) controls.startWith(firstView());
   showHeader();
   showList();
   await showDetail(true);
-  document.body.dataset.version = String(list.version ?? 0);
+  document.body.dataset.version = String(list.version);
 }
 
 async function watch() {
   try {
     if ((await ask("version")) !== list.version) await reload();
-    showFaults(list.faults ?? []);
+    showFaults(list.faults);
   } catch (error) {
     if (find("#ended").hidden) showFaults([messageOf(error)]);
   }
@@ -129,7 +129,7 @@ const controls = new Controls(["search", ...Object.keys(FILTERS), "only", "open"
   attempt(() => showDetail(false));
 });
 document.title = find("#title").textContent = `${data.isBalance ? "Balance" : "Review"} of ${data.title}`;
-find("#balance").toggleAttribute("open", Boolean(data.isBalance));
+find("#balance").toggleAttribute("open", data.isBalance);
 find("#balance").ontoggle = showBalance;
 document.body.classList.toggle("report", !data.isLive);
 if (!data.isLive) tell("This is a report. To decide and write, run npcstat review.");

@@ -70,7 +70,7 @@ function showInParts(home, items, show) {
 
 /** Shows what would change, and then applies the plan of that very version. */
 async function offerToWrite() {
-  /** @type {{version: number, extent: string, diff: string, monsters: {name: ?string, keys: string[], isDecided: boolean, values: [string, Value, Value][]}[]}} */
+  /** @type {Diff} */
   const { version, extent, diff, monsters } = await ask("diff");
   const dialog = /** @type {HTMLDialogElement} */ (document.querySelector("#writing"));
   find("#extent").textContent = diff === "" ? "Nothing would change" : `${extent} would change`;

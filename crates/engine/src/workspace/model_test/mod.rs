@@ -4,7 +4,9 @@
 //! An undo gives back the original with the owner's edits, and a write that fails at any of its
 //! file operations is whole or absent.
 
+mod decisions;
 mod layout;
+mod owner;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -13,12 +15,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, io};
 
 use rand::rngs::Xoshiro256PlusPlus as Random;
-use rand::seq::{IndexedRandom, SliceRandom};
+use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::project::{CORRECTIONS, Project};
 use super::{Choice, Site, Watch, Workspace};
-use crate::findings::Accept;
+use crate::findings::{Accept, Rule};
 use crate::loader::Loader;
 use layout::{FIELDS, Layout, Record};
 use npcstat_core::error::Result;
@@ -28,6 +30,14 @@ const IDS: [u32; 4] = [20, 49, 1615, 5474];
 /// The Chicken has none either, until the owner writes one.
 const LATE_ID: u32 = 41;
 const STEPS: usize = 24;
+const ACCEPTS: [Accept; 5] = [
+    Accept::All,
+    Accept::Safe,
+    Accept::Rule(Rule::Differs),
+    Accept::Rule(Rule::Contradiction),
+    Accept::Rule(Rule::Missing),
+];
+const SHARES: [&str; 3] = ["x2", "+20%", "-10%"];
 
 fn sample(name: &str) -> PathBuf {
     let mut folders = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
@@ -40,7 +50,7 @@ fn sample(name: &str) -> PathBuf {
 
 #[derive(Debug, Clone, Copy, Default)]
 struct Run {
-    accepts: bool,
+    accept: Option<Accept>,
     has_known: bool,
     undoes: bool,
     /// The file operation that fails, and whether all later ones do, as after a crash.
@@ -64,6 +74,8 @@ struct History {
     corrections: BTreeMap<(u32, usize), String>,
     has_corrections_file: bool,
     recorded_keeps: HashSet<(u32, usize)>,
+    /// An earlier run had `--accept`, whose consents the lock may keep.
+    has_accepted: bool,
     /// No number is used twice, so each tells who wrote it.
     last_number: u32,
     log: Vec<String>,
@@ -92,6 +104,7 @@ impl History {
             corrections: BTreeMap::new(),
             has_corrections_file: true,
             recorded_keeps: HashSet::new(),
+            has_accepted: false,
             last_number: 0,
             log: vec![format!("seed {seed}")],
         };
@@ -184,7 +197,7 @@ impl History {
             server: Some(self.path("fork.toml")),
             cache: Some(sample("cache")),
             known: Vec::from_iter(run.has_known.then(|| sample("wiki/old-school-levels.csv"))),
-            accept: Vec::from_iter(run.accepts.then_some(Accept::All)),
+            accept: Vec::from_iter(run.accept),
             almanac: Some(false),
             ..Project::default()
         };
@@ -214,7 +227,7 @@ impl History {
             true => workspace.undo(Choice::default(), &mut loader.report),
             false => workspace.plan(Choice::default(), &mut loader.report),
         };
-        let outcome = workspace.apply(&planned.unwrap().plan, &turn, &Watch::of(&loader.inputs));
+        let outcome = workspace.apply(&planned.unwrap(), &turn, &Watch::of(&loader.inputs));
         assert!(outcome.is_ok() || run.fault.is_some(), "{outcome:?}");
         (count.load(Ordering::SeqCst), outcome.is_ok())
     }
@@ -240,6 +253,7 @@ impl History {
         // What a crash left is put back first, and that is no change of the run's.
         self.site(run).unwrap();
         let before = self.held();
+        self.has_accepted |= run.accept.is_some() && !run.undoes;
         let (_, has_succeeded) = self.run(run);
         let after = self.held();
         assert!(before.keys().eq(after.keys()));
@@ -254,13 +268,14 @@ impl History {
                 let correction = self.correction(old.id, field);
                 let has_consent = match self.edited.get(&cell) {
                     Some(written) => correction.is_some() && correction != written.as_ref(),
-                    None => correction.is_some() || run.accepts,
+                    None => correction.is_some() || self.has_accepted,
                 };
                 assert!(has_consent && !run.undoes, "{cell:?} was the owner's");
             }
         }
         if run.undoes {
             self.edited.retain(|_, correction| correction.is_some() && has_succeeded);
+            self.has_accepted &= !has_succeeded || !self.names("away").is_empty();
         } else if has_succeeded && self.has_corrections_file {
             let keeps = self.corrections.iter().filter(|(_, cell)| *cell == "keep");
             self.recorded_keeps = keeps.map(|(key, _)| *key).collect();
@@ -296,102 +311,6 @@ impl History {
         self.restore(&absent);
     }
 
-    fn edit_value(&mut self, name: &str) {
-        let mut records = self.read(name);
-        let (at, field) =
-            (self.random.random_range(0..records.len()), self.random.random_range(0..FIELDS.len()));
-        let (record, value) = (records[at].0.clone(), self.value());
-        let (cell, Some(held), 1..) = ((record.tag, field), record.values[field], record.tag)
-        else {
-            return;
-        };
-        self.log.push(format!("edit {cell:?} to {value}"));
-        if Some(held) != self.owners_value(cell) {
-            // A correction of 4001 is written as 4001 or as 40010, by the mapping's scale.
-            let written = if held % 10 == 0 { held / 10 } else { held };
-            let is_its = |cell: &&String| **cell == written.to_string();
-            self.edited
-                .insert(cell, self.corrections.get(&(record.id, field)).filter(is_its).cloned());
-        }
-        self.is_exact &= self.owners_value(cell).is_some();
-        records[at].1 = self.layout.with_value(&records[at].1, field, value);
-        self.write(name, &records);
-        let own = self.owners.values_mut().flatten().find(|own| own.tag == record.tag);
-        own.unwrap().values[field] = Some(value);
-    }
-
-    /// Reorders a file's records, and may first delete one or add one.
-    fn rearrange(&mut self, name: &str) {
-        let mut records = self.read(name);
-        let mut own = self.owners.remove(name).unwrap_or_default();
-        let has_late =
-            self.owners.values().flatten().chain(&own).any(|record| record.id == LATE_ID);
-        match self.random.random_range(0..4) {
-            0 if own.len() > 1 => {
-                let gone = own.remove(0);
-                records.retain(|(record, _)| record.tag != gone.tag);
-            }
-            1 | 2 if !has_late => {
-                own.push(self.new_record(LATE_ID));
-                records.extend(own.last().map(|new| (new.clone(), self.layout.record(new))));
-                self.is_exact &= own.len() > 1;
-            }
-            _ => {}
-        }
-        records.shuffle(&mut self.random);
-        own.sort_by_key(|one| records.iter().position(|(record, _)| record.tag == one.tag));
-        self.log.push(format!(
-            "rearrange {name}: {:?}",
-            records.iter().map(|(one, _)| (one.id, one.tag)).collect::<Vec<_>>()
-        ));
-        self.write(name, &records);
-        if !own.is_empty() {
-            self.owners.insert(name.into(), own);
-        }
-    }
-
-    fn rename(&mut self, name: &str) {
-        let new = format!("{}{}.txt", ["a", "z"][self.random.random_range(0..2)], self.number());
-        self.log.push(format!("rename {name} to {new}"));
-        fs::rename(self.path("npcs").join(name), self.path("npcs").join(&new)).unwrap();
-        if let Some(records) = self.owners.remove(name) {
-            self.owners.insert(new, records);
-        }
-    }
-
-    fn bring_files_back(&mut self) {
-        for name in self.names("away") {
-            self.log.push(format!("bring {name} back"));
-            fs::rename(self.path("away").join(&name), self.path("npcs").join(&name)).unwrap();
-        }
-    }
-
-    fn change_corrections(&mut self) {
-        let key =
-            (*IDS.choose(&mut self.random).unwrap(), self.random.random_range(0..FIELDS.len()));
-        match self.random.random_range(0..8) {
-            0 => self.has_corrections_file = !self.has_corrections_file,
-            1 => drop(self.corrections.pop_first()),
-            2..5 => drop(self.corrections.insert(key, "keep".into())),
-            _ => {
-                let value = (self.value() % 1000 + 1000).to_string();
-                self.corrections.insert(key, value);
-            }
-        }
-        let mut text = format!("id,{}\n", FIELDS.join(","));
-        for ((id, field), cell) in &self.corrections {
-            text += &format!("{id},{}{cell}\n", ",".repeat(*field));
-        }
-        self.log.push(format!(
-            "corrections {:?}, at hand: {}",
-            self.corrections, self.has_corrections_file
-        ));
-        let _ = fs::remove_file(self.path(CORRECTIONS));
-        if self.has_corrections_file {
-            fs::write(self.path(CORRECTIONS), text).unwrap();
-        }
-    }
-
     fn undo(&mut self) {
         self.bring_files_back();
         self.sync(Run { undoes: true, ..Run::default() });
@@ -412,7 +331,10 @@ impl History {
 
     fn random_run(&mut self) -> Run {
         Run {
-            accepts: self.random.random_bool(0.5),
+            accept: ACCEPTS
+                .choose(&mut self.random)
+                .copied()
+                .filter(|_| self.random.random_bool(0.6)),
             has_known: self.random.random_bool(0.7),
             ..Run::default()
         }
@@ -470,7 +392,8 @@ fn no_history_loses_a_value_of_the_owners() {
 fn a_write_that_fails_at_any_operation_is_whole_or_absent() {
     for (seed, layout) in (0..).zip(Layout::ALL) {
         let mut history = History::new(layout, seed);
-        let first = Run { accepts: layout == Layout::Toml, ..Run::default() };
+        let first =
+            Run { accept: (layout == Layout::Toml).then_some(Accept::All), ..Run::default() };
         let second = Run { has_known: true, ..first };
         for run in [first, second, Run { undoes: true, ..first }] {
             history.fail_each_operation(run);

@@ -5,7 +5,9 @@ pub mod twins;
 mod void;
 mod void_attacks;
 
-pub use void::{loaded_folder, stray_file, stray_warning};
+pub use void::loaded_folder;
+
+use std::path::Path;
 
 use super::Found;
 use super::mapping::Quirks;
@@ -17,7 +19,16 @@ use npcstat_core::stats::{MeleeType, Stat, Stats, Style};
 impl Tree {
     /// Reads a server's files, and adds to the records what its other files say of them.
     pub fn read(found: Found, report: &mut Report) -> Result<Self> {
-        let mut tree = Self::read_files(found, &npcstat_core::files::read, report)?;
+        Self::read_with(found, &npcstat_core::files::read, report)
+    }
+
+    /// As [`Self::read`], where `read` gives the bytes of each file of records.
+    pub fn read_with(
+        found: Found,
+        read: &(dyn Fn(&Path) -> Result<Vec<u8>> + Sync),
+        report: &mut Report,
+    ) -> Result<Self> {
+        let mut tree = Self::read_files(found, read, report)?;
         match tree.server().about.quirks {
             Some(Quirks::Void) => void::settle(&mut tree)?,
             Some(Quirks::Scape2009) => scape2009::settle(&mut tree),

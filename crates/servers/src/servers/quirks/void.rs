@@ -103,20 +103,3 @@ pub fn loaded_folder(
     let below = others.min_by_key(|name| *name != "entity");
     below.map_or(folder.into(), |name| folder.join(name))
 }
-
-/// The file of new records where an earlier npcstat put it, and where it belongs.
-pub fn stray_file(
-    found: &crate::servers::Found,
-) -> Option<(std::path::PathBuf, std::path::PathBuf)> {
-    let name = &found.server.parts[0].template.as_ref()?.file.as_ref()?.0;
-    let (path, _) = found.files.iter().find(|(path, _)| path.ends_with(format!("data/{name}")))?;
-    let home = loaded_folder(found, path.parent()?).join(name);
-    (home != *path).then(|| (path.clone(), home))
-}
-
-/// What to tell the owner of a server that has such a file.
-pub fn stray_warning(found: &crate::servers::Found) -> Option<String> {
-    let (stray, home) = stray_file(found)?;
-    let (stray, home) = (stray.display(), home.display());
-    Some(format!("Void never loads {stray}; `npcstat sync --write` moves it to {home}"))
-}

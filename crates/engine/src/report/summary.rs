@@ -1,0 +1,193 @@
+//! A plan in numbers.
+
+use std::collections::{BTreeMap, HashSet};
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::finding::FindingReport;
+use super::help::Help;
+use super::planned::{Planned, Report};
+use crate::findings::Rule;
+use crate::plan::{Action, Reason, RowId, When, Whose};
+use npcstat_core::stats::{Grade, Row, Stat, StatSet, Unit};
+use npcstat_estimate::{EstimatedRow, Review};
+
+/// How many of the chosen monsters have no gap and no finding, now and after the plan.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct Outlook {
+    pub monsters: usize,
+    pub right_now: usize,
+    pub right_after: usize,
+    pub custom: usize,
+    /// No source has its health or its levels, so it was only checked against itself.
+    pub unchecked: usize,
+}
+
+/// The monsters of one grade, and what becomes of their values in the server.
+#[derive(Default, Serialize)]
+pub struct GradeTally {
+    pub monsters: usize,
+    pub left_out: usize,
+    pub fill: usize,
+    pub refresh: usize,
+    pub correct: usize,
+    pub keep: usize,
+}
+
+/// The findings of one rule.
+#[derive(Default, Serialize)]
+pub struct RuleTally {
+    pub found: usize,
+    pub fixed: usize,
+}
+
+/// Whether a source that can be trusted has a monster's health or its levels.
+fn has_real_figures(row: &EstimatedRow) -> bool {
+    let mut claims = row.monster.claims.iter().filter(|claim| !claim.origin.kind.is_uncertain());
+    row.source() == "cache"
+        || claims.any(|claim| claim.stats.keys().meets(StatSet::LEVELS | Stat::Hitpoints))
+}
+
+impl Planned {
+    /// Whether we cannot tell what health a monster's fight gets.
+    fn is_unseen(&self, row: RowId) -> bool {
+        let mut settings = self.plan.survey.settings(row).iter();
+        self.is_outdated
+            || self.plan.tree().server().fields().all(|field| field.stat != Stat::Hitpoints)
+            || settings.any(|setting| setting.value.is_none() && setting.stat == Stat::Hitpoints)
+    }
+
+    /// The same test serves now and afterwards, so the next run finds what this one promises.
+    fn is_right(&self, row: RowId, findings: &[FindingReport], when: When) -> bool {
+        let (plan, tree) = (&self.plan, self.plan.tree());
+        let is_open = |finding: &FindingReport| {
+            !finding.is_custom && (when == When::Now || !finding.is_fixed())
+        };
+        // Where the ratings wait for the user, every fight is still off.
+        let lacks_ratings = tree.server().fields().any(|field| field.stat.is_rating())
+            && !plan.wanted[row.0].row.stats.keys().iter().any(Stat::is_rating);
+        !(findings.iter().any(is_open)
+            || plan
+                .gaps(row, when)
+                .into_iter()
+                .any(|(record, id)| tree.field(record, id).stat.unit() != Unit::Bonus)
+            || plan.decisions_of(row).any(|(_, decision)| decision.obstacles().next().is_some())
+            || lacks_ratings
+            || self.is_unseen(row))
+    }
+}
+
+impl Report {
+    pub fn outlook(&self) -> Outlook {
+        let (Some(planned), findings) = (&self.planned, self.findings_by_row()) else {
+            return Outlook::default();
+        };
+        let (plan, original) = (&planned.plan, &planned.plan.survey.original);
+        let due = || plan.steps.iter().filter(|step| step.action != Action::Refresh);
+        let (records, rows): (HashSet<_>, HashSet<_>) =
+            due().map(|step| (step.record, step.row)).unzip();
+        let of_row = |row: RowId| {
+            let own = findings.get(&row).copied().unwrap_or_default();
+            if own.is_empty() && !plan.has_record(row, When::After) {
+                return None;
+            }
+            let changes = rows.contains(&Some(row))
+                || plan
+                    .values()
+                    .records(row, When::Now)
+                    .any(|record| records.contains(&Some(original.now(record))));
+            let is_custom = self.custom(row).is_some();
+            let is_unchecked = planned.is_unseen(row)
+                || !is_custom && !self.rows.get(row.0).is_some_and(has_real_figures);
+            Some([
+                !changes && planned.is_right(row, own, When::Now),
+                planned.is_right(row, own, When::After),
+                is_custom,
+                is_unchecked,
+            ])
+        };
+        let monsters: Vec<[bool; 4]> =
+            self.chosen().collect::<Vec<_>>().into_par_iter().filter_map(of_row).collect();
+        let [right_now, right_after, custom, unchecked] =
+            [0, 1, 2, 3].map(|at| monsters.iter().filter(|own| own[at]).count());
+        Outlook { monsters: monsters.len(), right_now, right_after, custom, unchecked }
+    }
+
+    pub fn by_grade(&self) -> BTreeMap<Grade, GradeTally> {
+        let mut tallies = BTreeMap::from(Grade::ALL.map(|grade| (grade, GradeTally::default())));
+        let Some(plan) = self.plan() else { return tallies };
+        let grade_of = |row: Option<RowId>| {
+            Some(&plan.wanted[row?.0]).filter(|wanted| wanted.is_chosen())?.grade
+        };
+        for row in self.chosen() {
+            if let Some(tally) = grade_of(Some(row)).and_then(|grade| tallies.get_mut(&grade)) {
+                tally.monsters += 1;
+                tally.left_out += usize::from(plan.wanted[row.0].is_left_out);
+            }
+        }
+        for (record, decision) in plan.tree().ids().zip(&plan.decided.records) {
+            let Some(tally) = grade_of(decision.row).and_then(|grade| tallies.get_mut(&grade))
+            else {
+                continue;
+            };
+            for (id, _) in decision
+                .reasons()
+                .filter(|(_, reason)| *reason != Reason::NotRead && !reason.is_obstacle())
+            {
+                let own = plan.values().of_field(record, id, When::After);
+                let is_owners = |(_, value, whose)| {
+                    whose != Whose::Ours && !plan.tree().field(record, id).is_unset(value)
+                };
+                tally.keep += usize::from(own.is_some_and(is_owners));
+            }
+        }
+        for step in &plan.steps {
+            let Some(tally) = grade_of(step.row).and_then(|grade| tallies.get_mut(&grade)) else {
+                continue;
+            };
+            *match step.action {
+                Action::Fill => &mut tally.fill,
+                Action::Refresh => &mut tally.refresh,
+                Action::Correct | Action::Accept | Action::Undo => &mut tally.correct,
+            } += 1;
+        }
+        tallies
+    }
+
+    pub fn by_rule(&self) -> BTreeMap<Rule, RuleTally> {
+        let mut tallies: BTreeMap<Rule, RuleTally> = BTreeMap::new();
+        for finding in &self.findings {
+            let tally = tallies.entry(finding.rule).or_default();
+            tally.found += 1;
+            tally.fixed += usize::from(finding.is_fixed());
+        }
+        tallies
+    }
+
+    fn chosen_estimates(&self) -> impl Iterator<Item = &EstimatedRow> {
+        self.chosen().filter_map(|row| self.rows.get(row.0))
+    }
+
+    /// The most doubtful monster first, each with its reason.
+    pub fn doubtful(&self) -> Vec<(&Row, Review)> {
+        let mut rows: Vec<_> = self
+            .chosen_estimates()
+            .filter_map(|row| Some((&row.monster.row, row.doubt()?)))
+            .collect();
+        rows.sort_by(|a, b| b.1.factor.total_cmp(&a.1.factor));
+        rows
+    }
+
+    pub fn help(&self) -> Option<Help> {
+        Help::of(self.chosen_estimates())
+    }
+
+    /// How many monsters have values to write, and no record to write them to.
+    pub fn without_record(&self) -> usize {
+        let Some(plan) = self.plan() else { return 0 };
+        self.chosen()
+            .filter(|row| !plan.wanted[row.0].is_left_out && !plan.has_record(*row, When::After))
+            .count()
+    }
+}
