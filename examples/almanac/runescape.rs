@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::{Result, id_list, line, spelled, unpack};
 use npcstat::{Bestiary, EstimatedRow, Job, Kind, Stat, Style};
-use npcstat_core::stats::{Normal, Value, family_key, label_fits};
+use npcstat_core::oddness;
+use npcstat_core::stats::{Value, family_key, label_fits};
 use npcstat_engine::loader::Loader;
 use npcstat_engine::workspace::project::Project;
 use npcstat_engine::workspace::{Choice, Site, Workspace};
@@ -95,7 +96,7 @@ fn drop_pastes(testimony: &mut Testimony) {
             return true;
         };
         let misfit =
-            |level: &&i64| (Normal::of(*stat).typical(**level) - number.to_f64()).abs() as i64;
+            |level: &&i64| (oddness::typical(*stat, **level) - number.to_f64()).abs() as i64;
         let owner = levels.iter().min_by_key(misfit).unwrap_or(level);
         apart(levels[0], levels[levels.len() - 1]) <= LEVELS_OF_A_PASTE
             || levels.len() <= FEW_LEVELS && owner == level
@@ -159,7 +160,7 @@ fn verdict(
         said.iter().filter(|(_, own)| are_equal(*own, value)).map(|(at, _)| *at).collect();
     // Alone, an odd number is likelier a misreading or a custom boss, and melee is most servers' default.
     let is_believable = match value {
-        Value::Number(number) => Normal::of(subject.2).scale_fault(number, subject.1).is_none(),
+        Value::Number(number) => oddness::scale_fault(subject.2, number, subject.1).is_none(),
         Value::Styles(styles) => styles.main != Style::Melee,
     };
     (witnesses.len() > 1 || is_believable).then_some((value, witnesses))

@@ -6,5 +6,6 @@
 pub mod error;
 pub mod files;
 pub mod formulas;
+pub mod oddness;
 pub mod report;
 pub mod stats;

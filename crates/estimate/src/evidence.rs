@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::namesake::Namesake;
 use npcstat_core::formulas;
+use npcstat_core::oddness::limits::BOSS_LEVEL;
 use npcstat_core::stats::{Row, Stat, Stats, Style, Tenths};
 pub use npcstat_sources::reconcile::Doubt;
 use npcstat_sources::reconcile::Monster;
@@ -12,8 +13,6 @@ use npcstat_sources::reconcile::Monster;
 pub(super) const MAX_LEVEL: i64 = 4000;
 /// The highest level that a server's field holds.
 pub(super) const HIGHEST_LEVEL: i64 = 65_535;
-/// From this combat level, a monster is a boss.
-pub(super) const BOSS_LEVEL: i64 = 200;
 
 const RANGED_WORDS: &[&str] =
     &["archer", "ranger", "bowman", "crossbowman", "thrower", "marksman", "sniper"];

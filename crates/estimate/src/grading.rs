@@ -2,8 +2,9 @@
 
 use super::Estimate;
 use super::EstimatedRow;
-use super::evidence::{BOSS_LEVEL, MAX_LEVEL};
-use npcstat_core::stats::{Grade, Kind, Normal, Stat, Style};
+use super::evidence::MAX_LEVEL;
+use npcstat_core::oddness::{self, limits};
+use npcstat_core::stats::{Grade, Kind, Stat, Style, Tenths};
 use npcstat_sources::reconcile::Doubt;
 use npcstat_sources::reconcile::Monster;
 use std::sync::Arc;
@@ -11,12 +12,6 @@ use std::sync::Arc;
 /// The intervals of a good row's guessed main levels are together at most this share of those levels,
 /// plus a few levels each.
 const GOOD_WIDTH: (f64, f64) = (0.3, 6.0);
-/// A hit that the levels miss by more than this factor is in conflict with them.
-const HIT_CONFLICT: f64 = 1.35;
-/// A good row's levels give its hit to within this factor.
-const HIT_NEAR: f64 = 1.15;
-/// Designers set a combat level above the formula's, and hardly ever this far below it.
-const LEVEL_CONFLICT: f64 = 1.35;
 
 /// Why a row is doubtful.
 #[derive(Debug, Clone)]
@@ -34,9 +29,11 @@ impl Review {
     }
 }
 
-/// How many times the larger exceeds the smaller, with `offset` added to both.
-fn factor(a: f64, b: f64, offset: f64) -> f64 {
-    (a.max(b).max(0.0) + offset) / (a.min(b).max(0.0) + offset)
+/// A whole hit may have been rounded down, so it is compared with a whole one. Rounding also
+/// makes a difference of 1 meaningless.
+fn hits_apart(given: Tenths, by_levels: Tenths) -> f64 {
+    let by_levels = if given.is_whole() { by_levels.x1() as f64 } else { by_levels.to_f64() };
+    oddness::apart(Stat::MaxHit, given.to_f64() + 1.0, by_levels + 1.0)
 }
 
 fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
@@ -54,7 +51,9 @@ fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
             if fact.stat.is_hit() { row.formula_max_hit() } else { row.stats().get(fact.stat) };
         let (stat, value) = (fact.stat, fact.value);
         add(
-            used.map_or(Normal::unlike_any(), |used| factor(used.to_f64(), value.to_f64(), 1.0)),
+            used.map_or(limits::UNLIKE_ANY, |used| {
+                oddness::apart(stat, used.to_f64(), value.to_f64())
+            }),
             format!("{stat} {value} cannot be right at this combat level"),
             format!("give the true {stat}, or none, as a correction"),
         );
@@ -63,17 +62,13 @@ fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
     if let Some((given, own)) =
         row.max_hit().zip(row.formula_max_hit()).filter(|_| style != Style::Magic)
     {
-        let off = factor(
-            given.to_f64(),
-            if given.is_whole() { own.x1() as f64 } else { own.to_f64() },
-            2.0,
-        );
+        let off = hits_apart(given, own);
         let cause = if monster.doubt == Doubt::Copied {
             ", which is probably copied from a namesake"
         } else {
             ""
         };
-        if off > HIT_CONFLICT {
+        if off > limits::HIT_CONFLICT {
             add(
                 off,
                 format!("its levels hit {own}, and its max hit is {given}{cause}"),
@@ -83,9 +78,9 @@ fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
     }
     let Some(shown) = shown else { return reviews };
     let (given, hitpoints) = (estimate.combat_level(), estimate.value(Stat::Hitpoints));
-    let off = factor(given as f64, shown as f64, 8.0);
+    let off = oddness::levels_apart(given, shown);
     if row.level(Stat::Hitpoints).is_some()
-        && off > if given > shown { LEVEL_CONFLICT } else { Normal::unlike_any() }
+        && off > if given > shown { limits::LEVEL_CONFLICT } else { limits::UNLIKE_ANY }
     {
         let hit = row.max_hit().map(|hit| format!(" and a hit of {hit}")).unwrap_or_default();
         add(
@@ -98,10 +93,10 @@ fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
     }
     for stat in (row.guessed() & style.main_levels()).iter() {
         let level = estimate.value(stat);
-        let off = factor(level as f64, shown as f64, 8.0);
+        let off = oddness::levels_apart(level, shown);
         // Real bosses often have a defence far below their combat level.
-        let is_low_for_boss = stat == Stat::Defence && shown >= BOSS_LEVEL && level < shown;
-        if off > if is_low_for_boss { 2.0 * Normal::unlike_any() } else { Normal::unlike_any() } {
+        let is_low_for_boss = stat == Stat::Defence && shown >= limits::BOSS_LEVEL && level < shown;
+        if off > if is_low_for_boss { 2.0 * limits::UNLIKE_ANY } else { limits::UNLIKE_ANY } {
             add(
                 off,
                 format!("{stat} {level} is unlike any real monster's at combat level {shown}"),
@@ -111,7 +106,7 @@ fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
     }
     if shown > MAX_LEVEL / 2 && !monster.obeys_formula {
         add(
-            LEVEL_CONFLICT,
+            limits::LEVEL_CONFLICT,
             format!("no published monster is near combat level {shown}"),
             "give its levels".into(),
         );
@@ -131,10 +126,13 @@ fn judge(row: &EstimatedRow) -> (Grade, Option<Review>) {
     };
     if !row.guessed().meets(main) {
         // Levels that somebody typed are not exact if they are far from giving the combat level.
-        let shown =
-            row.monster.row.combat_level().filter(|level| (2..BOSS_LEVEL * 2).contains(level));
+        let shown = row
+            .monster
+            .row
+            .combat_level()
+            .filter(|level| (2..limits::BOSS_LEVEL * 2).contains(level));
         let is_off = shown.is_some_and(|shown| {
-            factor(row.estimate.combat_level() as f64, shown as f64, 8.0) > LEVEL_CONFLICT
+            oddness::levels_apart(row.estimate.combat_level(), shown) > limits::LEVEL_CONFLICT
         });
         let is_typed = row.of_kind(Kind::Fact).meets(main) && !row.monster.is_custom;
         return (if is_off && is_typed { Grade::Rough } else { Grade::Exact }, None);
@@ -155,11 +153,8 @@ fn judge(row: &EstimatedRow) -> (Grade, Option<Review>) {
         levels.iter().map(|level| GOOD_WIDTH.0 * level.value as f64 + GOOD_WIDTH.1).sum();
     let misses_hit = row.max_hit().zip(row.formula_max_hit()).is_some_and(|(given, own)| {
         // A hit with tenths is exact, so no other will do.
-        let is_off = if given.is_whole() {
-            factor(given.x1() as f64, own.x1() as f64, 2.0) > HIT_NEAR
-        } else {
-            given != own
-        };
+        let is_off =
+            if given.is_whole() { hits_apart(given, own) > limits::HIT_NEAR } else { given != own };
         style != Style::Magic && is_off
     });
     // Narrow intervals mean little where the evidence is at odds with itself.

@@ -1,7 +1,8 @@
 //! How a fight between a player and a monster goes.
 
 use super::{Player, Rolls, exact_max_hit};
-use crate::stats::{Normal, Stat, Stats, Style, Tenths};
+use crate::oddness;
+use crate::stats::{Stat, Stats, Style, Tenths};
 
 pub const SECONDS_PER_TICK: f64 = 0.6;
 /// What the game takes a monster without a speed for.
@@ -31,7 +32,7 @@ impl Player {
     pub fn usual_kill_time(&self, combat_level: i64) -> f64 {
         let mut monster = Stats::default();
         for stat in [Stat::Hitpoints, Stat::Defence] {
-            monster.set_whole(stat, Some(Normal::of(stat).typical(combat_level).round() as i64));
+            monster.set_whole(stat, Some(oddness::typical(stat, combat_level).round() as i64));
         }
         // Bosses have more health than others, and hardly more defence.
         monster.set_whole(Stat::Defence, monster.whole(Stat::Defence).min(Some(250)));

@@ -3,7 +3,6 @@
 mod declaration;
 mod grade;
 mod name;
-mod normal;
 mod origin;
 mod row;
 mod set;
@@ -14,7 +13,6 @@ pub use declaration::{Key, Unit, header_key};
 pub use grade::Grade;
 pub use name::without_colour;
 pub use name::{family_key, label_fits, name_key, needs_guard, unguard, without_qualifier};
-pub use normal::Normal;
 pub use origin::{Kind, Origin};
 pub use origin::{Origins, Place, game_name, game_named};
 pub use row::Value;

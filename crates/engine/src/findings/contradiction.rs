@@ -3,44 +3,21 @@
 use super::case::Case;
 use crate::plan::Survey;
 use npcstat_core::formulas;
-use npcstat_core::stats::{Normal, Stat, StatSet, Stats, Style, Tenths, Value};
+use npcstat_core::oddness::{self, limits};
+use npcstat_core::stats::{Stat, StatSet, Stats, Style, Tenths, Value};
 use npcstat_sources::reconcile::plausibility;
 
-/// From this combat level, designers often set it by hand, and give far more hitpoints.
-const BOSS_LEVEL: i64 = 200;
-/// Above this, a combat level is a raid boss's or a joke, and says nothing of what is normal.
-pub(super) const HIGHEST_JUDGED: i64 = 1000;
-/// Values that agree with each other, and give a combat level this many times off, are a design.
-const HAND_SET: f64 = 12.0;
 /// A line may miss its combat level by this share, and by two levels, without anything being wrong.
 const LEVEL_SLACK: f64 = 0.03;
-/// A level is suspect if it is this many times off both its peers and what the combat level leaves for it.
-const LEVEL_OFF: f64 = 2.0;
-const BOSS_LEVEL_OFF: f64 = 3.0;
-/// What the combat level leaves for it must be this near its peers, or the combat level is hand-set.
-const NEAR_PEERS: f64 = 3.0;
-/// How far a hit may be below and above the one that its level gives, with a known bonus and without.
-const HIT_WITH_BONUS: (f64, f64) = (2.0, 2.5);
-const HIT_WITHOUT_BONUS: (f64, f64) = (2.0, 3.0);
-/// The same for health and a hit against what is typical, where there are no levels to go by.
-const ALONE: (f64, f64) = (3.0, 3.0);
-const BOSS_ALONE: (f64, f64) = (6.0, 8.0);
 /// More suspects than this in one line are a design of its own.
 const MOST_SUSPECTS: usize = 3;
 
-/// How many times the larger exceeds the smaller. The offset keeps the lowest levels together.
-fn factor(a: f64, b: f64) -> f64 {
-    (a.max(b) + 2.0) / (a.min(b) + 2.0)
-}
-
 /// Whether a value is too far from a guess for that to be the guess's own error.
-pub(super) fn is_far(held: Value, guess: Option<Value>) -> bool {
+pub(super) fn is_far(stat: Stat, held: Value, guess: Option<Value>) -> bool {
     let pair = held.number().zip(guess.and_then(Value::number));
-    pair.is_some_and(|(held, guess)| factor(held.to_f64(), guess.to_f64()) >= BOSS_LEVEL_OFF)
-}
-
-fn is_outside(held: f64, expected: f64, (below, above): (f64, f64)) -> bool {
-    held * below < expected || held > expected * above
+    pair.is_some_and(|(held, guess)| {
+        oddness::apart(stat, held.to_f64(), guess.to_f64()) >= limits::SUSPECT_BOSS_LEVEL
+    })
 }
 
 struct Line {
@@ -82,14 +59,18 @@ impl Line {
     fn has_hand_set_level(&self) -> bool {
         let given = self.gives(Stat::Hitpoints, self.level(Stat::Hitpoints));
         let is_far = |stat: &Stat| {
-            factor(self.level(*stat) as f64, Normal::of(*stat).typical(self.combat_level))
-                > HAND_SET / 2.0
+            oddness::apart(
+                *stat,
+                self.level(*stat) as f64,
+                oddness::typical(*stat, self.combat_level),
+            ) > limits::HAND_SET / 2.0
         };
         let is_placeholder =
             self.combat_level == 1 && self.members().iter().any(|stat| is_far(&stat));
         is_placeholder
             || self.is_whole()
-                && factor(given as f64, self.combat_level as f64) > HAND_SET
+                && oddness::apart(Stat::Attack, given as f64, self.combat_level as f64)
+                    > limits::HAND_SET
                 && self.members().iter().all(|stat| is_far(&stat) && self.level(stat) > 1)
     }
 
@@ -111,24 +92,29 @@ impl Line {
     fn peers(&self, stat: Stat) -> f64 {
         let mut peers: Vec<f64> =
             (self.members() - stat).iter().map(|peer| self.level(peer) as f64).collect();
-        peers.push(Normal::of(stat).typical(self.combat_level));
+        peers.push(oddness::typical(stat, self.combat_level));
         peers.sort_by(f64::total_cmp);
         (peers[(peers.len() - 1) / 2] + peers[peers.len() / 2]) / 2.0
     }
 
     /// The member that is most likely why the line misses its combat level, and what it should be.
     fn odd_member(&self, open: StatSet) -> Option<(Stat, i64)> {
-        let least = if self.combat_level >= BOSS_LEVEL { BOSS_LEVEL_OFF } else { LEVEL_OFF };
+        let least = if self.combat_level >= limits::BOSS_LEVEL {
+            limits::SUSPECT_BOSS_LEVEL
+        } else {
+            limits::SUSPECT_LEVEL
+        };
         let mut worst: Option<(f64, Stat, i64)> = None;
         for stat in (self.members() & open).iter() {
             let (held, left, peers) =
                 (self.level(stat) as f64, self.left_for(stat), self.peers(stat));
-            let (oddness, oddness_if_mended) = (factor(held, peers), factor(left as f64, peers));
+            let (off, off_if_mended) =
+                (oddness::apart(stat, held, peers), oddness::apart(stat, left as f64, peers));
             let mends = self.gives(stat, left).abs_diff(self.combat_level) <= 1
-                && oddness_if_mended <= NEAR_PEERS;
-            let gain = oddness / oddness_if_mended;
+                && off_if_mended <= limits::NEAR_PEERS;
+            let gain = off / off_if_mended;
             if mends
-                && oddness.min(factor(held, left as f64)) >= least
+                && off.min(oddness::apart(stat, held, left as f64)) >= least
                 && gain > worst.map_or(1.0, |(gain, ..)| gain)
             {
                 worst = Some((gain, stat, left));
@@ -141,15 +127,16 @@ impl Line {
     fn atypical_member(&self, open: StatSet) -> Option<(Stat, i64)> {
         // One level alone is often far from typical by design, so it must be far indeed.
         let bounds = |stat| {
-            if self.combat_level >= BOSS_LEVEL || stat != Stat::Hitpoints || self.is_whole() {
-                BOSS_ALONE
+            if self.combat_level >= limits::BOSS_LEVEL || stat != Stat::Hitpoints || self.is_whole()
+            {
+                limits::FITS_LOOSELY
             } else {
-                ALONE
+                limits::FITS
             }
         };
-        let typical = |stat| Normal::of(stat).typical(self.combat_level);
+        let typical = |stat| oddness::typical(stat, self.combat_level);
         let is_far = |stat: &Stat| {
-            is_outside(self.level(*stat) as f64 + 2.0, typical(*stat) + 2.0, bounds(*stat))
+            !bounds(*stat).holds(oddness::times(*stat, self.level(*stat) as f64, typical(*stat)))
         };
         let mut members = (self.members() & open & self.stats.keys()).iter().filter(is_far);
         members.next().map(|stat| (stat, typical(stat) as i64))
@@ -157,24 +144,25 @@ impl Line {
 
     fn is_hit_odd(&self) -> bool {
         let Some(hit) = self.stats.get(Stat::MaxHit) else { return false };
-        let (held, bonus) = (hit.to_f64() + 0.5, self.stats.get(self.style.strength_bonus()));
-        let bounds = if self.combat_level >= BOSS_LEVEL { BOSS_ALONE } else { ALONE };
-        let is_atypical =
-            is_outside(held, Normal::of(Stat::MaxHit).typical(self.combat_level) + 0.5, bounds);
+        let is_boss = self.combat_level >= limits::BOSS_LEVEL;
+        let fits = if is_boss { limits::FITS_LOOSELY } else { limits::FITS };
+        let is_atypical = !fits.holds(oddness::times_typical(Stat::MaxHit, hit, self.combat_level));
         // A spell hits alike at any level.
         let (Some(power), false) =
             (self.stats.whole(self.style.power()), self.style == Style::Magic)
         else {
             return is_atypical;
         };
-        let by_level = formulas::exact_max_hit(power, bonus.unwrap_or_default()).to_f64().max(1.0);
-        let is_usual = Normal::of(Stat::MaxHit).is_usual(hit, self.combat_level);
+        let bonus = self.stats.get(self.style.strength_bonus());
+        let by_level = formulas::exact_max_hit(power, bonus.unwrap_or_default());
+        let times = oddness::times(Stat::MaxHit, hit.to_f64(), by_level.to_f64());
+        let is_usual = oddness::is_usual(Stat::MaxHit, hit, self.combat_level);
         match bonus {
-            Some(_) => is_outside(held, by_level, HIT_WITH_BONUS) && !is_usual,
-            None if self.combat_level >= BOSS_LEVEL => {
-                is_outside(held, by_level, HIT_WITHOUT_BONUS) && (held < by_level || is_atypical)
+            Some(_) => !limits::HIT_WITH_BONUS.holds(times) && !is_usual,
+            None if is_boss => {
+                !limits::HIT_WITHOUT_BONUS.holds(times) && (times < 1.0 || is_atypical)
             }
-            None => is_outside(held, by_level, HIT_WITHOUT_BONUS) && !is_usual,
+            None => !limits::HIT_WITHOUT_BONUS.holds(times) && !is_usual,
         }
     }
 }
@@ -192,7 +180,7 @@ pub(super) fn doubt(survey: &Survey, case: &mut Case<'_>) {
     let style = stats.style().or(formulas::strongest_style(&stats)).unwrap_or(Style::Melee);
     let mut line = Line { stats, combat_level, style };
 
-    if combat_level > HIGHEST_JUDGED || line.has_hand_set_level() {
+    if combat_level > limits::HIGHEST_JUDGED || line.has_hand_set_level() {
         return;
     }
     let mut suspects = StatSet::default();

@@ -9,15 +9,10 @@ use super::Rule;
 use super::case::{Case, Judged};
 use crate::plan::{RowId, Survey};
 use npcstat_core::formulas::Rolls;
-use npcstat_core::stats::{Kind, Normal, Stat, StatSet, Tenths, Unit};
+use npcstat_core::oddness::{self, limits};
+use npcstat_core::stats::{Kind, Stat, StatSet, Tenths, Unit};
 use npcstat_sources::almanac::{self, Period, bases};
 
-/// A value is raised if it is this many times the real one, and far raised from the second figure.
-const RAISED: (f64, f64) = (2.0, 3.0);
-/// No slip of the finger or of the unit makes a value this many times too large.
-const BEYOND_ANY_SLIP: f64 = 200.0;
-const FAR_ENOUGH_FOR_A_SLIP: f64 = 1.8;
-const ANOTHER_LEVEL: f64 = 1.5;
 /// A server's names, or its records, say something only if this share of so many are the real ones.
 const MOSTLY: (f64, usize) = (0.6, 50);
 
@@ -50,12 +45,11 @@ fn is_main(stat: Stat) -> bool {
 /// How many times the real value a claim is, or else the typical one.
 fn times_real(case: &Case<'_>, one: &Judged, rolls: Option<Rolls>) -> Option<f64> {
     let (stat, level, real) = (one.claim.stat, case.combat_level()?, &case.trusted.row.stats);
-    let typical = |stat| Normal::of(stat).typical(level);
+    let typical = |stat| oddness::typical(stat, level);
     let held = one.value.number()?.to_f64();
     if !stat.is_rating() {
-        return Some(
-            (held + 2.0) / (real.get(stat).map_or_else(|| typical(stat), Tenths::to_f64) + 2.0),
-        );
+        let real = real.get(stat).map_or_else(|| typical(stat), Tenths::to_f64);
+        return Some(oddness::times(stat, held, real));
     }
     let mut monster = real.clone();
     for level in Stat::LEVELS {
@@ -106,8 +100,7 @@ impl Judge<'_> {
             .identity(period.game?, own.id?)
             .filter(|real| !is_in_almanac && real.name_key() == own.name_key())?;
         let real = real.combat_level().filter(|real| *real > 0 && level > 1)?;
-        ((level.max(real) + 8) as f64 > ANOTHER_LEVEL * (level.min(real) + 8) as f64)
-            .then_some(Custom::CombatLevel(real))
+        (oddness::levels_apart(level, real) > limits::REDESIGN).then_some(Custom::CombatLevel(real))
     }
 
     fn by_values(&self, case: &Case<'_>) -> Option<Custom> {
@@ -119,7 +112,7 @@ impl Judge<'_> {
         let (mut raised, mut health) = (HashSet::new(), None);
         for one in used().filter(is_chosen) {
             let Some(times) = times_real(case, one, self.signs.rolls) else { continue };
-            if times >= RAISED.0 {
+            if times >= limits::RAISED {
                 raised.insert((one.claim.stat.unit() as u8, one.claim.stat.is_hit()));
             }
             if one.claim.stat == Stat::Hitpoints {
@@ -136,8 +129,7 @@ impl Judge<'_> {
             (stats_where(|one| one.doubt().is_some()), stats_where(|one| one.doubt().is_none()));
         // A slip of the finger is far off. A value that is a little off was tuned.
         let is_far = |one: &Judged| {
-            times_real(case, one, None)
-                .is_some_and(|times| times.max(1.0 / times) >= FAR_ENOUGH_FOR_A_SLIP)
+            times_real(case, one, None).is_some_and(|times| times.max(1.0 / times) >= limits::SLIP)
         };
         let has_raised_ratings = raised.contains(&(Unit::Rating as u8, false));
         let is_slip = off.len() == 1
@@ -146,8 +138,10 @@ impl Judge<'_> {
             && used().any(|one| off.contains(one.claim.stat) && is_far(one));
         match health {
             _ if raised.len() > 1 => Some(Custom::RaisedTogether),
-            Some((BEYOND_ANY_SLIP.., _)) => Some(Custom::RoundAndFar),
-            Some((times, true)) if times >= RAISED.1 && !is_slip => Some(Custom::RoundAndFar),
+            Some((limits::BEYOND_ANY_SLIP.., _)) => Some(Custom::RoundAndFar),
+            Some((times, true)) if times >= limits::FAR_RAISED && !is_slip => {
+                Some(Custom::RoundAndFar)
+            }
             _ if case.intent.is_changed && !is_slip => Some(Custom::ChangedFromBase),
             _ => None,
         }

@@ -4,17 +4,9 @@ use super::Rule;
 use super::case::{Case, Judged};
 use crate::compare::values::agrees;
 use crate::plan::Survey;
+use npcstat_core::oddness::{self, limits};
 use npcstat_core::stats::Style;
 use npcstat_core::stats::{Kind, Stat, StatSet, Tenths, Value};
-
-/// A rating is a fit to a curve, so one that is within this factor of ours is as good.
-const RATING_NEAR_KNOWN: f64 = 1.15;
-/// Ours is only a guess here, so the person's must be this far off.
-const RATING_NEAR_GUESS: f64 = 2.5;
-/// The same for a rating that many monsters share.
-const FILLER_NEAR_GUESS: f64 = 1.5;
-/// Added to both, as the smallest ratings are all alike in a fight.
-const RATING_OFFSET: f64 = 10.0;
 
 pub(super) fn doubt(survey: &Survey, case: &mut Case<'_>) {
     let mut known = case.known() - case.settled();
@@ -48,12 +40,12 @@ pub(super) fn doubt(survey: &Survey, case: &mut Case<'_>) {
 
 /// A rating is no evidence, so it is judged only against the one that we would write.
 pub(super) fn of_rating(judged: &Judged, expected: Value, kind: Kind) -> Option<Rule> {
-    let [held, expected] = [judged.value, expected]
-        .map(|rating| rating.number().map_or(0.0, Tenths::to_f64).max(0.0) + RATING_OFFSET);
+    let [held, expected] =
+        [judged.value, expected].map(|rating| rating.number().map_or(0.0, Tenths::to_f64));
     let (near, rule) = match (kind, judged.doubt()) {
-        (Kind::Guess, Some(filler)) => (FILLER_NEAR_GUESS, filler),
-        (Kind::Guess, None) => (RATING_NEAR_GUESS, Rule::Contradiction),
-        (_, doubt) => (RATING_NEAR_KNOWN, doubt.unwrap_or(Rule::Differs)),
+        (Kind::Guess, Some(filler)) => (limits::FILLER_NEAR_GUESS, filler),
+        (Kind::Guess, None) => (limits::RATING_NEAR_GUESS, Rule::Contradiction),
+        (_, doubt) => (limits::RATING_NEAR_KNOWN, doubt.unwrap_or(Rule::Differs)),
     };
-    (held.max(expected) > near * held.min(expected)).then_some(rule)
+    (oddness::apart(judged.claim.stat, held, expected) > near).then_some(rule)
 }

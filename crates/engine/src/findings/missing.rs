@@ -8,12 +8,10 @@ use crate::apply::Borrowed;
 use crate::plan::{RowId, Survey, can_split};
 use npcstat_core::files::view;
 use npcstat_core::formulas;
+use npcstat_core::oddness::{self, limits};
 use npcstat_core::stats::{Stat, StatSet, Stats, Tenths, Value, name_key};
 use npcstat_servers::servers::syntax::Path;
 use npcstat_servers::servers::{RecordId, Tree};
-
-/// No values suit two monsters whose combat levels are further apart than this factor.
-const LEVELS_THAT_CAN_SHARE: i64 = 2;
 
 /// The NPCs that the server has, as far as that is known.
 #[derive(Default)]
@@ -77,11 +75,9 @@ pub(super) fn crowded_out(survey: &Survey, cases: &[Case<'_>]) -> Vec<Option<Rec
         let has_gaps = used_from(&cases[groups[0][0]], record).count()
             < tree.fields_of(record).filter(|(field, _)| tree.is_used(record, *field)).count();
         let levels = groups.iter().filter_map(|group| cases[group[0]].combat_level());
-        let are_near = levels
-            .clone()
-            .max()
-            .zip(levels.min())
-            .is_none_or(|(most, least)| most + 8 <= LEVELS_THAT_CAN_SHARE * (least + 8));
+        let are_near = levels.clone().max().zip(levels.min()).is_none_or(|(most, least)| {
+            oddness::levels_apart(most, least) <= limits::SHARE_SEVERAL
+        });
         if !has_gaps && are_near && groups.iter().all(|group| doubts(group) == 0) {
             continue;
         }

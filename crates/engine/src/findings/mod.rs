@@ -27,6 +27,7 @@ pub use examination::Examination;
 pub use intent::{Custom, Intent};
 pub use missing::Roster;
 use npcstat_core::formulas::{self, Rolls};
+use npcstat_core::oddness::limits;
 use npcstat_core::stats::Tenths;
 use npcstat_core::stats::{Kind, Origin, Stat, Style, Value};
 use npcstat_servers::servers::{FieldId, RecordId};
@@ -182,7 +183,7 @@ impl Context<'_> {
             };
             let (effect, intent) = (self.effect(row, &wrong), self.examination.intents[row.0]);
             let is_sure = origin.is_none_or(|origin| !origin.kind.is_uncertain());
-            let can_be_guessed = wanted.row.combat_level() <= Some(contradiction::HIGHEST_JUDGED);
+            let can_be_guessed = wanted.row.combat_level() <= Some(limits::HIGHEST_JUDGED);
             let is_worth_a_guess =
                 can_be_guessed && (effect >= LEAST_EFFECT_OF_A_GUESS || rule == Rule::Filler);
             let is_safe = !intent.is_changed
@@ -234,7 +235,7 @@ impl Context<'_> {
                 let (stat, mut judged) = (claim.stat, Judged::new(claim));
                 if stat.is_rating() || ours.kind(stat).is_uncertain() {
                     judged.contradicts = !stat.is_rating()
-                        && contradiction::is_far(claim.value, ours.row.stats.value(stat));
+                        && contradiction::is_far(stat, claim.value, ours.row.stats.value(stat));
                 } else {
                     judged.differs =
                         agrees(stat, claim.value, &line, &ours.row.stats) == Some(false);

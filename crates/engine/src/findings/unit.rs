@@ -8,19 +8,12 @@ use rayon::prelude::*;
 use super::case::{Case, Judged};
 use crate::plan::Survey;
 
-use npcstat_core::stats::{Normal, Stat, Tenths, Value};
+use npcstat_core::oddness::{self, limits};
+use npcstat_core::stats::{Stat, Tenths, Value};
 
 /// A pattern needs this many values, and this share of all that could be judged.
 const FEWEST: usize = 5;
 const LEAST_SHARE: f64 = 0.15;
-/// A value that is off by about ten is evidence of the pattern.
-const ABOUT_TEN: std::ops::RangeInclusive<f64> = 7.5..=13.0;
-/// Once there is a pattern, a value belongs to it if ten times off is nearer than right.
-const NEARER_TO_TEN: f64 = 3.2;
-/// A hit is in the unit of the health beside it, unless it is no further off than this.
-const NEARER_WITH_HEALTH: f64 = 2.0;
-/// Without a pattern, a value this far off may still be in the other unit.
-const MAY_BE_TEN: std::ops::RangeInclusive<f64> = 6.0..=16.0;
 /// Old wiki pages drew a speed as a bar, whose length is this less the ticks.
 const FULL_BAR: i64 = 10;
 
@@ -37,7 +30,7 @@ fn times_off(survey: &Survey, case: &Case<'_>, one: &Judged) -> Option<f64> {
     }
     let given = case.trusted.row.stats.get(stat).map(Tenths::to_f64).filter(|given| *given > 0.0);
     let (right, held) = (
-        given.unwrap_or_else(|| Normal::of(stat).typical(level)),
+        given.unwrap_or_else(|| oddness::typical(stat, level)),
         one.value.number()?.to_f64().max(0.1),
     );
     match survey.tree().field(one.claim.holder, one.claim.field).scale {
@@ -55,7 +48,7 @@ fn convert_health(survey: &Survey, cases: &mut [Case<'_>]) {
         {
             if let Some(times) = times_off(survey, case, one) {
                 judged += 1;
-                off += usize::from(ABOUT_TEN.contains(&times));
+                off += usize::from(limits::ABOUT_TEN.contains(&times));
             }
         }
     }
@@ -68,19 +61,18 @@ fn convert_health(survey: &Survey, cases: &mut [Case<'_>]) {
 fn convert_health_of(survey: &Survey, case: &mut Case<'_>, has_pattern: bool) {
     let times: Vec<Option<f64>> =
         case.claims.iter().map(|one| times_off(survey, case, one)).collect();
-    let is_health_off =
-        case.claims.iter().zip(&times).any(|(one, times)| {
-            one.claim.stat == Stat::Hitpoints && (*times >= Some(NEARER_TO_TEN))
-        });
+    let is_health_off = case.claims.iter().zip(&times).any(|(one, times)| {
+        one.claim.stat == Stat::Hitpoints && (*times >= Some(limits::NEARER_TO_TEN))
+    });
     for (one, times) in case.claims.iter_mut().zip(times) {
         let (Some(times), Some(held)) = (times, one.value.number()) else {
             continue;
         };
         let is_in_life_points = survey.tree().field(one.claim.holder, one.claim.field).scale == 10;
         let least = if is_health_off && one.claim.stat.is_hit() {
-            NEARER_WITH_HEALTH
+            limits::NEARER_WITH_HEALTH
         } else {
-            NEARER_TO_TEN
+            limits::NEARER_TO_TEN
         };
         if has_pattern && times >= least {
             let converted = if is_in_life_points {
@@ -93,7 +85,7 @@ fn convert_health_of(survey: &Survey, case: &mut Case<'_>, has_pattern: bool) {
         } else {
             one.looks_off_scale = is_in_life_points
                 && one.claim.stat == Stat::Hitpoints
-                && MAY_BE_TEN.contains(&times);
+                && limits::MAY_BE_TEN.contains(&times);
         }
     }
 }

@@ -7,8 +7,9 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use super::index::Index;
 use super::matching::{By, Links};
 use crate::facts::{Fact, Facts};
+use npcstat_core::oddness::{self, limits};
 use npcstat_core::report::{Concern, Report, counted, listed};
-use npcstat_core::stats::{Normal, Row, Stat, StatSet, Stats, Tenths, Value, family_key};
+use npcstat_core::stats::{Row, Stat, StatSet, Stats, Tenths, Value, family_key};
 
 const MELEE_LEVELS: StatSet = StatSet::of(&[Stat::Attack, Stat::Strength, Stat::Defence]);
 /// From this combat level, levels of 1 are no design, unless the hitpoints explain it.
@@ -31,15 +32,11 @@ struct Pattern {
 }
 
 const PATTERNS: [Pattern; 4] = [
-    Pattern { stats: StatSet::of(&[Stat::Hitpoints, Stat::MaxHit]), spread: 2.0 },
-    Pattern { stats: StatSet::of(&[Stat::Hitpoints]), spread: 2.5 },
-    Pattern { stats: StatSet::of(&[Stat::MaxHit]), spread: 2.5 },
-    Pattern { stats: MELEE_LEVELS, spread: 2.0 },
+    Pattern { stats: StatSet::of(&[Stat::Hitpoints, Stat::MaxHit]), spread: limits::SHARE_SEVERAL },
+    Pattern { stats: StatSet::of(&[Stat::Hitpoints]), spread: limits::SHARE_ONE },
+    Pattern { stats: StatSet::of(&[Stat::MaxHit]), spread: limits::SHARE_ONE },
+    Pattern { stats: MELEE_LEVELS, spread: limits::SHARE_SEVERAL },
 ];
-
-fn is_unusual(stat: Stat, value: Tenths, level: i64) -> bool {
-    !Normal::of(stat).is_usual(value, level)
-}
 
 /// What is no evidence in one fact.
 #[derive(Debug, Clone, Copy, Default)]
@@ -117,16 +114,16 @@ impl Pattern {
         let (mut first, mut inside, mut most) = (0, 0.0, 0.0_f64);
         for (level, weight) in monsters {
             inside += weight;
-            while (monsters[first].0 + 8) as f64 * self.spread < (level + 8) as f64 {
+            while oddness::levels_apart(monsters[first].0, *level) > self.spread {
                 inside -= monsters[first].1;
                 first += 1;
             }
             most = most.max(inside);
         }
         let is_misfit = |level: i64| {
-            self.stats
-                .iter()
-                .any(|stat| values.get(stat).is_some_and(|value| is_unusual(stat, value, level)))
+            self.stats.iter().any(|stat| {
+                values.get(stat).is_some_and(|value| !oddness::is_usual(stat, value, level))
+            })
         };
         let misfits: f64 =
             monsters.iter().filter(|(level, _)| is_misfit(*level)).map(|(_, weight)| weight).sum();
@@ -278,7 +275,7 @@ pub fn vet<'r>(
                     .filter(|stat| {
                         values
                             .get(*stat)
-                            .is_some_and(|value| is_unusual(*stat, value, member.level))
+                            .is_some_and(|value| !oddness::is_usual(*stat, value, member.level))
                     })
                     .collect();
                 let own = unsuited.entry(member.fact).or_insert(odd);

@@ -4,6 +4,7 @@ use npcstat_decoders::Game;
 
 use super::Relatives;
 use crate::facts::{Accepted, Fact, SetAside};
+use npcstat_core::oddness::{self, limits};
 use npcstat_core::stats::{Kind, Origin, Origins, Row, Stat, StatSet, Stats};
 
 /// What [`Monster::hit_source`] is for a server's own files.
@@ -213,14 +214,12 @@ impl Monster {
     /// Makes it the monster that a server designed. Where its health or its hit is far from the real
     /// one, the real levels would not suit it.
     pub fn make_custom(&mut self, own: &Stats) {
-        const FAR: f64 = 1.5;
         let is_far = |claim: &Claim| {
-            [Stat::Hitpoints, Stat::MaxHit]
-                .into_iter()
-                .filter_map(|stat| own.get(stat).zip(claim.stats.get(stat)))
-                .any(|(own, real)| {
-                    own.max(real).to_f64() + 2.0 > FAR * (own.min(real).to_f64() + 2.0)
+            [Stat::Hitpoints, Stat::MaxHit].into_iter().any(|stat| {
+                own.get(stat).zip(claim.stats.get(stat)).is_some_and(|(own, real)| {
+                    oddness::apart(stat, own.to_f64(), real.to_f64()) > limits::REDESIGN
                 })
+            })
         };
         if self.claims.iter().any(|claim| claim.origin.kind < Kind::Fact && is_far(claim)) {
             for claim in self.claims.iter_mut().filter(|claim| claim.origin.kind < Kind::Fact) {

@@ -4,18 +4,17 @@ use npcstat_decoders::Game;
 
 use crate::facts::{Fact, SetAside};
 use npcstat_core::formulas;
+use npcstat_core::oddness::{self, limits};
 use npcstat_core::report::{Concern, Report};
-use npcstat_core::stats::{Normal, Row, Stat, Stats, Style};
-
-/// A spell hits alike at any level, so its hit may be this many times what a level could give.
-const SPELL_LEEWAY: f64 = 4.0;
+use npcstat_core::stats::{Row, Stat, Stats, Style, Tenths};
 
 fn wrong_hitpoints(stats: &Stats, level: i64) -> Option<SetAside> {
     let value = stats.get(Stat::Hitpoints).filter(|value| value.x10() > 0)?;
-    let normal = Normal::of(Stat::Hitpoints);
-    let why = if normal.is_impossibly_low(value, level) || value.x1() == 0 && level >= 10 {
+    let times = oddness::times_typical(Stat::Hitpoints, value, level);
+    let possible = limits::POSSIBLE_HITPOINTS;
+    let why = if times < possible.below.recip() || value.x1() == 0 && level >= 10 {
         "far too few"
-    } else if normal.is_impossibly_high(value, level) {
+    } else if times > possible.above {
         "far too many"
     } else {
         return None;
@@ -30,12 +29,13 @@ fn wrong_hit(stats: &Stats, stat: Stat, style: Style, level: i64) -> Option<SetA
         value.x1(),
         stats.get(style.strength_bonus()).unwrap_or_default(),
     )?;
-    let (may_be_spell, possible) =
-        (style == Style::Magic && value.x1() >= 1, Normal::possible_power(level));
-    let leeway = if may_be_spell { SPELL_LEEWAY } else { 1.0 };
-    let why = if (*levels.end() as f64) < *possible.start() && !may_be_spell {
+    let may_be_spell = style == Style::Magic && value.x1() >= 1;
+    let times = |power: &i64| oddness::times_typical(style.power(), Tenths::from_x1(*power), level);
+    let possible = limits::POSSIBLE_POWER;
+    let leeway = if may_be_spell { limits::SPELL_LEEWAY } else { 1.0 };
+    let why = if times(levels.end()) < possible.below.recip() && !may_be_spell {
         "far too low"
-    } else if *levels.start() as f64 > leeway * possible.end() {
+    } else if times(levels.start()) > leeway * possible.above {
         "far too high"
     } else {
         return None;
@@ -80,7 +80,7 @@ pub(super) fn check_scale(
     let Some(level) = combat_level.filter(|level| *level > 0 && has_two_scales) else { return };
     for stat in [Stat::Hitpoints, Stat::MaxHit] {
         let Some(value) = facts.get(stat).filter(|value| value.x10() > 0) else { continue };
-        let Some(size) = Normal::of(stat).scale_fault(value, level) else { continue };
+        let Some(size) = oddness::scale_fault(stat, value, level) else { continue };
         let message = format!(
             "{place}: {stat} {value} ({} in life points) looks ten times too {size} for combat \
              level {level}; check it and its scale",

@@ -3,6 +3,7 @@
 
 use super::Monster;
 use npcstat_core::formulas;
+use npcstat_core::oddness::{self, limits};
 use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Style, Styles, Tenths};
 
 const DEFENCES: [Stat; 5] = [
@@ -16,9 +17,6 @@ const DEFENCES: [Stat; 5] = [
 const DEFENCES_OF_A_REDESIGN: usize = 4;
 /// So many equal bonuses other than 0 are no chance, and outweigh a fact that may be wrong.
 const DEFENCES_THAT_CONFIRM: usize = 3;
-/// Wikis of the time often had hitpoints a little off, but rarely by this factor.
-const HITPOINTS_OF_A_REDESIGN: f64 = 1.5;
-const LEVEL_OF_A_REDESIGN: f64 = 1.5;
 /// Another style is the main one only if its levels are clearly higher.
 const CLEARLY_HIGHER: f64 = 1.2;
 
@@ -58,10 +56,8 @@ pub(super) fn difference(monster: &Monster, known: &Stats) -> Option<&'static st
         return Some("other defence bonuses");
     }
     if monster.kind(Stat::Hitpoints) == Some(Kind::Fact) && confirming < DEFENCES_THAT_CONFIRM {
-        // The offset keeps the weakest monsters together.
-        let [ours, theirs] = [own.get(Stat::Hitpoints)?, known.get(Stat::Hitpoints)?]
-            .map(|health| health.to_f64() + 3.0);
-        if ours.max(theirs) > HITPOINTS_OF_A_REDESIGN * ours.min(theirs) {
+        let (ours, theirs) = (own.get(Stat::Hitpoints)?, known.get(Stat::Hitpoints)?);
+        if oddness::apart(Stat::Hitpoints, ours.to_f64(), theirs.to_f64()) > limits::REDESIGN {
             return Some("other hitpoints");
         }
     }
@@ -70,11 +66,9 @@ pub(super) fn difference(monster: &Monster, known: &Stats) -> Option<&'static st
 
 /// Servers make custom bosses of the game's own NPCs, and give them another combat level.
 pub(super) fn redesign(monster: &Monster, known: &Stats) -> Option<&'static str> {
-    let (ours, theirs) =
-        (monster.row.combat_level()? as f64, known.whole(Stat::CombatLevel)? as f64);
+    let (ours, theirs) = (monster.row.combat_level()?, known.whole(Stat::CombatLevel)?);
     // A level of 0 or 1 is a blank more often than a design.
-    let is_other = ours.min(theirs) > 1.0
-        && ours.max(theirs) + 8.0 > LEVEL_OF_A_REDESIGN * (ours.min(theirs) + 8.0);
+    let is_other = ours.min(theirs) > 1 && oddness::levels_apart(ours, theirs) > limits::REDESIGN;
     is_other.then_some("another combat level")
 }
 

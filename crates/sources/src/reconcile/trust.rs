@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::{Doubt, Monster};
 use npcstat_core::formulas;
-use npcstat_core::stats::{Kind, Normal, Stat, Style};
+use npcstat_core::oddness;
+use npcstat_core::stats::{Kind, Stat, Style};
 
 /// Of exact hits, a tenth are whole. With fewer than twice that, a whole one is likelier exact.
 const SHARE_OF_WHOLE_HITS_IF_EXACT: f64 = 0.19;
@@ -27,7 +28,7 @@ fn has_unusual_hit(monster: &Monster) -> bool {
         .stats
         .main_hit()
         .zip(level)
-        .is_some_and(|(hit, level)| !Normal::of(Stat::MaxHit).is_usual(hit, level))
+        .is_some_and(|(hit, level)| !oddness::is_usual(Stat::MaxHit, hit, level))
 }
 
 fn judge_sources(monsters: &mut [Monster]) {

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use super::column::Column;
 use super::identity::Monster;
 use super::keys::Hint;
-use npcstat_core::stats::{Normal, Stat, Stats, Unit};
+use npcstat_core::oddness;
+use npcstat_core::stats::{Stat, Stats, Unit};
 
 /// Of so many monsters, a share below this speaks against a key that has two meanings.
 pub(super) const ENOUGH_TO_DOUBT: usize = 20;
@@ -149,7 +150,7 @@ impl<'a> Sample<'a> {
     /// Each value over what is typical at its monster's combat level.
     fn ratios(&self, stat: Stat) -> Vec<f64> {
         let ratio = |(number, monster): &(f64, &Monster)| {
-            Some(number / Normal::of(stat).typical(monster.level.filter(|level| *level >= 10)?))
+            Some(number / oddness::typical(stat, monster.level.filter(|level| *level >= 10)?))
         };
         self.filled.iter().filter_map(ratio).collect()
     }
