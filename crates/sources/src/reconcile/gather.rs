@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::flags::Flags;
 use super::matching::{By, Match};
+use super::precedence::Giver;
 
 use super::finish;
 use super::vetting::{Misses, drop_filler, drop_guesses, matches};
@@ -68,7 +69,7 @@ impl Gathering<'_> {
                 .collect::<StatSet>(),
         );
         let wrong = plausibility::sift(&mut claim, &monster.row);
-        claim.remove(monster.origins.of_kind(Kind::Correction));
+        let claim = monster.winning_part(&claim, Giver::Facts);
         monster.take_from(fact, &claim, Kind::Fact);
         monster.take_from(fact, &corrected, Kind::Correction);
         if claim.keys().meets(StatSet::HITS) {

@@ -4,11 +4,7 @@ use npcstat_decoders::Game;
 
 use super::Relatives;
 use crate::facts::{Accepted, Fact, SetAside};
-use npcstat_core::oddness::{self, limits};
 use npcstat_core::stats::{Kind, Origin, Origins, Row, Stat, StatSet, Stats};
-
-/// What [`Monster::hit_source`] is for a server's own files.
-const SERVER: u16 = u16::MAX;
 
 /// How likely a monster's hitpoints and hit are to be another's, or careless.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -172,61 +168,6 @@ impl Monster {
         {
             self.origins.set((*stat).into(), fact.origin(*stat, kind));
         }
-    }
-
-    /// Takes what people wrote in its server. That yields to the user's files of facts, and a value
-    /// that only repeats a trusted one keeps the trusted origin.
-    pub fn take_servers(&mut self, fact: &Fact, impossible: Vec<SetAside>) {
-        let mut stats = fact.stats.clone();
-        let stronger = self.origins.of_kind(Kind::Fact) | self.origins.of_kind(Kind::Correction);
-        stats.remove(if stronger.meets(StatSet::HITS) {
-            stronger | StatSet::HITS
-        } else {
-            stronger
-        });
-        // A value that the user corrects is wrong, so nothing may follow from it.
-        for claim in self.claims.iter().filter(|claim| claim.origin.kind == Kind::Correction) {
-            stats.remove(claim.stats.keys() - claim.may_echo);
-        }
-        let known = self
-            .claims
-            .iter()
-            .filter(|claim| [Kind::Known, Kind::Almanac].contains(&claim.origin.kind))
-            .map(|claim| &claim.stats);
-        for trusted in known.chain([&self.row.stats]) {
-            let echoes: StatSet = stats
-                .values()
-                .filter(|(stat, value)| trusted.value(*stat) == Some(*value))
-                .map(|(stat, _)| stat)
-                .collect();
-            // A hit goes with a style, which may be another in the trusted source.
-            let has_other_style =
-                fact.stats.style().is_some_and(|own| trusted.style() != Some(own));
-            stats.remove(if has_other_style { echoes - StatSet::HITS } else { echoes });
-        }
-        self.take_from(fact, &stats, Kind::Fact);
-        if stats.keys().meets(StatSet::HITS) {
-            self.hit_source = Some(SERVER);
-        }
-        self.set_aside.extend(impossible);
-    }
-
-    /// Makes it the monster that a server designed. Where its health or its hit is far from the real
-    /// one, the real levels would not suit it.
-    pub fn make_custom(&mut self, own: &Stats) {
-        let is_far = |claim: &Claim| {
-            [Stat::Hitpoints, Stat::MaxHit].into_iter().any(|stat| {
-                own.get(stat).zip(claim.stats.get(stat)).is_some_and(|(own, real)| {
-                    oddness::apart(stat, own.to_f64(), real.to_f64()) > limits::REDESIGN
-                })
-            })
-        };
-        if self.claims.iter().any(|claim| claim.origin.kind < Kind::Fact && is_far(claim)) {
-            for claim in self.claims.iter_mut().filter(|claim| claim.origin.kind < Kind::Fact) {
-                claim.stats.remove(StatSet::LEVELS | StatSet::HITS | Stat::Hitpoints);
-            }
-        }
-        self.is_custom = true;
     }
 
     /// The findings that its corrections accept, each with the row that says so.

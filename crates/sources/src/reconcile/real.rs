@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::{Claim, Monster, sameness};
 use crate::almanac::Period;
-use npcstat_core::stats::{Kind, Origin, Stat, StatSet, Style};
+use npcstat_core::stats::{Kind, Origin, StatSet};
 
 /// The NPCs of the real game, in place of a cache.
 pub fn monsters(period: Period) -> Vec<Monster> {
@@ -29,19 +29,4 @@ pub fn attach(monsters: &mut [Monster], period: Period, withheld: StatSet) {
             monster.claims.push(Claim::plain(stats, origin));
         }
     });
-}
-
-pub(super) fn fill(monster: &mut Monster, claim: &Claim) {
-    let (own, mut lent) = (&monster.row.stats, sameness::with_own_bonuses(&claim.stats, monster));
-    // The plain hit belongs to the main style, which may be another here.
-    if let (Some(ours), Some(theirs)) = (own.style(), lent.style()) {
-        lent.set(Stat::MaxHit, lent.hit(ours, theirs));
-    }
-    if own.keys().meets(StatSet::HITS) {
-        let main = own.style().or(lent.style()).unwrap_or(Style::Melee);
-        lent.remove(StatSet::from(Stat::MaxHit) | main.max_hit());
-    }
-    lent.remove(own.keys());
-    monster.origins.set(lent.keys(), claim.origin.clone());
-    monster.row.stats.fill(&lent);
 }

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::{Monster, Relative, Relatives, corrections, known, real, trust};
+use super::precedence::Giver;
+use super::{Claim, Monster, Relative, Relatives, corrections, sameness, trust};
 use crate::facts::Facts;
 use npcstat_core::stats::{Kind, Origin, Row, Stat, StatSet, family_key};
 
@@ -14,11 +15,20 @@ impl Monster {
         for claim in &claims {
             match claim.origin.kind {
                 Kind::Correction => corrections::apply(self, claim),
-                Kind::Almanac | Kind::Unconfirmed => real::fill(self, claim),
-                _ => known::lend(self, claim),
+                Kind::Almanac | Kind::Unconfirmed => self.borrow(claim, Giver::Almanac),
+                _ => self.borrow(claim, Giver::Known),
             }
         }
         self.claims = claims;
+    }
+
+    /// Takes what the same monster has in another source. What was set aside stays on record.
+    fn borrow(&mut self, claim: &Claim, giver: Giver) {
+        let stats = self.winning_part(&sameness::with_own_bonuses(&claim.stats, self), giver);
+        for (stat, value) in stats.values() {
+            self.row.stats.set_value(stat, value);
+        }
+        self.origins.set(stats.keys(), claim.origin.clone());
     }
 
     /// What it would be if it were settled as it stands.
