@@ -15,7 +15,7 @@ use npcstat_core::formulas::{Player, Who};
 use npcstat_core::report::{Concern, Report, Severity, counted, listed};
 use npcstat_core::stats::{Place, Scale};
 use npcstat_servers::recognise::{find, fit};
-use npcstat_servers::servers::{Found, Server, Tree};
+use npcstat_servers::{Found, Server, Tree};
 use npcstat_sources::bestiary::Bestiary;
 use npcstat_sources::facts::{self, Fact, Facts, Unread, table};
 use npcstat_sources::reconcile::roster::fill_with_ones;

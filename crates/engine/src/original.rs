@@ -11,7 +11,7 @@ use crate::ledger::Ledger;
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files;
 use npcstat_core::report::Report;
-use npcstat_servers::servers::{RecordId, Tree};
+use npcstat_servers::{RecordId, Tree};
 
 pub struct Original {
     /// Its values carry the lines that they have in the files now.

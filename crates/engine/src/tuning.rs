@@ -8,7 +8,7 @@ use npcstat_core::error::{Error, Result};
 use npcstat_core::formulas::{Player, Rolls, Who, level_behind};
 use npcstat_core::stats::{Origin, Stat, StatSet, Stats, Style, Tenths, Unit};
 use npcstat_estimate::EstimatedRow;
-use npcstat_servers::servers::Mapping;
+use npcstat_servers::Mapping;
 use npcstat_sources::reconcile::{Change, Monster};
 
 /// Real monsters seldom have more defence than this, however much health they have.

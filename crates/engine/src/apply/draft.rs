@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::rewrite::Purpose;
 use crate::lock::{Container, Entry, Locked, Source, State, Written};
 use npcstat_core::stats::{Kind, Stat};
-use npcstat_servers::servers::syntax::{self, Editor, Literal, Path};
-use npcstat_servers::servers::{Field, FieldId, Part};
+use npcstat_servers::syntax::{self, Editor, Literal, Path};
+use npcstat_servers::{Field, FieldId, Part};
 
 /// The error says why a record cannot be edited.
 pub(super) type Edited<T> = Result<T, String>;

@@ -11,8 +11,8 @@ use super::rewrite::{NewRecord, Purpose, Rewrite};
 use crate::lock::{Locked, migrate};
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files::{newline, view};
-use npcstat_servers::servers::syntax::Syntax;
-use npcstat_servers::servers::{FileId, RecordId, ServerFile, each_record};
+use npcstat_servers::syntax::Syntax;
+use npcstat_servers::{FileId, RecordId, ServerFile, each_record};
 
 type Splice = (Range<usize>, Vec<u8>);
 type Locks = Vec<(RecordId, Locked)>;

@@ -22,8 +22,8 @@ use npcstat_core::error::{Result, refuse};
 use npcstat_core::files::{
     Recovery, RelativeNames, Replacement, Turn, folder_of, relative, short_name,
 };
-use npcstat_servers::servers::RecordId;
-use npcstat_servers::servers::quirks::twins::Twin;
+use npcstat_servers::RecordId;
+use npcstat_servers::quirks::twins::Twin;
 pub use rewrite::{NewRecord, Purpose, RecordEdit, Rewrite};
 
 /// Finishes or rolls back a write to the server below `root`, if one was cut off.

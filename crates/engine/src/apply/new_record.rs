@@ -7,8 +7,8 @@ use super::rewrite::NewRecord;
 use crate::lock::{History, Written, checksum};
 use npcstat_core::files::{self, newline};
 use npcstat_core::stats::{Row, Stat};
-use npcstat_servers::servers::syntax::Literal;
-use npcstat_servers::servers::{FieldId, RecordId, Tree, quirks};
+use npcstat_servers::syntax::Literal;
+use npcstat_servers::{FieldId, RecordId, Tree, quirks};
 
 /// With an id and an extension, a label of this length is a file name that every system takes.
 const LONGEST_LABEL: usize = 64;

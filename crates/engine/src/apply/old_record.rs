@@ -3,8 +3,8 @@
 use super::draft::{Draft, Edited};
 use super::rewrite::Rewrite;
 use crate::lock::{Locked, checksum};
-use npcstat_servers::servers::RecordId;
-use npcstat_servers::servers::syntax::Literal;
+use npcstat_servers::RecordId;
+use npcstat_servers::syntax::Literal;
 
 fn numbers_in(text: &str) -> Vec<u32> {
     text.split(|c: char| !c.is_ascii_digit()).filter_map(|id| id.parse().ok()).collect()

@@ -8,8 +8,8 @@ use crate::lock::value_of;
 use npcstat_core::error::{Error, Result};
 use npcstat_core::files::view;
 use npcstat_core::stats::Value;
-use npcstat_servers::servers::syntax::Step;
-use npcstat_servers::servers::{Field, FieldId, Part, Record, RecordId, records_in};
+use npcstat_servers::syntax::Step;
+use npcstat_servers::{Field, FieldId, Part, Record, RecordId, records_in};
 
 #[derive(Clone, Copy)]
 enum Expected<'a> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::ledger::Ledger;
 use crate::lock::{InputNames, Keep, Line, Locked, Written};
-use npcstat_servers::servers::{FieldId, RecordId};
+use npcstat_servers::{FieldId, RecordId};
 
 /// A record that we add, with its whole text.
 #[derive(Debug, Clone)]

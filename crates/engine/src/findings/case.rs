@@ -6,7 +6,7 @@ use super::Intent;
 use super::Rule;
 use crate::plan::Survey;
 use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Value};
-use npcstat_servers::servers::Claim;
+use npcstat_servers::Claim;
 use npcstat_sources::reconcile::Monster;
 
 /// One of the owner's values, and what the rules make of it.

@@ -9,7 +9,7 @@ use super::{Intent, Scaling, Signs, custom};
 use super::{Rule, contradiction, differs, filler, missing, unit};
 use crate::plan::{RowId, Survey};
 use npcstat_core::stats::{Stat, Stats};
-use npcstat_servers::servers::{Claim, RecordId};
+use npcstat_servers::{Claim, RecordId};
 use npcstat_sources::facts::{Fact, SetAside};
 use npcstat_sources::reconcile::{Monster, plausibility};
 

@@ -10,8 +10,8 @@ use npcstat_core::files::view;
 use npcstat_core::formulas;
 use npcstat_core::oddness::{self, limits};
 use npcstat_core::stats::{Stat, StatSet, Stats, Tenths, Value, name_key};
-use npcstat_servers::servers::syntax::Path;
-use npcstat_servers::servers::{RecordId, Tree};
+use npcstat_servers::syntax::Path;
+use npcstat_servers::{RecordId, Tree};
 
 /// The NPCs that the server has, as far as that is known.
 #[derive(Default)]

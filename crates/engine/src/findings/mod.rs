@@ -30,7 +30,7 @@ use npcstat_core::formulas::{self, Rolls};
 use npcstat_core::oddness::limits;
 use npcstat_core::stats::Tenths;
 use npcstat_core::stats::{Kind, Origin, Stat, Style, Value};
-use npcstat_servers::servers::{FieldId, RecordId};
+use npcstat_servers::{FieldId, RecordId};
 pub use rule::{Accept, Rule};
 pub use scaling::Scaling;
 

@@ -14,7 +14,7 @@ use npcstat_core::error::Result;
 use npcstat_core::files::{self, RelativeNames};
 use npcstat_core::report::{counted, listed};
 use npcstat_core::stats::{Place, Stat, Value};
-use npcstat_servers::servers::{Claim, FieldId, RecordId, Tree};
+use npcstat_servers::{Claim, FieldId, RecordId, Tree};
 use npcstat_sources::facts::Facts;
 pub use pairing::{content_of, key_of, needs_content, section_names};
 pub use settle::is_same_text;

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use crate::lock::{BETWEEN_IDS, Entry, Line, Lock, Locked, State, plain_key, value_of};
 use npcstat_core::files::{folder_of, view};
 use npcstat_core::stats::Value;
-use npcstat_servers::servers::mapping::Repeats;
-use npcstat_servers::servers::syntax::Path;
-use npcstat_servers::servers::{Part, Record, RecordId, Tree};
+use npcstat_servers::mapping::Repeats;
+use npcstat_servers::syntax::Path;
+use npcstat_servers::{Part, Record, RecordId, Tree};
 
 /// Limits the work for an NPC with very many spawns that have all been edited.
 const MOST_CANDIDATES: usize = 256;

@@ -3,8 +3,8 @@
 use crate::lock::{Entry, Locked, Source, State, Written};
 use npcstat_core::files::view;
 use npcstat_core::stats::{Kind, Place};
-use npcstat_servers::servers::syntax::{Node, Path};
-use npcstat_servers::servers::{RecordId, Tree};
+use npcstat_servers::syntax::{Node, Path};
+use npcstat_servers::{RecordId, Tree};
 
 /// A formatter may spell a number in another way.
 pub fn is_same_text(a: &str, b: &str) -> bool {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use npcstat_core::stats::{Kind, Stat, Value};
-use npcstat_servers::servers::Field;
+use npcstat_servers::Field;
 
 /// A file or a folder that the user gave. Its name has no folders, so that it is the same in every
 /// clone and tells nothing of a machine.

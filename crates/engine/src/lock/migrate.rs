@@ -13,8 +13,8 @@ use super::entry::{Allowed, Consent, Entry, History, Locked, Source, Written, ch
 use super::stored::{Damage, Scalar, StoredEntry, input, parse, stat_of};
 use npcstat_core::files::view;
 use npcstat_core::stats::{Kind, Stat, Value};
-use npcstat_servers::servers::syntax::{Literal, Path};
-use npcstat_servers::servers::{Field, FieldId, RecordId, Tree, quirks};
+use npcstat_servers::syntax::{Literal, Path};
+use npcstat_servers::{Field, FieldId, RecordId, Tree, quirks};
 
 /// Version 1 did not say where a value came from. No run has this source, so no guess replaces one.
 const UNKNOWN_SOURCE: &str = "an earlier npcstat";

@@ -8,7 +8,7 @@ use super::question::{OpenRecord, Pass, Planner};
 use super::verdict::{Addition, Decided, RecordConsent, Verdict};
 use super::{Reason, RowId};
 use npcstat_core::stats::{Kind, Stat, StatSet, Style};
-use npcstat_servers::servers::{RecordId, Tree};
+use npcstat_servers::{RecordId, Tree};
 
 /// Most loaders keep an id in two bytes.
 const USUAL_MAX_ID: u32 = u16::MAX as u32;

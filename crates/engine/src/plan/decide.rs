@@ -14,7 +14,7 @@ use super::verdict::{Acceptance, Action, Verdict};
 use super::{Reason, RowId};
 use crate::lock::{Allowed, Source, Written};
 use npcstat_core::stats::{Kind, Stat, Style, Tenths, Unit, Value};
-use npcstat_servers::servers::mapping::Write;
+use npcstat_servers::mapping::Write;
 
 impl Planner<'_> {
     pub(super) fn decide(&self, question: Question<'_, '_>) -> Verdict {

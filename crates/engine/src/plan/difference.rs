@@ -14,7 +14,7 @@ use crate::lock::{Allowed, Consent, Entry, Locked, Source, State, Written, check
 use npcstat_core::error::{Error, Result};
 use npcstat_core::files::view;
 use npcstat_core::stats::{Grade, Kind, Value};
-use npcstat_servers::servers::{FieldId, RecordId};
+use npcstat_servers::{FieldId, RecordId};
 
 /// One value that changes.
 #[derive(Debug, Clone)]

@@ -10,7 +10,7 @@ use super::verdict::{Action, Decision, Verdict};
 use super::{Reason, RowId};
 use crate::lock::{Entry, Source, State, Written, migrate, value_of};
 use npcstat_core::stats::{Grade, Kind, Value};
-use npcstat_servers::servers::RecordId;
+use npcstat_servers::RecordId;
 
 impl Planner<'_> {
     /// Whether this run has all that gave an earlier value, so that it may decide anew.

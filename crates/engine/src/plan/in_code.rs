@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::{RowId, Survey};
 use npcstat_core::stats::{Row, Stat, StatSet};
+use npcstat_servers::Claim;
 use npcstat_servers::code::{Code, Script, Setting};
-use npcstat_servers::servers::Claim;
 
 pub(super) struct InCode {
     settings: Vec<Setting>,

@@ -32,7 +32,7 @@ use npcstat_core::error::Result;
 use npcstat_core::formulas::Rolls;
 use npcstat_core::stats::Place;
 use npcstat_estimate::EstimatedRow;
-use npcstat_servers::servers::{FieldId, RecordId, Tree};
+use npcstat_servers::{FieldId, RecordId, Tree};
 
 pub struct Plan {
     pub survey: Survey,

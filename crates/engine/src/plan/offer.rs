@@ -2,7 +2,7 @@
 
 use super::wanted::Wanted;
 use npcstat_core::stats::{Origin, Stat, Style, Value};
-use npcstat_servers::servers::{Field, Mapping, Record, quirks};
+use npcstat_servers::{Field, Mapping, Record, quirks};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Offer<'a> {

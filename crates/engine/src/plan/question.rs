@@ -7,8 +7,8 @@ use super::offer::{Offer, offer};
 use super::verdict::{Consents, Decision, Verdict};
 use super::{Reason, RowId, Survey, Wanted};
 use npcstat_core::stats::{StatSet, Style, Value};
-use npcstat_servers::servers::syntax::{Editor, Node, Step};
-use npcstat_servers::servers::{Field, FieldId, RecordId, Tree};
+use npcstat_servers::syntax::{Editor, Node, Step};
+use npcstat_servers::{Field, FieldId, RecordId, Tree};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Pass {

@@ -9,7 +9,7 @@ use super::verdict::{Decision, Verdict};
 use super::{Reason, RowId};
 use npcstat_core::files::view;
 use npcstat_core::stats::{Stat, StatSet, Value};
-use npcstat_servers::servers::{FieldId, RecordId};
+use npcstat_servers::{FieldId, RecordId};
 
 impl Planner<'_> {
     /// Parents are decided first, so that a record sees what it will inherit. The rows that are

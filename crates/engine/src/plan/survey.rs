@@ -13,9 +13,9 @@ use npcstat_core::error::{Result, refuse};
 use npcstat_core::report::{Concern, Report};
 use npcstat_core::stats::{Row, label_fits};
 use npcstat_core::stats::{Value, game_name};
+use npcstat_servers::Record;
 use npcstat_servers::code::Code;
-use npcstat_servers::servers::Record;
-use npcstat_servers::servers::{Claim, FieldId, RecordId, Tree};
+use npcstat_servers::{Claim, FieldId, RecordId, Tree};
 use npcstat_sources::facts::Fact;
 use npcstat_sources::reconcile::index::Index;
 

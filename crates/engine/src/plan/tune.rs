@@ -12,7 +12,7 @@ use npcstat_core::error::Result;
 use npcstat_core::formulas::Rolls;
 use npcstat_core::stats::{Stat, StatSet, Stats};
 use npcstat_estimate::EstimatedRow;
-use npcstat_servers::servers::{FieldId, RecordId};
+use npcstat_servers::{FieldId, RecordId};
 
 /// What a monster's fight would get. Our own figure stands in where the files leave a gap.
 fn base_of(values: Values<'_>, row: RowId) -> Stats {

@@ -3,7 +3,7 @@
 use super::verdict::{Addition, Decided, Verdict};
 use super::{RowId, Survey, Wanted};
 use npcstat_core::stats::{Stat, Stats, Unit, Value};
-use npcstat_servers::servers::{Claim, FieldId, RecordId};
+use npcstat_servers::{Claim, FieldId, RecordId};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum When {

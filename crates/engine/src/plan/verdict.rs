@@ -8,7 +8,7 @@ use super::{Reason, RowId};
 use crate::apply::Borrowed;
 use crate::lock::{Consent, Input, Keep, Written};
 use npcstat_core::stats::{StatSet, Value};
-use npcstat_servers::servers::{FieldId, FieldSet, RecordId};
+use npcstat_servers::{FieldId, FieldSet, RecordId};
 
 /// The accepted findings about one value of the owner's.
 #[derive(Default)]

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::planned::Report;
 use crate::plan::{Action, Decision, Plan, Reason, RowId};
 use npcstat_core::stats::{Grade, Kind, Place, Stat, Value};
-use npcstat_servers::servers::{Field, FieldId, RecordId};
+use npcstat_servers::{Field, FieldId, RecordId};
 
 pub struct ValueChange<'a> {
     pub row: Option<RowId>,

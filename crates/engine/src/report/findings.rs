@@ -13,7 +13,7 @@ use crate::findings::{Finding, Flags, Rule, Subject, Wrong};
 use crate::plan::{Plan, Reason, RowId, When, Whose};
 use npcstat_core::formulas::{self, Player};
 use npcstat_core::stats::{Grade, Stat, Style, Tenths, Value};
-use npcstat_servers::servers::{FieldId, RecordId};
+use npcstat_servers::{FieldId, RecordId};
 
 /// A smaller effect is not worth a sentence.
 const LEAST_CONSEQUENCE: f64 = 1.05;

@@ -9,7 +9,7 @@ use crate::findings::{Finding, Rule, Subject, Wrong};
 use crate::plan::{Plan, RowId, When, Whose};
 use npcstat_core::formulas;
 use npcstat_core::stats::{Kind, Stat, Stats, Value};
-use npcstat_servers::servers::one_for_each_stat;
+use npcstat_servers::one_for_each_stat;
 
 /// A fight has changed by half or more.
 const LARGE_CHANGE: f64 = 1.5;

@@ -14,7 +14,7 @@ use npcstat_core::report::{Concern, listed};
 use npcstat_servers::code::Source;
 use npcstat_servers::recognise::draft::{self, Witnesses};
 use npcstat_servers::recognise::{find, fit, live};
-use npcstat_servers::servers::{Found, Server, Tree};
+use npcstat_servers::{Found, Server, Tree};
 
 /// Drafts from the files below `root`, the cache and the trusted sources.
 pub fn draft(root: &Path, project: &Project, loader: &mut Loader) -> Result<Server> {

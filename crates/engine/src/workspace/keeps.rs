@@ -7,7 +7,7 @@ use super::Workspace;
 use crate::lock::{Keep, Lock};
 use crate::plan::with_derived;
 use npcstat_core::stats::{Row, Stat, StatSet};
-use npcstat_servers::servers::RecordId;
+use npcstat_servers::RecordId;
 use npcstat_sources::facts::table::revise::{Entry, Revision};
 use npcstat_sources::facts::{Fact, Facts};
 use npcstat_sources::reconcile::index::Index;

@@ -18,7 +18,7 @@ use npcstat_core::stats::StatSet;
 use npcstat_core::stats::{Row, family_key};
 use npcstat_decoders::Game;
 use npcstat_estimate::Estimator;
-use npcstat_servers::servers::Tree;
+use npcstat_servers::Tree;
 use npcstat_sources::almanac::Month;
 use npcstat_sources::almanac::Period;
 use npcstat_sources::bestiary::Bestiary;

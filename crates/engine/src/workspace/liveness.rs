@@ -11,7 +11,7 @@ use npcstat_core::report::{Concern, Report};
 use npcstat_servers::code::{Code, Source};
 use npcstat_servers::recognise::{find, live, rivals};
 
-use npcstat_servers::servers::{Mapping, Tree};
+use npcstat_servers::{Mapping, Tree};
 
 /// With fewer source files than this, the loader is likely among those that are not here.
 const FILES_OF_A_SERVER: usize = 100;

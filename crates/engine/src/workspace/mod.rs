@@ -39,8 +39,8 @@ use npcstat_core::formulas::Rolls;
 
 use npcstat_core::stats::{Kind, Row};
 use npcstat_estimate::EstimatedRow;
+use npcstat_servers::ServerFile;
 use npcstat_servers::code::Code;
-use npcstat_servers::servers::ServerFile;
 use npcstat_sources::almanac::{Period, bases::Digest};
 use npcstat_sources::bestiary::Bestiary;
 use npcstat_sources::facts::Facts;

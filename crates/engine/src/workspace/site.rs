@@ -13,11 +13,11 @@ use crate::original::Original;
 use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::files::{self, BUILD_FOLDERS, Turn};
 use npcstat_core::report::{Concern, Report};
+use npcstat_servers::Found;
 use npcstat_servers::code::{Code, Source};
+use npcstat_servers::quirks::twins;
 use npcstat_servers::recognise::{find, fit};
-use npcstat_servers::servers::Found;
-use npcstat_servers::servers::quirks::twins;
-use npcstat_servers::servers::{Mapping, Tree};
+use npcstat_servers::{Mapping, Tree};
 use npcstat_sources::bestiary::Bestiary;
 
 /// A server's root, with the flags over its project file.

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use super::scopes::{Scopes, WIDEST_RANGE};
 use super::source::SourceFile;
 use super::{Script, Setting};
-use crate::servers::Mapping;
-use crate::servers::mapping::code_rule::{Match, Meaning, Rule, matches};
-use crate::servers::syntax::tokens::{Token, closing};
+use crate::Mapping;
+use crate::mapping::code_rule::{Match, Meaning, Rule, matches};
+use crate::syntax::tokens::{Token, closing};
 use npcstat_core::stats::{Place, Stat, Style, Value};
 
 /// What a call on one of these sets is a player's.

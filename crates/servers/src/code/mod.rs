@@ -11,8 +11,8 @@ use std::path::Path;
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
-use crate::servers::Found;
-use crate::servers::mapping::code_rule::{Meaning, Rule};
+use crate::Found;
+use crate::mapping::code_rule::{Meaning, Rule};
 use file::Whom;
 use npcstat_core::formulas::Rolls;
 use npcstat_core::stats::{Place, Row, Stat, Style, Value};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::servers::syntax::tokens::Token;
+use crate::syntax::tokens::Token;
 
 /// A wider range of ids is a check of bounds, and no list of monsters.
 pub(super) const WIDEST_RANGE: u32 = 500;
@@ -108,7 +108,7 @@ impl Scopes {
 #[cfg(test)]
 mod tests {
     use super::Scopes;
-    use crate::servers::syntax::tokens::tokens;
+    use crate::syntax::tokens::tokens;
 
     #[test]
     fn a_statement_belongs_to_the_nearest_condition_on_an_id() {

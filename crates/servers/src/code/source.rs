@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
-use crate::servers::syntax::tokens::{Token, closing, tokens};
+use crate::syntax::tokens::{Token, closing, tokens};
 use npcstat_core::files::{self, BUILD_FOLDERS};
 
 const EXTENSIONS: [&str; 3] = ["java", "kt", "kts"];

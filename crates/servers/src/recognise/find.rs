@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::listing::Listing;
-use crate::servers::syntax::Syntax;
-use crate::servers::{BUILT_IN, Found, Part, Server};
+use crate::syntax::Syntax;
+use crate::{BUILT_IN, Found, Part, Server};
 use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::files::view;
 use npcstat_core::files::{self, BUILD_FOLDERS};

@@ -4,8 +4,8 @@
 use std::collections::HashSet;
 
 use super::find::has_keys;
-use crate::servers::syntax::{Node, Path};
-use crate::servers::{Field, FieldId, Part, Record, Tree, each_record};
+use crate::syntax::{Node, Path};
+use crate::{Field, FieldId, Part, Record, Tree, each_record};
 use npcstat_core::error::{Error, Result};
 use npcstat_core::files::view;
 use npcstat_core::report::suggestion;

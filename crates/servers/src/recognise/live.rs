@@ -6,7 +6,7 @@ use toml_edit::{DocumentMut, value};
 
 use super::find::has_shape_elsewhere;
 use crate::code::Source;
-use crate::servers::{Found, Mapping, Part};
+use crate::{Found, Mapping, Part};
 use npcstat_core::error::Result;
 use npcstat_core::files::{self, view};
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use crate::Tree;
 use crate::code::{Source, is_elsewhere};
-use crate::servers::Tree;
 use npcstat_core::files::{self, view};
 
 const EXTENSIONS: [&str; 5] = ["json", "xml", "toml", "yml", "yaml"];

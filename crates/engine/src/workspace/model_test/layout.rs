@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::path::Path;
 
-use npcstat_servers::servers::syntax::{Editor, Literal};
-use npcstat_servers::servers::{Mapping, each_record};
+use npcstat_servers::syntax::{Editor, Literal};
+use npcstat_servers::{Mapping, each_record};
 
 pub const FIELDS: [&str; 3] = ["hitpoints", "max_hit", "defence"];
 
@@ -133,8 +133,7 @@ impl Layout {
         let mut records = Vec::new();
         let outcome = each_record(&self.true_mapping().parts[0], text, &mut |member| {
             let [id, tag, values @ ..] = self.paths().map(|path| {
-                let path =
-                    npcstat_servers::servers::syntax::Path::try_from(path.to_owned()).unwrap();
+                let path = npcstat_servers::syntax::Path::try_from(path.to_owned()).unwrap();
                 member.value.text_at(&path).map(|(text, _)| text.parse::<i64>().unwrap())
             });
             let record = Record { id: id.unwrap() as u32, tag: tag.unwrap_or(0) as u32, values };

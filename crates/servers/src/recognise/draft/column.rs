@@ -1,6 +1,6 @@
 //! One place that the records of a file have in common.
 
-use crate::servers::syntax::Path;
+use crate::syntax::Path;
 
 pub(super) struct Column {
     pub path: Path,

@@ -7,7 +7,7 @@ use npcstat_decoders::Game;
 use super::column::Column;
 use super::keys::{self, Hint};
 use super::sheet::Sheet;
-use crate::servers::syntax::Syntax;
+use crate::syntax::Syntax;
 use npcstat_core::stats::Stat;
 use npcstat_core::stats::Stats;
 use npcstat_core::stats::family_key;

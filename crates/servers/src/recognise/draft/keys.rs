@@ -1,7 +1,7 @@
 //! What the name of a key says that it holds.
 
 use super::column::Column;
-use crate::servers::syntax::Step;
+use crate::syntax::Step;
 use npcstat_core::stats::MeleeType;
 use npcstat_core::stats::Stat;
 use npcstat_core::stats::Style;

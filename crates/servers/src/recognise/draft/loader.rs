@@ -3,7 +3,7 @@
 use super::sheet::Sheet;
 use super::weigh::Verdict;
 use crate::code::Source;
-use crate::servers::syntax::Syntax;
+use crate::syntax::Syntax;
 use npcstat_core::stats::Stat;
 
 /// A key is a stray one if fewer records than one in so many have it, while others are nearly everywhere.

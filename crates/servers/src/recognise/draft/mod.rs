@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::servers::{Mapping, Server};
+use crate::{Mapping, Server};
 pub use identity::Witnesses;
 use identity::{Identity, Names};
 use npcstat_core::error::{Error, Result};

@@ -8,7 +8,7 @@ use super::column::Column;
 use super::identity::Id;
 use super::scan::Scan;
 use super::weigh::Field;
-use crate::servers::syntax::{Path, Step, Syntax};
+use crate::syntax::{Path, Step, Syntax};
 use npcstat_core::report::counted;
 use npcstat_core::report::printable;
 use npcstat_core::stats::Stat;

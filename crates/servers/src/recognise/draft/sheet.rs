@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use super::column::Column;
 use super::keys;
-use crate::servers::ROOT;
-use crate::servers::syntax::{Columns, Content, Member, Node, Path, Step, Syntax};
+use crate::ROOT;
+use crate::syntax::{Columns, Content, Member, Node, Path, Step, Syntax};
 use npcstat_core::files::{self, view};
 
 /// Stats lie near the top of a record, and in short lists. The rest is drops and dialogue.

@@ -10,7 +10,7 @@ use super::sample::ENOUGH_TO_DOUBT;
 use super::sample::{Agreement, Sample};
 use super::sheet::Sheet;
 use super::styles::{self, Words};
-use crate::servers::syntax::Step;
+use crate::syntax::Step;
 use npcstat_core::report::printable;
 use npcstat_core::stats::Stat;
 use npcstat_core::stats::{MeleeType, StatSet, Unit};

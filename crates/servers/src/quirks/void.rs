@@ -1,7 +1,7 @@
 //! Void, where a max hit applies only to an attack whose `offense` is the suffix of its key.
 
 use super::void_attacks::{Attacks, Hit};
-use crate::servers::{Field, FieldId, RecordId, Tree};
+use crate::{Field, FieldId, RecordId, Tree};
 use npcstat_core::error::Result;
 use npcstat_core::stats::{MeleeType, Stat, StatSet, Styles, Value};
 
@@ -87,11 +87,8 @@ pub(super) fn settle(tree: &mut Tree) -> Result<()> {
 }
 
 /// The folder for a file of new records. Void loads only the folders below `data`, and no file in it.
-pub fn loaded_folder(
-    found: &crate::servers::Found,
-    folder: &std::path::Path,
-) -> std::path::PathBuf {
-    if found.server.about.quirks != Some(crate::servers::mapping::Quirks::Void)
+pub fn loaded_folder(found: &crate::Found, folder: &std::path::Path) -> std::path::PathBuf {
+    if found.server.about.quirks != Some(crate::mapping::Quirks::Void)
         || npcstat_core::files::name(folder) != "data"
     {
         return folder.into();

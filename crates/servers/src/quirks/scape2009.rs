@@ -1,6 +1,6 @@
 //! 2009scape, whose ranged accuracy reads one of the three melee slots of `bonuses`.
 
-use crate::servers::{FieldId, Tree};
+use crate::{FieldId, Tree};
 use npcstat_core::stats::{MeleeType, Stat, Style, Value};
 
 /// For a ranger, the largest positive slot is in use, or else that of stab. Once that one is

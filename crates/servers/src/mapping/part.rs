@@ -7,8 +7,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::Field;
-use crate::servers::FieldId;
-use crate::servers::syntax::{Columns, Path, Slots, Step, Syntax};
+use crate::FieldId;
+use crate::syntax::{Columns, Path, Slots, Step, Syntax};
 use npcstat_core::files::settings::List;
 use npcstat_core::report::suggestion;
 use npcstat_core::stats::Stat;

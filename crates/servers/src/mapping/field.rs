@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::de::value::MapAccessDeserializer;
 use serde::{Deserialize, Deserializer, de};
 
-use crate::servers::syntax::{Literal, Path};
+use crate::syntax::{Literal, Path};
 use npcstat_core::files::settings::List;
 use npcstat_core::stats::{MeleeType, Scale, Stat, Style, Styles, Tenths, Unit, Value};
 use npcstat_sources::facts::{self, Raw};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::servers::syntax::{Member, Syntax};
+use crate::syntax::{Member, Syntax};
 use npcstat_core::error::Result;
 use npcstat_core::files::{self, view};
 use npcstat_core::stats::{MeleeType, Style};

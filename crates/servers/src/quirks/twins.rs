@@ -4,9 +4,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
-use crate::servers::mapping::Quirks;
-use crate::servers::syntax::Member;
-use crate::servers::{ServerFile, Tree, each_record};
+use crate::mapping::Quirks;
+use crate::syntax::Member;
+use crate::{ServerFile, Tree, each_record};
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files::view;
 use npcstat_core::files::{self, Lines};

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::servers::syntax::tokens::{Token, tokens};
+use crate::syntax::tokens::{Token, tokens};
 use npcstat_core::files::settings::List;
 use npcstat_core::formulas::Rolls;
 use npcstat_core::stats::Stat;
