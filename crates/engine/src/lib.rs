@@ -5,13 +5,13 @@
 
 mod apply;
 pub mod compare;
-mod findings;
+mod decide;
 pub mod job;
+mod judge;
 mod ledger;
 pub mod loader;
 mod lock;
 mod original;
-mod plan;
 pub mod report;
 mod tuning;
 pub mod workspace;

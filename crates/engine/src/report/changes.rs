@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::planned::Report;
-use crate::plan::{Action, Decision, Plan, Reason, RowId};
+use crate::decide::{Action, Decision, Plan, Reason, RowId};
 use npcstat_core::stats::{Grade, Kind, Place, Stat, Value};
 use npcstat_servers::{Field, FieldId, RecordId};
 

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::findings::{Rule, Subject, Wrong};
-use crate::plan::{Reason, RowId};
+use crate::decide::{Reason, RowId};
+use crate::judge::{Rule, Subject, Wrong};
 use npcstat_core::stats::Place;
 
 /// How far a fix can be taken on trust, and so what consent it needs.

@@ -11,8 +11,8 @@ mod planned;
 mod since;
 mod summary;
 
-pub use crate::findings::{Accept, Custom, Rule, Subject, Wrong};
-pub use crate::plan::{Action, Reason, RowId, When};
+pub use crate::decide::{Action, Reason, RowId, When};
+pub use crate::judge::{Accept, Custom, Rule, Subject, Wrong};
 pub use changes::{Skipped, ValueChange};
 pub use finding::{Applicability, FindingReport};
 pub use findings::Consequence;

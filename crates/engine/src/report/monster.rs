@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::planned::Report;
-use crate::plan::{Plan, RowId, When};
+use crate::decide::{Plan, RowId, When};
 use npcstat_core::formulas::{Fight, Who};
 use npcstat_core::report::listed;
 use npcstat_core::stats::{Stat, StatSet, Stats, Tenths, Unit, Value};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::changes::Skipped;
 use super::planned::Report;
-use crate::plan::{Decision, Plan, Reason, RowId, When, with_derived};
+use crate::decide::{Decision, Plan, Reason, RowId, When, with_derived};
 use npcstat_core::formulas;
 use npcstat_core::report::{Concern, Report as Diagnostics, counted, listed};
 use npcstat_core::stats::{Kind, StatSet};
@@ -129,7 +129,7 @@ impl Report {
     }
 
     fn warn_of_shared_corrections(&self, plan: &Plan, diagnostics: &mut Diagnostics) {
-        let is_correction = |step: &&crate::plan::Step| {
+        let is_correction = |step: &&crate::decide::Step| {
             step.origin.as_ref().is_some_and(|(kind, _)| *kind == Kind::Correction)
         };
         let mut rows: Vec<RowId> =

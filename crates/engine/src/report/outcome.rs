@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::planned::Report;
-use crate::plan::{Plan, Reason, RowId, When, with_derived};
+use crate::decide::{Plan, Reason, RowId, When, with_derived};
 use npcstat_core::stats::{Origin, Place, Stat, Stats, Value};
 
 /// Whose value a monster has after the plan.

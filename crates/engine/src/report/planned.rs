@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::finding::FindingReport;
-use crate::findings::{Custom, Intent};
-use crate::plan::{Plan, RowId, Wanted};
+use crate::decide::{Plan, RowId, Wanted};
+use crate::judge::{Custom, Intent};
 use npcstat_core::error::Result;
 use npcstat_core::formulas::Rolls;
 use npcstat_core::stats::Row;

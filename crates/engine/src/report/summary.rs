@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::finding::FindingReport;
 use super::help::Help;
 use super::planned::{Planned, Report};
-use crate::findings::Rule;
-use crate::plan::{Action, Reason, RowId, When, Whose};
+use crate::decide::{Action, Reason, RowId, When, Whose};
+use crate::judge::Rule;
 use npcstat_core::stats::{Grade, Row, Stat, StatSet, Unit};
 use npcstat_estimate::{EstimatedRow, Review};
 

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::Workspace;
+use crate::decide::with_derived;
 use crate::lock::{Keep, Lock};
-use crate::plan::with_derived;
 use npcstat_core::stats::{Row, Stat, StatSet};
 use npcstat_servers::RecordId;
 use npcstat_sources::facts::table::revise::{Entry, Revision};

@@ -7,10 +7,10 @@ use npcstat_decoders::{Npc, Value as Field};
 
 use super::downloads::Downloads;
 use super::site::Site;
-use crate::findings::Roster;
+use crate::decide::Sources;
+use crate::judge::Roster;
 use crate::loader::Loader;
 use crate::lock::Lock;
-use crate::plan::Sources;
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::report::{Concern, Report};
 use npcstat_core::stats::Stat;

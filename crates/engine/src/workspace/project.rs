@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::keeps::new_corrections;
-use crate::findings::{Accept, Rule};
+use crate::judge::{Accept, Rule};
 use crate::lock::Lock;
 use npcstat_core::error::Result;
 use npcstat_core::files::settings::{List, Settings};

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::{Choice, Workspace, keeps};
-use crate::findings::{Accept, Context, Examination, Flags, Roster, Rule};
+use crate::decide::{Plan, RowId, Sources, Terms, Wanted};
+use crate::judge::{Accept, Context, Examination, Flags, Roster, Rule};
 use crate::lock::Lock;
-use crate::plan::{Plan, RowId, Sources, Terms, Wanted};
 use crate::report::Report;
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files;

@@ -20,7 +20,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::project::{CORRECTIONS, Project};
 use super::{Choice, Site, Watch, Workspace};
-use crate::findings::{Accept, Rule};
+use crate::judge::{Accept, Rule};
 use crate::loader::Loader;
 use layout::{FIELDS, Layout, Record};
 use npcstat_core::error::Result;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Custom;
 use super::Rule;
 use super::case::{Case, Judged};
-use crate::plan::{RowId, Survey};
+use crate::decide::{RowId, Survey};
 use npcstat_core::formulas::Rolls;
 use npcstat_core::oddness::{self, limits};
 use npcstat_core::stats::{Kind, Stat, StatSet, Tenths, Unit};

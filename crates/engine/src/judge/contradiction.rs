@@ -1,7 +1,7 @@
 //! `contradiction`: a value that does not fit the monster's own combat level and other values.
 
 use super::case::Case;
-use crate::plan::Survey;
+use crate::decide::Survey;
 use npcstat_core::formulas;
 use npcstat_core::oddness::{self, limits};
 use npcstat_core::stats::{Stat, StatSet, Stats, Style, Tenths, Value};

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::case::{Case, Judged};
 use super::{Intent, Scaling, Signs, custom};
 use super::{Rule, contradiction, differs, filler, missing, unit};
-use crate::plan::{RowId, Survey};
+use crate::decide::{RowId, Survey};
 use npcstat_core::stats::{Stat, Stats};
 use npcstat_servers::{Claim, RecordId};
 use npcstat_sources::facts::{Fact, SetAside};

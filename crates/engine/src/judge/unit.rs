@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::case::{Case, Judged};
-use crate::plan::Survey;
+use crate::decide::Survey;
 
 use npcstat_core::oddness::{self, limits};
 use npcstat_core::stats::{Stat, Tenths, Value};

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::case::Case;
-use crate::plan::{RowId, Survey};
+use crate::decide::{RowId, Survey};
 use npcstat_core::report::Report;
 use npcstat_core::stats::{Stat, Value};
 use npcstat_sources::facts::{Fact, Facts};

@@ -19,7 +19,7 @@ mod unit;
 use rayon::prelude::*;
 
 use crate::compare::values::{agrees, with_value};
-use crate::plan::{RowId, Survey, Wanted, offer};
+use crate::decide::{RowId, Survey, Wanted, offer};
 use case::Judged;
 pub use consent::Flags;
 pub use custom::Signs;

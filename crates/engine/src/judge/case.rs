@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Intent;
 use super::Rule;
-use crate::plan::Survey;
+use crate::decide::Survey;
 use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Value};
 use npcstat_servers::Claim;
 use npcstat_sources::reconcile::Monster;

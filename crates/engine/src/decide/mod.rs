@@ -1,7 +1,6 @@
 //! Deciding what each value should be, and how that differs from what the files hold.
 
 mod additions;
-mod decide;
 mod difference;
 mod exceptions;
 mod in_code;
@@ -9,6 +8,7 @@ mod offer;
 mod question;
 mod reason;
 mod records;
+mod rules;
 mod sources;
 mod survey;
 mod tune;

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::case::{Case, Judged};
 use super::{Context, Finding, Rule, Subject};
 use crate::apply::Borrowed;
-use crate::plan::{RowId, Survey, can_split};
+use crate::decide::{RowId, Survey, can_split};
 use npcstat_core::files::view;
 use npcstat_core::formulas;
 use npcstat_core::oddness::{self, limits};

@@ -3,7 +3,7 @@
 use super::Rule;
 use super::case::{Case, Judged};
 use crate::compare::values::agrees;
-use crate::plan::Survey;
+use crate::decide::Survey;
 use npcstat_core::oddness::{self, limits};
 use npcstat_core::stats::Style;
 use npcstat_core::stats::{Kind, Stat, StatSet, Tenths, Value};

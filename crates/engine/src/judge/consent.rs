@@ -4,8 +4,8 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::{Accept, Context, Finding, Rule, Subject, Wrong, missing};
+use crate::decide::{Consents, RecordConsent, RowId};
 use crate::lock::{Allowed, Consent, Input, Source};
-use crate::plan::{Consents, RecordConsent, RowId};
 use npcstat_core::stats::{Kind, Origin, Unit};
 use npcstat_sources::facts::Accepted;
 
