@@ -58,7 +58,7 @@ pub use npcstat_decoders as decoders;
 #[doc(inline)]
 pub use {
     npcstat_core::error::Error,
-    npcstat_core::report::{Concern, Diagnostic, Severity},
+    npcstat_core::messages::{Concern, Diagnostic, Severity},
     npcstat_core::stats::{Grade, Kind, Origin, Row, Stat, Stats, Style, Tenths},
     npcstat_engine::job::{Job, Outcome},
     npcstat_estimate::{Estimate, EstimatedRow, Estimator, Level},

@@ -77,3 +77,23 @@ fn imports_run_one_way() {
         assert!(edges.is_empty(), "{}: {edges:?}", root.display());
     }
 }
+
+#[test]
+fn each_crate_knows_only_the_ones_below_it() {
+    let allowed = [
+        ("core", "decoders"),
+        ("tables", "core decoders"),
+        ("sources", "core decoders"),
+        ("estimate", "core decoders sources"),
+        ("servers", "core decoders sources"),
+        ("fetch", "core decoders sources"),
+        ("duel", "core sources tables"),
+    ];
+    for (name, allowed) in allowed {
+        let manifest = repository().join("crates").join(name).join("Cargo.toml");
+        let manifest: toml::Table = std::fs::read_to_string(manifest).unwrap().parse().unwrap();
+        let ours = manifest["dependencies"].as_table().unwrap().keys();
+        let ours: Vec<&str> = ours.filter_map(|key| key.strip_prefix("npcstat-")).collect();
+        assert_eq!(ours.join(" "), allowed, "{name}");
+    }
+}

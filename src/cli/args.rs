@@ -16,7 +16,7 @@ use npcstat_core::files;
 use npcstat_core::stats::{Row, Scale, name_key};
 use npcstat_engine::loader::Loader;
 use npcstat_engine::workspace::project::Project;
-use npcstat_servers::{self, Server};
+use npcstat_servers::{self as servers, Server};
 use npcstat_sources::almanac::Month;
 use npcstat_sources::bestiary::Bestiary;
 use npcstat_tables::{Format, Table};

@@ -9,7 +9,7 @@ use super::session::Session;
 use crate::output::findings;
 use npcstat_core::error::Result;
 use npcstat_core::error::refuse;
-use npcstat_core::report::counted;
+use npcstat_core::messages::counted;
 use npcstat_engine::report::{Applicability, FindingReport, Report, Rule};
 use npcstat_engine::workspace::Workspace;
 use npcstat_engine::workspace::project::CORRECTIONS;

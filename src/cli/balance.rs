@@ -9,7 +9,7 @@ use super::session::Session;
 use crate::review::View;
 use npcstat_core::error::{Result, refuse};
 
-use npcstat_core::report::counted;
+use npcstat_core::messages::counted;
 use npcstat_engine::report::Balance;
 use npcstat_engine::workspace::Workspace;
 use npcstat_tables::{Cell, Format, Table};

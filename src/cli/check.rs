@@ -7,7 +7,7 @@ use super::session::Session;
 use crate::pages;
 use npcstat_core::error::{Error, Result};
 use npcstat_core::files;
-use npcstat_core::report::{Concern, counted, listed};
+use npcstat_core::messages::{Concern, counted, listed};
 use npcstat_core::stats::{Scale, Tenths};
 use npcstat_engine::compare::check::{Check, Comparison, FieldSummary};
 use npcstat_engine::compare::naming;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::args::{Filter, Output, ProfileArg};
 use super::session::Session;
 use npcstat_core::error::Result;
-use npcstat_core::report::Concern;
-use npcstat_engine::compare::diff::{Change, Difference, diff};
+use npcstat_core::messages::Concern;
+use npcstat_engine::compare::diff::{Difference, Fate, diff};
 use npcstat_tables::Table;
 
 /// List the NPCs added, removed and changed between two caches
@@ -37,7 +37,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         .write(&Table::new(Difference::COLUMNS, &differences, Difference::cells), session)?;
 
     let npcs = differences.chunk_by(|a, b| a.npc.id() == b.npc.id());
-    let [added, removed, changed] = [Change::Added, Change::Removed, Change::Changed]
+    let [added, removed, changed] = [Fate::Added, Fate::Removed, Fate::Changed]
         .map(|kind| npcs.clone().filter(|npc| npc[0].kind == kind).count());
     session.summarise(format!("NPCs: {added} added, {removed} removed, {changed} changed"));
     session.differs = !differences.is_empty();

@@ -9,8 +9,8 @@ use super::session::Session;
 use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::files;
 use npcstat_core::formulas::{Player, Rolls, Who};
-use npcstat_core::report::printable;
-use npcstat_core::report::{counted, listed};
+use npcstat_core::messages::printable;
+use npcstat_core::messages::{counted, listed};
 use npcstat_core::stats::Row;
 use npcstat_duel::outcome::Outcome;
 use npcstat_duel::sheet::Sheet;
@@ -114,7 +114,7 @@ fn monster<'a>(monsters: &'a [Fact], wanted: &str) -> Result<&'a Fact> {
 fn as_they_fight(report: &Report) -> (Vec<Fact>, Option<Rolls>) {
     let mut facts: Vec<Fact> = report.rows.iter().map(EstimatedRow::as_fact).collect();
     for (row, fact) in facts.iter_mut().enumerate().filter(|_| report.has_server()) {
-        (fact.stats, fact.verdict) = (report.monster(RowId(row), When::Now).in_fight, None);
+        (fact.stats, fact.provenance) = (report.monster(RowId(row), When::Now).in_fight, None);
     }
     (facts, report.rolls)
 }

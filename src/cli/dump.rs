@@ -7,7 +7,7 @@ use npcstat_decoders::Npc;
 use super::args::{CacheArgs, Filter, Output};
 use super::session::Session;
 use npcstat_core::error::Result;
-use npcstat_core::report::counted;
+use npcstat_core::messages::counted;
 use npcstat_core::stats::game_name;
 use npcstat_tables::{Cell, Table};
 

@@ -7,7 +7,7 @@ use super::plan_text;
 use super::session::Session;
 use npcstat_core::error::Result;
 use npcstat_core::formulas::Rolls;
-use npcstat_core::report::counted;
+use npcstat_core::messages::counted;
 use npcstat_core::stats::{Grade, Row};
 use npcstat_engine::report::{Reason, Report};
 use npcstat_engine::workspace::project::Project;

@@ -8,7 +8,7 @@ use npcstat_decoders::Game;
 use super::args::{Filter, Output, ProfileArg};
 use super::session::{Session, advancing};
 use npcstat_core::error::{Result, refuse};
-use npcstat_core::report::counted;
+use npcstat_core::messages::counted;
 use npcstat_fetch::catalogue::{self, Entry, OPENRS2};
 use npcstat_fetch::http::Client;
 use npcstat_fetch::wiki::{self, LAST_CLASSIC_DAY, NOT_FOUND, Wiki};

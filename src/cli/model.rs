@@ -6,7 +6,7 @@ use super::args::{Output, ReadingArgs, write_to};
 use super::session::Session;
 use crate::output::scores::{rows, table};
 use npcstat_core::error::Result;
-use npcstat_core::report::counted;
+use npcstat_core::messages::counted;
 use npcstat_estimate::training::fit::{STAGES, fit};
 use npcstat_estimate::training::lines::{Line, distinct};
 use npcstat_estimate::training::score::{cross_validate, stages};

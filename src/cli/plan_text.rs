@@ -6,8 +6,8 @@ use std::io::{self, IsTerminal};
 
 use crate::output::findings::describe;
 use npcstat_core::error::Result;
-use npcstat_core::report::printable;
-use npcstat_core::report::{counted, listed};
+use npcstat_core::messages::printable;
+use npcstat_core::messages::{counted, listed};
 use npcstat_core::stats::Grade;
 use npcstat_engine::report::{
     Accept, Applicability, FindingReport, GradeTally, Help, Reason, Report, Rule,

@@ -8,7 +8,7 @@ use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::files;
 use npcstat_core::stats::{StatSet, game_name};
 use npcstat_engine::workspace::{self, project::Project};
-use npcstat_servers::{self, BUILT_IN, Server};
+use npcstat_servers::{self as servers, BUILT_IN, Server};
 use npcstat_tables::Table;
 
 /// List the servers that are built in, print one's mapping, or draft one for a fork

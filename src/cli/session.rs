@@ -8,8 +8,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use npcstat_decoders::Profile;
 
 use npcstat_core::error::Result;
-use npcstat_core::report::printable;
-use npcstat_core::report::{Concern, Severity, counted};
+use npcstat_core::messages::printable;
+use npcstat_core::messages::{Concern, Severity, counted};
 use npcstat_engine::loader::Loader;
 use npcstat_sources::bestiary::Bestiary;
 

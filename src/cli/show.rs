@@ -5,7 +5,7 @@ use super::choices::{Consent, Inputs};
 use super::session::Session;
 use crate::output::card::Card;
 use npcstat_core::error::Result;
-use npcstat_core::report::{Concern, counted};
+use npcstat_core::messages::{Concern, counted};
 use npcstat_core::stats::Row;
 use npcstat_engine::report::Report;
 use npcstat_engine::workspace::Request;

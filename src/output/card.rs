@@ -8,8 +8,8 @@ use serde_json::Value as Json;
 
 use super::findings::describe;
 use npcstat_core::formulas::{Player, Rolls, Who};
-use npcstat_core::report::listed;
-use npcstat_core::report::printable;
+use npcstat_core::messages::listed;
+use npcstat_core::messages::printable;
 use npcstat_core::stats::{Kind, Stat, Stats, Style};
 use npcstat_engine::report::{MonsterReport, Report, RowId, When};
 use npcstat_estimate::EstimatedRow;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use npcstat_core::report::counted;
+use npcstat_core::messages::counted;
 
 use npcstat_core::stats::Tenths;
 use npcstat_core::stats::{Place, Row, Stat, Value};

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::view::View;
 use crate::pages::data::{self, Decision, Verb};
 use npcstat_core::error::{Error, Result, refuse};
-use npcstat_core::report::counted;
+use npcstat_core::messages::counted;
 use npcstat_core::stats::{Kind, Scale, Stat, Tenths, Value};
 use npcstat_engine::report::RowId;
 use npcstat_sources::facts::table::revise::{Entry, Revision};

@@ -10,7 +10,7 @@ use super::view::{self, View};
 use crate::pages::data::{Decision, Diff, List, ReviewPage};
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files::{self, Replacement};
-use npcstat_core::report::{Concern, Diagnostic, Report as Diagnostics, Severity, counted};
+use npcstat_core::messages::{Concern, Diagnostic, Diagnostics, Severity, counted};
 use npcstat_core::stats::Stat;
 use npcstat_engine::loader::{Loader, Reading};
 use npcstat_engine::report::Report;

@@ -8,7 +8,7 @@ use crate::pages::data::{self, Details, FieldData, Fight, FindingData, Relative}
 use npcstat_core::formulas::{self, Who};
 use npcstat_core::stats::{Kind, Place, Stat, Stats, Style};
 use npcstat_engine::report::{Fate, FindingReport, Outcome, Reason, RowId, ValuePlace};
-use npcstat_sources::reconcile::{Change, Monster};
+use npcstat_sources::reconcile::{Adjustment, Monster};
 
 const SHARERS_SHOWN: usize = 6;
 
@@ -23,9 +23,9 @@ fn correction(monster: &Monster, stat: Stat) -> Option<String> {
             return Some(value.plain().to_string());
         } else if let Some((_, change)) = claim.changes.iter().find(|(own, _)| *own == stat) {
             return Some(match change {
-                Change::Times(factor @ 2.0..) => format!("x{factor}"),
-                Change::Times(factor) => format!("{:+}%", rounded(100.0 * (factor - 1.0))),
-                Change::To(value) => value.plain().to_string(),
+                Adjustment::Times(factor @ 2.0..) => format!("x{factor}"),
+                Adjustment::Times(factor) => format!("{:+}%", rounded(100.0 * (factor - 1.0))),
+                Adjustment::To(value) => value.plain().to_string(),
             });
         } else if (claim.spoken_of() - claim.tuned()).contains(stat) {
             return Some("accepted".into());

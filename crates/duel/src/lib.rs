@@ -1,6 +1,6 @@
 //! What two stat lines do to each other, under one of several rule sets.
 //!
-//! It must never know a server or a cache.
+//! It must never know a server's files, or how a level is estimated.
 
 mod battlebytes;
 mod fight;

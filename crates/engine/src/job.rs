@@ -6,7 +6,7 @@ use crate::loader::Loader;
 use crate::workspace::project::Project;
 use crate::workspace::{Extras, Site, Workspace};
 use npcstat_core::error::Error;
-use npcstat_core::report::Diagnostic;
+use npcstat_core::messages::Diagnostic;
 use npcstat_estimate::{EstimatedRow, Estimator};
 
 /// What `npcstat estimate` does.

@@ -12,10 +12,10 @@ use crate::lock::Lock;
 use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::files;
 use npcstat_core::formulas::{Player, Who};
-use npcstat_core::report::{Concern, Report, Severity, counted, listed};
+use npcstat_core::messages::{Concern, Diagnostics, Severity, counted, listed};
 use npcstat_core::stats::{Place, Scale};
 use npcstat_servers::recognise::{find, fit};
-use npcstat_servers::{Found, Server, Tree};
+use npcstat_servers::{Located, Server, Tree};
 use npcstat_sources::bestiary::Bestiary;
 use npcstat_sources::facts::{self, Fact, Facts, Unread, table};
 use npcstat_sources::reconcile::roster::fill_with_ones;
@@ -41,7 +41,7 @@ pub struct Reading {
 #[derive(Default)]
 pub struct Loader {
     pub reading: Reading,
-    pub report: Report,
+    pub report: Diagnostics,
     /// Every file that was read, or that could not be.
     pub inputs: Vec<PathBuf>,
     cache_folders: Vec<PathBuf>,
@@ -141,9 +141,9 @@ impl Loader {
     }
 
     /// Refuses data that does not suit the mapping, unless we wrote some of it.
-    pub fn read_server(&mut self, found: Found, was_written: bool) -> Result<Tree> {
+    pub fn read_server(&mut self, found: Located, was_written: bool) -> Result<Tree> {
         // What does not parse in a server that was mistaken for another is nothing to the user.
-        let mut report = Report::default();
+        let mut report = Diagnostics::default();
         let tree = Tree::read(found, &mut report)?;
         if !self.trusts_mapping && !was_written {
             fit::confirm(&tree)?;
@@ -155,7 +155,7 @@ impl Loader {
     }
 
     /// What people wrote in a server, or with `is_compared` all that it holds.
-    fn server_facts(&mut self, found: Found, path: &Path, is_compared: bool) -> Result<Facts> {
+    fn server_facts(&mut self, found: Located, path: &Path, is_compared: bool) -> Result<Facts> {
         let root = if path.is_dir() { path } else { &found.home };
         let found = match recover_above(&found.home, root)? {
             Some(note) => {

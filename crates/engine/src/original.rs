@@ -10,7 +10,7 @@ use crate::apply::{Purpose, Rewrite};
 use crate::ledger::Ledger;
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files;
-use npcstat_core::report::Report;
+use npcstat_core::messages::Diagnostics;
 use npcstat_servers::{RecordId, Tree};
 
 pub struct Original {
@@ -41,7 +41,7 @@ fn without_our_writes(ledger: &Arc<Ledger>) -> Result<Tree> {
         Some(Some(bytes)) => Ok(bytes.to_vec()),
         _ => files::read(path),
     };
-    Tree::read_with(found, &read, &mut Report::default())
+    Tree::read_with(found, &read, &mut Diagnostics::default())
 }
 
 impl Original {

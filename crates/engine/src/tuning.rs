@@ -9,7 +9,7 @@ use npcstat_core::formulas::{Player, Rolls, Who, level_behind};
 use npcstat_core::stats::{Origin, Stat, StatSet, Stats, Style, Tenths, Unit};
 use npcstat_estimate::EstimatedRow;
 use npcstat_servers::Mapping;
-use npcstat_sources::reconcile::{Change, Monster};
+use npcstat_sources::reconcile::{Adjustment, Monster};
 
 /// Real monsters seldom have more defence than this, however much health they have.
 const USUAL_MOST_DEFENCE: i64 = 350;
@@ -20,7 +20,7 @@ const TOLERANCE: f64 = 0.05;
 
 /// What a server's fight can be made of.
 #[derive(Clone, Copy)]
-pub struct Terms<'a> {
+pub struct Limits<'a> {
     pub rolls: Option<Rolls>,
     /// `None` for an estimate, which has room for anything.
     pub server: Option<&'a Mapping>,
@@ -28,7 +28,7 @@ pub struct Terms<'a> {
     pub fixed: StatSet,
 }
 
-impl Terms<'_> {
+impl Limits<'_> {
     /// The step of a stat's values in the server, and the highest that it can hold.
     fn room(&self, stat: Stat) -> Option<(i64, i64)> {
         let most = 10 * if stat == Stat::Hitpoints { MOST_HITPOINTS } else { MOST_LEVEL };
@@ -58,11 +58,11 @@ fn times(stat: Stat, value: Tenths, factor: f64) -> Tenths {
     Tenths::from_x10((step * if value.x10() > 0 { steps.max(1.0) } else { steps }) as i64)
 }
 
-fn change(base: &Stats, stat: Stat, change: Change, terms: Terms<'_>) -> Stats {
+fn change(base: &Stats, stat: Stat, change: Adjustment, limits: Limits<'_>) -> Stats {
     let mut new = Stats::default();
     match change {
-        Change::To(value) => new.set_value(stat, value),
-        Change::Times(factor) => {
+        Adjustment::To(value) => new.set_value(stat, value),
+        Adjustment::Times(factor) => {
             let stats = if stat == Stat::MaxHit { StatSet::HITS } else { stat.into() };
             stats
                 .iter()
@@ -75,13 +75,13 @@ fn change(base: &Stats, stat: Stat, change: Change, terms: Terms<'_>) -> Stats {
     let mut after = base.clone();
     after.overlay(&new);
     // A rating may be the owner's own, so it moves as far as a solved one would.
-    for rating in terms.ratings_of(stat, base) {
-        let solved = |monster| terms.rolls?.rating(rating, monster);
+    for rating in limits.ratings_of(stat, base) {
+        let solved = |monster| limits.rolls?.rating(rating, monster);
         if let (Some(old), Some(now), Some(held)) = (solved(base), solved(&after), base.get(rating))
         {
             new.set(
                 rating,
-                if matches!(change, Change::To(_)) {
+                if matches!(change, Adjustment::To(_)) {
                     Tenths::from_x1(now)
                 } else {
                     times(rating, held, now as f64 / old as f64)
@@ -103,8 +103,8 @@ fn nearest(most: i64, target: f64, gives: impl Fn(i64) -> f64) -> i64 {
 }
 
 /// The health and the defence with which a player needs so many seconds.
-fn design(base: &Stats, seconds: f64, player: Player, terms: Terms<'_>) -> Result<Stats, String> {
-    let free = |stat: Stat| terms.room(stat).filter(|_| !terms.fixed.contains(stat));
+fn design(base: &Stats, seconds: f64, player: Player, limits: Limits<'_>) -> Result<Stats, String> {
+    let free = |stat: Stat| limits.room(stat).filter(|_| !limits.fixed.contains(stat));
     // Magic meets the magic level, which is part of the monster's own attack.
     let (health, defence) =
         (free(Stat::Hitpoints), free(Stat::Defence).filter(|_| player.style != Style::Magic));
@@ -113,12 +113,12 @@ fn design(base: &Stats, seconds: f64, player: Player, terms: Terms<'_>) -> Resul
         new.set(Stat::Hitpoints, hitpoints.map(Tenths::from_x10));
         new.set_whole(Stat::Defence, level);
         monster.overlay(&new);
-        for rating in terms.ratings_of(Stat::Defence, base).into_iter().filter(|_| level.is_some())
+        for rating in limits.ratings_of(Stat::Defence, base).into_iter().filter(|_| level.is_some())
         {
-            new.set_whole(rating, terms.rolls.and_then(|rolls| rolls.rating(rating, &monster)));
+            new.set_whole(rating, limits.rolls.and_then(|rolls| rolls.rating(rating, &monster)));
         }
         monster.overlay(&new);
-        (player.fight(&monster, terms.rolls).seconds_to_kill, new)
+        (player.fight(&monster, limits.rolls).seconds_to_kill, new)
     };
     let [own_health, own_defence] = [Stat::Hitpoints, Stat::Defence]
         .map(|stat| base.whole(stat).unwrap_or(1).clamp(1, MOST_HITPOINTS));
@@ -169,10 +169,10 @@ pub struct Tuned {
     pub asked: Arc<str>,
 }
 
-fn spell_change(stat: Stat, change: Change) -> Arc<str> {
+fn spell_change(stat: Stat, change: Adjustment) -> Arc<str> {
     match change {
-        Change::Times(factor) => format!("{stat} x{factor}").into(),
-        Change::To(value) => format!("{stat} {}", value.plain()).into(),
+        Adjustment::Times(factor) => format!("{stat} x{factor}").into(),
+        Adjustment::To(value) => format!("{stat} {}", value.plain()).into(),
     }
 }
 
@@ -191,13 +191,13 @@ pub fn asked_for(monster: &Monster) -> Vec<Arc<str>> {
 }
 
 /// The values that a monster's corrections tune. `base` is what the fight would get.
-pub fn tuned(monster: &Monster, base: &Stats, mut terms: Terms<'_>) -> Result<Vec<Tuned>> {
+pub fn tuned(monster: &Monster, base: &Stats, mut limits: Limits<'_>) -> Result<Vec<Tuned>> {
     let (mut now, mut all) = (base.clone(), Vec::new());
     for claim in &monster.claims {
         for &(stat, how) in &claim.changes {
-            let mut new = change(base, stat, how, terms);
-            new.remove(terms.fixed - stat);
-            terms.fixed |= new.keys();
+            let mut new = change(base, stat, how, limits);
+            new.remove(limits.fixed - stat);
+            limits.fixed |= new.keys();
             now.overlay(&new);
             all.push(Tuned {
                 stats: new,
@@ -209,12 +209,12 @@ pub fn tuned(monster: &Monster, base: &Stats, mut terms: Terms<'_>) -> Result<Ve
     for claim in &monster.claims {
         let Some((seconds, who)) = &claim.fight else { continue };
         let has_ratings =
-            terms.server.is_some_and(|server| server.fields().any(|field| field.stat.is_rating()));
-        let new = if has_ratings && terms.rolls.is_none() {
+            limits.server.is_some_and(|server| server.fields().any(|field| field.stat.is_rating()));
+        let new = if has_ratings && limits.rolls.is_none() {
             Err("a kill time needs the server's rolls; give --rolls, or the folder with its source"
                 .into())
         } else {
-            design(&now, *seconds, who.against(monster.row.combat_level().unwrap_or(1)), terms)
+            design(&now, *seconds, who.against(monster.row.combat_level().unwrap_or(1)), limits)
         };
         let place = || claim.origin.place.clone().unwrap_or_default();
         let stats = new.map_err(|why| Error::at(place(), format!("{}: {why}", monster.row)))?;
@@ -236,7 +236,7 @@ pub fn tune_estimate(row: &mut EstimatedRow, rolls: Option<Rolls>, given: StatSe
     base.set(Stat::MaxHit, row.max_hit().or(row.formula_max_hit()));
     rolls.inspect(|rolls| rolls.rate(&mut base));
     for Tuned { stats, origin, .. } in
-        tuned(&row.monster, &base, Terms { rolls, server: None, fixed: given | row.corrected() })?
+        tuned(&row.monster, &base, Limits { rolls, server: None, fixed: given | row.corrected() })?
     {
         row.tune(&stats, origin);
     }

@@ -1,6 +1,6 @@
 //! A monster in, its levels out, with the fitting and scoring of the model.
 //!
-//! It must never know a server, or where a value was read.
+//! It takes monsters whose sources are already weighed, and must never know a server's files.
 
 pub mod design;
 mod direct;

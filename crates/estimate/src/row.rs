@@ -7,9 +7,9 @@ use npcstat_decoders::Game;
 use super::{ESTIMATED, Estimate, Level};
 
 use npcstat_core::formulas;
-use npcstat_core::report::listed;
+use npcstat_core::messages::listed;
 use npcstat_core::stats::{Grade, Kind, Origin, Place, Row, Stat, StatSet, Stats, Style, Tenths};
-use npcstat_sources::facts::{Fact, Verdict};
+use npcstat_sources::facts::{Fact, Provenance};
 use npcstat_sources::reconcile::Monster;
 
 /// One row of the table that `npcstat estimate` writes.
@@ -110,17 +110,17 @@ impl EstimatedRow {
     #[doc(hidden)]
     pub fn as_fact(&self) -> Fact {
         let row = self.row();
-        let mut verdict = Verdict::default();
+        let mut provenance = Provenance::default();
         for stat in self.guessed().iter() {
-            verdict.low.set_whole(stat, self.level(stat).map(|level| level.low));
-            verdict.high.set_whole(stat, self.level(stat).map(|level| level.high));
+            provenance.low.set_whole(stat, self.level(stat).map(|level| level.low));
+            provenance.high.set_whole(stat, self.level(stat).map(|level| level.high));
         }
         Fact {
             place: Place::file(&row),
             ids: row.id.into_iter().collect(),
             names: row.name.into_iter().collect(),
             stats: row.stats,
-            verdict: Some(verdict.into()),
+            provenance: Some(provenance.into()),
             ..Fact::default()
         }
     }

@@ -13,7 +13,7 @@ use super::catalogue::Entry;
 use super::folder::Folder;
 use super::http::{Client, Failure};
 use npcstat_core::error::{Result, refuse};
-use npcstat_core::report::{Concern, Report};
+use npcstat_core::messages::{Concern, Diagnostics};
 
 const MAX_GROUP_MEBIBYTES: u64 = 64;
 
@@ -129,7 +129,7 @@ pub fn download(
     entry: &Entry,
     root: &Path,
     progress: &dyn Fn(u64, u64),
-    report: &mut Report,
+    report: &mut Diagnostics,
 ) -> Result<Tally> {
     let folder = Folder::claim(root, format!("cache {} of the scope {}", entry.id, entry.scope))?;
     let mut download =

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::http::{Client, Failure};
 use npcstat_core::error::{Error, Result, refuse};
 
-use npcstat_core::report::listed;
+use npcstat_core::messages::listed;
 
 pub const OPENRS2: &str = "https://archive.openrs2.org";
 const MAX_LIST_MEBIBYTES: u64 = 64;

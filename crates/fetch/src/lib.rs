@@ -1,6 +1,6 @@
 //! Downloads of caches, wiki pages and levels. This is the only code that opens a connection.
 //!
-//! It must never know a server.
+//! It must never know a server's files, or how a level is estimated.
 
 pub mod cache;
 pub mod catalogue;

@@ -10,8 +10,8 @@ use super::Tally;
 use super::folder::Folder;
 use super::http::{Client, Failure};
 use npcstat_core::error::Result;
-use npcstat_core::report::printable;
-use npcstat_core::report::{Concern, Report};
+use npcstat_core::messages::printable;
+use npcstat_core::messages::{Concern, Diagnostics};
 use npcstat_core::stats::{name_key, without_colour};
 use npcstat_sources::facts::{ASKED_NAME, has_monster_infobox};
 
@@ -41,9 +41,9 @@ struct Revision {
 }
 
 /// A revision with a monster infobox, or why there is none.
-type Found = Result<Revision, &'static str>;
+type Answer = Result<Revision, &'static str>;
 
-fn read_reply(body: &[u8]) -> Result<Found, Failure> {
+fn read_reply(body: &[u8]) -> Result<Answer, Failure> {
     let not_the_api =
         || Failure::Refused("the reply is not from a MediaWiki API; check --base-url".into());
     let reply: Json = serde_json::from_slice(body).map_err(|error| match error.is_eof() {
@@ -101,7 +101,7 @@ fn file_name(key: &str) -> String {
 }
 
 impl Wiki<'_> {
-    fn revision(&self, title: &str) -> Result<Found, Failure> {
+    fn revision(&self, title: &str) -> Result<Answer, Failure> {
         let fixed = "action=query format=json formatversion=2 prop=revisions rvprop=ids|timestamp|content \
                      rvslots=main rvlimit=1 rvdir=older redirects=1 maxlag=5";
         let mut query: Vec<_> = fixed.split(' ').filter_map(|pair| pair.split_once('=')).collect();
@@ -115,7 +115,7 @@ impl Wiki<'_> {
     }
 
     /// Titles tell letter case apart, so each spelling of a name is tried.
-    fn find(&self, spellings: &[String]) -> Result<Found, Failure> {
+    fn find(&self, spellings: &[String]) -> Result<Answer, Failure> {
         // The wiki would read `|` as a second title and `#` as a section of another page.
         let is_title =
             |name: &&String| !name.contains(|c: char| c.is_control() || "|#<>[]{}".contains(c));
@@ -137,7 +137,7 @@ impl Wiki<'_> {
         names: impl Iterator<Item = &'n str>,
         root: &Path,
         progress: &dyn Fn(u64, u64),
-        report: &mut Report,
+        report: &mut Diagnostics,
     ) -> Result<Tally> {
         let holds = format!(
             "pages of the {} wiki as of {}",

@@ -19,4 +19,4 @@ pub use claims::{Claim, one_for_each_stat};
 pub use mapping::{BUILT_IN, Field, Mapping, Part, ROOT, Server, built_in, named, no_such_server};
 pub use read::{each_record, records_in};
 pub use record::{FieldId, FieldSet, FieldValue, FileId, Record, RecordId};
-pub use tree::{Found, ServerFile, Tree};
+pub use tree::{Located, ServerFile, Tree};

@@ -4,7 +4,7 @@ use super::record::FieldSet;
 use super::syntax::{Content, Fault, Member, Node, Path, Step, Syntax};
 use super::{Field, FieldId, FieldValue, Part, Record};
 use npcstat_core::files::{self, Lines};
-use npcstat_core::report::{Concern, Report};
+use npcstat_core::messages::{Concern, Diagnostics};
 use npcstat_core::stats::{Place, Stat};
 use npcstat_sources::facts::Fact;
 
@@ -89,7 +89,7 @@ pub(super) struct Reader<'a> {
     file_id: Option<u32>,
 
     pub records: Vec<Record>,
-    pub report: Report,
+    pub report: Diagnostics,
     /// The fields that some record has a key for, even an empty one.
     pub keys: FieldSet,
 }
@@ -105,7 +105,7 @@ impl<'a> Reader<'a> {
             file_id: digits.and_then(|digits| digits.parse().ok()),
 
             records: Vec::new(),
-            report: Report::default(),
+            report: Diagnostics::default(),
             keys: FieldSet::default(),
         };
         match each_record(part, text, &mut |item| reader.add(&item)) {

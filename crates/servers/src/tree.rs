@@ -14,12 +14,12 @@ use super::{Field, FieldId, FileId, Part, Record, RecordId, Server, each_record}
 use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::files;
 use npcstat_core::files::view;
-use npcstat_core::report::{Concern, Report};
+use npcstat_core::messages::{Concern, Diagnostics};
 use npcstat_core::stats::Place;
 
 /// A server's files, not yet read.
 #[derive(Clone)]
-pub struct Found {
+pub struct Located {
     pub server: Server,
     /// The folder that holds all its files, and none that it loads whatever their names.
     pub home: PathBuf,
@@ -48,7 +48,7 @@ pub struct ServerFile {
 }
 
 pub struct Tree {
-    pub found: Found,
+    pub found: Located,
     pub description: String,
     pub files: Vec<ServerFile>,
     pub records: Vec<Record>,
@@ -70,7 +70,7 @@ fn common_folder<'a>(paths: impl Iterator<Item = &'a Path> + Clone) -> Option<&'
     Some(if common == Path::new("") { Path::new(".") } else { common })
 }
 
-impl Found {
+impl Located {
     /// No server, so no files.
     pub fn none(home: &Path) -> Self {
         let (files, passed_over) = (Vec::new(), Vec::new());
@@ -108,9 +108,9 @@ impl Found {
 impl Tree {
     /// A file that does not parse is reported and left out.
     pub(super) fn read_files(
-        found: Found,
+        found: Located,
         read: &(dyn Fn(&Path) -> Result<Vec<u8>> + Sync),
-        report: &mut Report,
+        report: &mut Diagnostics,
     ) -> Result<Self> {
         let paths: Vec<_> = found.files_of_records().cloned().collect();
         let mut seen = HashSet::new();

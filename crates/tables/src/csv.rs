@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Cell, Table};
-use npcstat_core::report::printable;
+use npcstat_core::messages::printable;
 use npcstat_core::stats::needs_guard;
 
 pub(super) fn write(

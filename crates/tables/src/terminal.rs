@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use comfy_table::{CellAlignment, presets};
 
 use super::{Cell, Table};
-use npcstat_core::report::printable;
+use npcstat_core::messages::printable;
 
 /// A wider cell is cut, so that one long value does not pad every row.
 const WIDEST_CELL: usize = 400;

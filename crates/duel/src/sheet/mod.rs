@@ -5,7 +5,7 @@ mod sources;
 use std::ops::RangeInclusive;
 
 use npcstat_core::error::{Error, Result};
-use npcstat_core::report::listed;
+use npcstat_core::messages::listed;
 use npcstat_core::stats::Place;
 use npcstat_core::stats::{Stat, header_key};
 

@@ -6,7 +6,7 @@ use super::contradiction::Contradiction;
 use super::values::{agrees, counterpart, with_value};
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::formulas;
-use npcstat_core::report::{Report, listed};
+use npcstat_core::messages::{Diagnostics, listed};
 use npcstat_core::stats::Kind;
 use npcstat_core::stats::{Place, Row, Stat, StatSet, Stats, Tenths, Unit, Value};
 use npcstat_sources::facts::{Fact, Facts};
@@ -126,7 +126,7 @@ impl Check {
         against: &[Facts],
         tolerance: Tenths,
         selects: impl Fn(&Row) -> bool,
-        report: &mut Report,
+        report: &mut Diagnostics,
     ) -> Result<Self> {
         let mut ours: Vec<&Fact> = table.facts.iter().collect();
         ours.sort_by_key(|fact| (fact.ids.is_empty(), fact.ids.first().copied()));
@@ -213,9 +213,9 @@ impl Check {
                     place: ours[at].place_of(stat).clone(),
                     is_guessed: ours[at].guessed().contains(stat),
                     is_borrowed: ours[at]
-                        .verdict
+                        .provenance
                         .as_ref()
-                        .is_some_and(|verdict| verdict.borrowed.contains(stat)),
+                        .is_some_and(|provenance| provenance.borrowed.contains(stat)),
                     row: at,
                     stat,
                     ours: own,

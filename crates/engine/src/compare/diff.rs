@@ -10,7 +10,7 @@ use npcstat_tables::Cell;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum_macros::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
-pub enum Change {
+pub enum Fate {
     Added,
     Removed,
     Changed,
@@ -25,7 +25,7 @@ enum Side {
 #[derive(Debug)]
 pub struct Difference<'a> {
     pub npc: &'a Npc,
-    pub kind: Change,
+    pub kind: Fate,
     field: Option<String>,
     sides: [Option<Side>; 2],
 }
@@ -108,11 +108,11 @@ pub fn diff<'a>(
                         Name::Field(field) => field.to_owned(),
                         Name::Param(key) => format!("param_{key}"),
                     });
-                    differences.push(Difference { npc, kind: Change::Changed, field, sides });
+                    differences.push(Difference { npc, kind: Fate::Changed, field, sides });
                 }
             }
-            (Some(npc), None) => differences.push(whole(npc, Change::Removed)),
-            (None, Some(npc)) => differences.push(whole(npc, Change::Added)),
+            (Some(npc), None) => differences.push(whole(npc, Fate::Removed)),
+            (None, Some(npc)) => differences.push(whole(npc, Fate::Added)),
             _ => {}
         }
     }

@@ -10,7 +10,7 @@ use super::Sources;
 use crate::lock::{Allowed, Consent, Locked};
 use crate::original::Original;
 use npcstat_core::error::{Result, refuse};
-use npcstat_core::report::{Concern, Report};
+use npcstat_core::messages::{Concern, Diagnostics};
 use npcstat_core::stats::{Row, label_fits};
 use npcstat_core::stats::{Value, game_name};
 use npcstat_servers::Record;
@@ -35,7 +35,12 @@ pub struct Survey {
 }
 
 /// Says whether the rows' ids are the server's. If they are not, records must match by name.
-fn judge_ids(tree: &Tree, index: &Index<'_>, is_table: bool, report: &mut Report) -> Result<bool> {
+fn judge_ids(
+    tree: &Tree,
+    index: &Index<'_>,
+    is_table: bool,
+    report: &mut Diagnostics,
+) -> Result<bool> {
     let (server, identities) =
         (tree.server(), || tree.records.iter().map(|record| &record.identity));
     if index.shares_ids(identities(), server.game()) {
@@ -81,7 +86,7 @@ fn served_by(
     identity: &Fact,
     index: &Index<'_>,
     claimed: Option<&HashSet<u32>>,
-    report: &mut Report,
+    report: &mut Diagnostics,
 ) -> SmallVec<[RowId; 2]> {
     let mut rows = SmallVec::new();
     if claimed.is_some() {
@@ -115,7 +120,7 @@ fn served_by(
 }
 
 /// A record without a name may have a label, which shows when its id is another NPC's in this build.
-fn is_mislabelled(record: &Record, row: &Row, index: &Index<'_>, report: &mut Report) -> bool {
+fn is_mislabelled(record: &Record, row: &Row, index: &Index<'_>, report: &mut Diagnostics) -> bool {
     let (Some(label), Some(name)) = (&record.label, &row.name) else { return false };
     // Many labels are the game's internal names, so one counts only if it starts with an NPC's name.
     let mut starts = label.match_indices('_').map(|(at, _)| &label[..at]).chain([&**label]);
@@ -136,7 +141,7 @@ impl Survey {
         code: &Code,
         sources: Sources,
         index: &Index<'_>,
-        report: &mut Report,
+        report: &mut Diagnostics,
     ) -> Result<Self> {
         let tree = &original.tree;
         let shares_ids = judge_ids(tree, index, sources.is_table(), report)?;

@@ -7,7 +7,7 @@ use super::values::{Values, When};
 use super::verdict::{Decided, Decision, Verdict};
 use super::{RowId, Survey, Wanted};
 use crate::lock::Written;
-use crate::tuning::{self, Terms};
+use crate::tuning::{self, Limits};
 use npcstat_core::error::Result;
 use npcstat_core::formulas::Rolls;
 use npcstat_core::stats::{Stat, StatSet, Stats};
@@ -53,12 +53,12 @@ pub(super) fn tune(
         }
         let in_code: StatSet =
             survey.settings(RowId(at)).iter().map(|setting| setting.stat).collect();
-        let terms = Terms {
+        let limits = Limits {
             rolls,
             server: Some(survey.tree().server()),
             fixed: row.corrected() | own.kept | in_code,
         };
-        match tuning::tuned(&row.monster, &base_of(values, RowId(at)), terms) {
+        match tuning::tuned(&row.monster, &base_of(values, RowId(at)), limits) {
             Err(_) if !own.is_picked => Ok(Vec::new()),
             outcome => outcome,
         }

@@ -66,7 +66,7 @@ pub fn with_derived(mut stats: StatSet) -> StatSet {
 
 /// The hit that a table's levels give. An edit of the level behind it outdates the column.
 fn formula_hit(fact: &Fact) -> Option<Tenths> {
-    let (printed, style) = (fact.verdict.as_ref()?.formula_max_hit?, fact.stats.style()?);
+    let (printed, style) = (fact.provenance.as_ref()?.formula_max_hit?, fact.stats.style()?);
     match fact.stats.whole(style.power()) {
         Some(level) if fact.corrected().meets(StatSet::from(style.power()) | Stat::Style) => {
             let bonus = fact.stats.get(style.strength_bonus()).unwrap_or_default();
@@ -139,7 +139,7 @@ impl Wanted {
             }
         }
         let mut wanted =
-            Self::new(fact.row(), origins, fact.verdict.as_ref().and_then(|verdict| verdict.grade));
+            Self::new(fact.row(), origins, fact.provenance.as_ref().and_then(|own| own.grade));
         let has_power = fact.stats.style().is_some_and(|style| !too_wide.contains(style.power()));
         wanted.complete(formula_hit(fact).filter(|_| has_power), rolls);
         wanted.row.stats.remove(too_wide | wanted.ratings_of(too_wide));

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::case::Case;
 use crate::decide::{RowId, Survey};
-use npcstat_core::report::Report;
+use npcstat_core::messages::Diagnostics;
 use npcstat_core::stats::{Stat, Value};
 use npcstat_sources::facts::{Fact, Facts};
 use npcstat_sources::reconcile::filler::vet;
@@ -28,7 +28,7 @@ pub(super) fn doubt(survey: &Survey, cases: &mut [Case<'_>]) {
     let vetted = vet(
         &source,
         subjects.filter(|(row, _)| !source.facts[*row].stats.is_empty()),
-        &mut Report::default(),
+        &mut Diagnostics::default(),
     );
 
     for ((case, fact), vetted) in cases.iter_mut().zip(&source.facts).zip(vetted) {

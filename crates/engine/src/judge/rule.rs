@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-use npcstat_core::report::{listed, suggestion};
+use npcstat_core::messages::{listed, suggestion};
 
 #[derive(
     Debug,

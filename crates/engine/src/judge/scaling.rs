@@ -2,7 +2,7 @@
 
 use super::case::{Case, Judged};
 
-use npcstat_core::report::listed;
+use npcstat_core::messages::listed;
 use npcstat_core::stats::{Stat, StatSet, Tenths, Value};
 
 /// It takes so many real monsters, and this share of them at one factor.

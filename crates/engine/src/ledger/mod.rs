@@ -12,7 +12,7 @@ use crate::lock::migrate::{self, Old};
 use crate::lock::{Entry, Line, Lock, Locked, Source, State, value_of};
 use npcstat_core::error::Result;
 use npcstat_core::files::{self, RelativeNames};
-use npcstat_core::report::{counted, listed};
+use npcstat_core::messages::{counted, listed};
 use npcstat_core::stats::{Place, Stat, Value};
 use npcstat_servers::{Claim, FieldId, RecordId, Tree};
 use npcstat_sources::facts::Facts;
@@ -131,7 +131,7 @@ impl Ledger {
             for claim in self.tree.contents(record) {
                 let ours = self.ours(claim.holder, claim.field);
                 if ours.is_some_and(|entry| entry.written.source == Source::Almanac) {
-                    fact.verdict.get_or_insert_default().almanac |= claim.stat;
+                    fact.provenance.get_or_insert_default().almanac |= claim.stat;
                 }
             }
             // Without a level, an NPC that does not fight would match any monster of its name.

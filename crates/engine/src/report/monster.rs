@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::planned::Report;
 use crate::decide::{Plan, RowId, When};
 use npcstat_core::formulas::{Fight, Who};
-use npcstat_core::report::listed;
+use npcstat_core::messages::listed;
 use npcstat_core::stats::{Stat, StatSet, Stats, Tenths, Unit, Value};
 
 /// A monster's values at one time.

@@ -6,7 +6,7 @@ use super::changes::Skipped;
 use super::planned::Report;
 use crate::decide::{Decision, Plan, Reason, RowId, When, with_derived};
 use npcstat_core::formulas;
-use npcstat_core::report::{Concern, Report as Diagnostics, counted, listed};
+use npcstat_core::messages::{Concern, Diagnostics, counted, listed};
 use npcstat_core::stats::{Kind, StatSet};
 
 const CONFLICTS_SHOWN: usize = 5;

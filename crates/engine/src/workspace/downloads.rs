@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::loader::Loader;
 use npcstat_core::error::Result;
 use npcstat_core::files::{Walk, join};
-use npcstat_core::report::{Concern, Severity, counted};
+use npcstat_core::messages::{Concern, Severity, counted};
 use npcstat_sources::bestiary::Bestiary;
 use npcstat_sources::facts::Facts;
 

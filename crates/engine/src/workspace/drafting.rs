@@ -10,11 +10,11 @@ use crate::loader::Loader;
 use crate::lock;
 use npcstat_core::error::{Error, Result};
 
-use npcstat_core::report::{Concern, listed};
+use npcstat_core::messages::{Concern, listed};
 use npcstat_servers::code::Source;
 use npcstat_servers::recognise::draft::{self, Witnesses};
 use npcstat_servers::recognise::{find, fit, live};
-use npcstat_servers::{Found, Server, Tree};
+use npcstat_servers::{Located, Server, Tree};
 
 /// Drafts from the files below `root`, the cache and the trusted sources.
 pub fn draft(root: &Path, project: &Project, loader: &mut Loader) -> Result<Server> {
@@ -45,7 +45,7 @@ fn found(
     project: &Project,
     why_no_preset: &str,
     loader: &mut Loader,
-) -> Result<Found> {
+) -> Result<Located> {
     match draft(root, project, loader) {
         Ok(server) => find::require(root, Some(&server), "--server"),
         Err(Error::Unrecognised(why)) => {

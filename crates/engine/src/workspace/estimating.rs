@@ -8,7 +8,7 @@ use crate::report::Report;
 use crate::tuning;
 use npcstat_core::error::Result;
 use npcstat_core::formulas::Who;
-use npcstat_core::report::Report as Diagnostics;
+use npcstat_core::messages::Diagnostics;
 use npcstat_estimate::design;
 use npcstat_sources::reconcile::{self, Monster, gather};
 

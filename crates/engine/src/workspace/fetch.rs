@@ -9,7 +9,7 @@ use super::{Choice, Site, Workspace};
 use crate::loader::Loader;
 use npcstat_core::error::{Error, Result};
 use npcstat_core::files;
-use npcstat_core::report::{Concern, Report, Severity, counted};
+use npcstat_core::messages::{Concern, Diagnostics, Severity, counted};
 use npcstat_core::stats::{Grade, Stat};
 use npcstat_fetch::http::Client;
 use npcstat_fetch::wiki::{self, LAST_CLASSIC_DAY, Wiki};
@@ -38,8 +38,8 @@ impl Site {
         let levels_client = client(levels::GITHUB)?;
         fs::create_dir_all(&downloads.folder).map_err(Error::io(&downloads.folder))?;
         files::replace(&downloads.folder.join(".gitignore"), |out| out.write_all(b"*\n"))?;
-        let mut attempt = |what: &str, download: &dyn Fn(&mut Report) -> Result<usize>| {
-            let mut own = Report::default();
+        let mut attempt = |what: &str, download: &dyn Fn(&mut Diagnostics) -> Result<usize>| {
+            let mut own = Diagnostics::default();
             match download(&mut own) {
                 Ok(0) => {}
                 Ok(count) => report.add_as(

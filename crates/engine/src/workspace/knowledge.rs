@@ -12,7 +12,7 @@ use crate::judge::Roster;
 use crate::loader::Loader;
 use crate::lock::Lock;
 use npcstat_core::error::{Result, refuse};
-use npcstat_core::report::{Concern, Report};
+use npcstat_core::messages::{Concern, Diagnostics};
 use npcstat_core::stats::Stat;
 use npcstat_core::stats::StatSet;
 use npcstat_core::stats::{Row, family_key};
@@ -279,7 +279,7 @@ impl Knowledge {
         }
         let inputs = Inputs { facts, flags: extras.flags, ..Inputs::default() };
         knowledge.monsters = inputs.take_facts(npcs, &mut loader.report)?;
-        let mut about_known = Report::default();
+        let mut about_known = Diagnostics::default();
         known::attach(&mut knowledge.monsters, &mut knowledge.known, &mut about_known);
         if site.has_server() {
             // What a wiki says of monsters that this server lacks is nothing to its owner.

@@ -7,7 +7,7 @@ use crate::loader::Loader;
 use crate::lock;
 use npcstat_core::error::Result;
 use npcstat_core::files;
-use npcstat_core::report::{Concern, Report};
+use npcstat_core::messages::{Concern, Diagnostics};
 use npcstat_servers::code::{Code, Source};
 use npcstat_servers::recognise::{find, live, rivals};
 
@@ -53,7 +53,7 @@ impl Site {
     }
 
     /// A command that writes nothing goes on, with a warning.
-    fn forbid_writing(&mut self, why: String, report: &mut Report) {
+    fn forbid_writing(&mut self, why: String, report: &mut Diagnostics) {
         report.add(Concern::NotLoaded, why.clone());
         self.unwritable.get_or_insert(Unwritable::NotLoaded(why));
     }
@@ -83,7 +83,7 @@ impl Site {
         &mut self,
         tree: &mut Tree,
         source: &Source,
-        report: &mut Report,
+        report: &mut Diagnostics,
     ) -> Result<bool> {
         if let Some(copy) = tree.found.copies.first() {
             let message = format!(
@@ -132,7 +132,7 @@ impl Site {
         } else {
             let mut live = tree.found.clone();
             live.files.retain(|(path, _)| *path != dead.path);
-            *tree = Tree::read(live, &mut Report::default())?;
+            *tree = Tree::read(live, &mut Diagnostics::default())?;
             report.add(Concern::NotLoaded, format!("{why}, so that file is left alone"));
         }
         Ok(true)

@@ -12,7 +12,7 @@ use crate::judge::{Context, Examination, Finding, Flags, Rule, Signs};
 use crate::lock::{Allowed, Consent};
 use crate::report::{Planned, Report};
 use npcstat_core::error::Result;
-use npcstat_core::report::Report as Diagnostics;
+use npcstat_core::messages::Diagnostics;
 use npcstat_core::stats::{Grade, Kind, Row, Stat};
 use npcstat_estimate::EstimatedRow;
 use npcstat_servers::Claim;
@@ -31,7 +31,7 @@ struct Estimates {
 }
 
 /// A server whose values have been judged.
-struct Judged<'a> {
+struct Examined<'a> {
     workspace: &'a Workspace,
     survey: &'a Survey,
     examination: &'a Examination,
@@ -39,7 +39,7 @@ struct Judged<'a> {
     picked: Vec<bool>,
 }
 
-impl Judged<'_> {
+impl Examined<'_> {
     /// Gives a monster what the server says of it that can be believed. An impossible value makes
     /// it doubtful, until the owner accepts its fix. Returns those that the flags accept.
     fn take_evidence(&self, row: RowId, monster: &mut Monster) -> Vec<Claim> {
@@ -218,7 +218,8 @@ impl Workspace {
         let picked = trusted.iter().map(|monster| is_picked(&monster.row)).collect();
         let examination =
             Examination::new(&survey, trusted, &Signs { period: knowledge.period, rolls });
-        let judged = Judged { workspace: self, survey: &survey, examination: &examination, picked };
+        let judged =
+            Examined { workspace: self, survey: &survey, examination: &examination, picked };
 
         let Estimates { mut rows, as_designed, accepted } = judged.estimate(knowledge, monsters);
         let mut wanted: Vec<Wanted> =

@@ -14,7 +14,7 @@ use npcstat_core::files::settings::{List, Settings};
 use npcstat_core::files::{self, join};
 use npcstat_core::formulas::Rolls;
 use npcstat_core::stats::Grade;
-use npcstat_servers::{self, Server};
+use npcstat_servers::{self as servers, Server};
 use npcstat_sources::almanac::Month;
 
 pub const NAME: &str = "npcstat.toml";

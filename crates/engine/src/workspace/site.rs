@@ -12,8 +12,8 @@ use crate::lock::{self, Lock, migrate};
 use crate::original::Original;
 use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::files::{self, BUILD_FOLDERS, Turn};
-use npcstat_core::report::{Concern, Report};
-use npcstat_servers::Found;
+use npcstat_core::messages::{Concern, Diagnostics};
+use npcstat_servers::Located;
 use npcstat_servers::code::{Code, Source};
 use npcstat_servers::quirks::twins;
 use npcstat_servers::recognise::{find, fit};
@@ -27,7 +27,7 @@ pub struct Site {
     pub(super) start: PathBuf,
     pub(super) root: PathBuf,
     pub(super) project: Project,
-    pub(super) found: Found,
+    pub(super) found: Located,
     pub(super) profile: Option<Profile>,
     /// Nobody chose its mapping, so a draft may take the place of a preset that does not fit.
     pub(super) may_draft: bool,
@@ -63,7 +63,7 @@ fn above(folder: &Path, steps: usize) -> PathBuf {
 }
 
 /// Whether the server that is found from a root has these files too.
-fn holds(outer: &Found, inner: &Found) -> bool {
+fn holds(outer: &Located, inner: &Located) -> bool {
     let Some(Ok(file)) = inner.files.first().map(|(path, _)| path.canonicalize()) else {
         return false;
     };
@@ -82,7 +82,7 @@ impl Site {
         root: PathBuf,
         flags: &Project,
         project: Project,
-        found: Found,
+        found: Located,
     ) -> Self {
         Self {
             start: start.to_owned(),
@@ -100,7 +100,7 @@ impl Site {
 
     /// For an estimate, whose monsters come from the project's cache or its facts.
     pub fn without_server(folder: &Path, project: Project) -> Self {
-        Self::new(folder, folder.into(), &Project::default(), project, Found::none(folder))
+        Self::new(folder, folder.into(), &Project::default(), project, Located::none(folder))
     }
 
     pub fn root(&self) -> &Path {
@@ -259,7 +259,7 @@ impl Site {
     }
 
     /// The nearest lock that is about this copy of the server, or else a new one in the root.
-    fn lock(&self, report: &mut Report) -> Result<Lock> {
+    fn lock(&self, report: &mut Diagnostics) -> Result<Lock> {
         let whole = |path: &Path| path.canonicalize().map_err(Error::io(path));
         let (root, start, home) = (whole(&self.root)?, whole(&self.start)?, &self.found.home);
         let Some(mut lock) = Lock::above(if start.starts_with(home) { &start } else { home })?
@@ -315,7 +315,7 @@ impl Site {
         let mut tree = match loader.read_server(self.found.clone(), was_written) {
             Err(Error::Unrecognised(why)) if self.may_draft => {
                 self.fall_back_on_draft(&why, loader)?;
-                lock = self.lock(&mut Report::default())?;
+                lock = self.lock(&mut Diagnostics::default())?;
                 loader.read_server(self.found.clone(), was_written)?
             }
             tree => tree?,

@@ -11,7 +11,7 @@ use crate::lock::Lock;
 use crate::report::Report;
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files;
-use npcstat_core::report::{Report as Diagnostics, counted};
+use npcstat_core::messages::{Diagnostics, counted};
 use npcstat_core::stats::Grade;
 use npcstat_sources::facts::Facts;
 use npcstat_sources::reconcile::Monster;

@@ -9,8 +9,8 @@ use super::lines::{Line, Namesakes};
 use super::variations::{as_from_a_cache, make_hit_exact};
 use crate::ESTIMATED;
 use npcstat_core::error::Result;
+use npcstat_core::messages::Diagnostics;
 use npcstat_core::oddness::limits::BOSS_LEVEL;
-use npcstat_core::report::Report;
 use npcstat_core::stats::{Row, Stat, StatSet, Stats, Tenths};
 use npcstat_sources::facts::{Fact, Facts};
 use npcstat_sources::reconcile::Monster;
@@ -129,6 +129,6 @@ impl Scenario {
             facts.facts.push(fact);
         }
         Inputs { facts: vec![facts], known: vec![known], ..Inputs::default() }
-            .gather_beside(rows, &mut Report::default())
+            .gather_beside(rows, &mut Diagnostics::default())
     }
 }

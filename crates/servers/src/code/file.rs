@@ -26,7 +26,7 @@ pub(super) enum Whom {
 }
 
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct Mentions {
     pub scripts: Vec<(Vec<Whom>, Script)>,
     pub settings: Vec<(Vec<Whom>, Vec<Setting>)>,
     pub spawns: Vec<(Vec<Whom>, Vec<Setting>)>,
@@ -204,10 +204,10 @@ impl Reader<'_> {
 }
 
 /// `rules` are those that may be in this file, each with its place in the mapping.
-pub(super) fn read(server: &Mapping, file: &SourceFile, rules: &[(usize, &Rule)]) -> Found {
+pub(super) fn read(server: &Mapping, file: &SourceFile, rules: &[(usize, &Rule)]) -> Mentions {
     let tokens = file.tokens();
     if rules.iter().all(|(_, rule)| matches(&rule.find, &tokens).is_empty()) {
-        return Found::default();
+        return Mentions::default();
     }
     let reader = Reader {
         server,
@@ -216,7 +216,7 @@ pub(super) fn read(server: &Mapping, file: &SourceFile, rules: &[(usize, &Rule)]
         constants: constants(&tokens),
         scopes: Scopes::of(&tokens),
     };
-    let mut all = Found::default();
+    let mut all = Mentions::default();
     for &(at, rule) in rules {
         let places = matches(&rule.find, &tokens);
         for found in places.iter().take(MOST_MATCHES) {

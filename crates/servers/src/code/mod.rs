@@ -11,7 +11,7 @@ use std::path::Path;
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
-use crate::Found;
+use crate::Located;
 use crate::mapping::code_rule::{Meaning, Rule};
 use file::Whom;
 use npcstat_core::formulas::Rolls;
@@ -112,7 +112,7 @@ impl Names<'_> {
 
 impl Source {
     /// The source below a server's root.
-    pub fn of(found: &Found, root: &Path) -> Self {
+    pub fn of(found: &Located, root: &Path) -> Self {
         let paths = found.server.about.code.iter().flat_map(|rule| rule.paths.iter());
         let others: Vec<&str> =
             paths.map(String::as_str).filter(|path| path.contains('.')).collect();
@@ -121,7 +121,7 @@ impl Source {
 }
 
 impl Code {
-    pub fn read(found: &Found, source: &Source) -> Self {
+    pub fn read(found: &Located, source: &Source) -> Self {
         let rules = &found.server.about.code;
         let finders: Vec<Vec<Finder<'_>>> = rules
             .iter()
@@ -156,7 +156,7 @@ impl Code {
         code
     }
 
-    fn add(&mut self, found: file::Found, names: &mut Names<'_>) {
+    fn add(&mut self, found: file::Mentions, names: &mut Names<'_>) {
         for (all, script) in found.scripts {
             self.scripts_by_id.extend(names.ids(&all).into_iter().map(|id| (id, script.clone())));
             for whom in all {

@@ -15,7 +15,7 @@ use npcstat_core::error::{Result, refuse};
 use npcstat_core::files;
 use npcstat_core::files::settings::{List, Settings};
 use npcstat_core::formulas::Rolls;
-use npcstat_core::report::{listed, suggestion};
+use npcstat_core::messages::{listed, suggestion};
 pub use part::{Part, ROOT, Repeats};
 
 const FORMAT: i64 = 3;

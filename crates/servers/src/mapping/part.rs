@@ -10,7 +10,7 @@ use super::Field;
 use crate::FieldId;
 use crate::syntax::{Columns, Path, Slots, Step, Syntax};
 use npcstat_core::files::settings::List;
-use npcstat_core::report::suggestion;
+use npcstat_core::messages::suggestion;
 use npcstat_core::stats::Stat;
 
 /// A record keeps a bit for each.

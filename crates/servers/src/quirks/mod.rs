@@ -9,24 +9,24 @@ pub use void::loaded_folder;
 
 use std::path::Path;
 
-use super::Found;
+use super::Located;
 use super::mapping::Quirks;
 use super::{Field, Mapping, Record, Tree};
 use npcstat_core::error::Result;
-use npcstat_core::report::Report;
+use npcstat_core::messages::Diagnostics;
 use npcstat_core::stats::{MeleeType, Stat, Stats, Style};
 
 impl Tree {
     /// Reads a server's files, and adds to the records what its other files say of them.
-    pub fn read(found: Found, report: &mut Report) -> Result<Self> {
+    pub fn read(found: Located, report: &mut Diagnostics) -> Result<Self> {
         Self::read_with(found, &npcstat_core::files::read, report)
     }
 
     /// As [`Self::read`], where `read` gives the bytes of each file of records.
     pub fn read_with(
-        found: Found,
+        found: Located,
         read: &(dyn Fn(&Path) -> Result<Vec<u8>> + Sync),
-        report: &mut Report,
+        report: &mut Diagnostics,
     ) -> Result<Self> {
         let mut tree = Self::read_files(found, read, report)?;
         match tree.server().about.quirks {

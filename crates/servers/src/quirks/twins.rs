@@ -10,7 +10,7 @@ use crate::{ServerFile, Tree, each_record};
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files::view;
 use npcstat_core::files::{self, Lines};
-use npcstat_core::report::{Concern, Report, counted};
+use npcstat_core::messages::{Concern, Diagnostics, counted};
 
 /// For each part of the mapping: its twin's name, and the bytes of each of a line's values.
 const TWINS: [(&str, &[usize]); 2] = [
@@ -109,7 +109,7 @@ impl Twin {
 }
 
 /// Without a twin the server packs the text, and stops at the first line that is untidy.
-fn warn_of_untidy_line(file: &ServerFile, report: &mut Report) {
+fn warn_of_untidy_line(file: &ServerFile, report: &mut Diagnostics) {
     let text = view(&file.bytes);
     let is_untidy = |line: &&str| {
         let is_comment = line.starts_with("//");
@@ -180,14 +180,18 @@ pub fn read_in_place_of_texts(tree: &mut Tree) -> Result<()> {
     }
     let read =
         |path: &std::path::Path| texts.get(path).cloned().map_or_else(|| files::read(path), Ok);
-    *tree = Tree::read_files(tree.found.clone(), &read, &mut Report::default())?;
+    *tree = Tree::read_files(tree.found.clone(), &read, &mut Diagnostics::default())?;
     Ok(())
 }
 
 /// Refuses a server that loads neither its texts nor their twins, and says why a text cannot be
 /// written if it disagrees with its twin. After a write that `was_cut_short`, a twin may lag behind
 /// its text, and the next write mends that.
-pub fn confirm(tree: &Tree, was_cut_short: bool, report: &mut Report) -> Result<Option<String>> {
+pub fn confirm(
+    tree: &Tree,
+    was_cut_short: bool,
+    report: &mut Diagnostics,
+) -> Result<Option<String>> {
     if tree.server().about.quirks != Some(Quirks::Matrix) {
         return Ok(None);
     }

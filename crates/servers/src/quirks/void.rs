@@ -87,7 +87,7 @@ pub(super) fn settle(tree: &mut Tree) -> Result<()> {
 }
 
 /// The folder for a file of new records. Void loads only the folders below `data`, and no file in it.
-pub fn loaded_folder(found: &crate::Found, folder: &std::path::Path) -> std::path::PathBuf {
+pub fn loaded_folder(found: &crate::Located, folder: &std::path::Path) -> std::path::PathBuf {
     if found.server.about.quirks != Some(crate::mapping::Quirks::Void)
         || npcstat_core::files::name(folder) != "data"
     {

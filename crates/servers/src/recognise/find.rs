@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::listing::Listing;
 use crate::syntax::Syntax;
-use crate::{BUILT_IN, Found, Part, Server};
+use crate::{BUILT_IN, Located, Part, Server};
 use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::files::view;
 use npcstat_core::files::{self, BUILD_FOLDERS};
@@ -62,8 +62,8 @@ fn shared_depth(a: &Path, b: &Path) -> usize {
 }
 
 impl Listing<'_> {
-    fn found(&self, server: &Server, home: PathBuf, is_named: bool, is_chosen: bool) -> Found {
-        Found {
+    fn found(&self, server: &Server, home: PathBuf, is_named: bool, is_chosen: bool) -> Located {
+        Located {
             server: server.clone(),
             home,
             files: Vec::new(),
@@ -94,8 +94,8 @@ impl Listing<'_> {
     }
 
     /// One for each copy of the server.
-    fn by_name(&self, server: &Server, is_chosen: bool) -> Vec<Found> {
-        let mut copies: Vec<Found> = Vec::new();
+    fn by_name(&self, server: &Server, is_chosen: bool) -> Vec<Located> {
+        let mut copies: Vec<Located> = Vec::new();
         for (at, part) in server.parts.iter().enumerate() {
             // A further kind of file is no server by itself, unless the user points at it.
             let may_stand_alone =
@@ -125,7 +125,7 @@ impl Listing<'_> {
     }
 
     /// For files that were renamed, or copied out of their place.
-    fn by_shape(&self, servers: &[Server], is_chosen: bool) -> Vec<Found> {
+    fn by_shape(&self, servers: &[Server], is_chosen: bool) -> Vec<Located> {
         let parts_of = |path: &PathBuf| -> Vec<Option<usize>> {
             let extension = files::extension(path);
             if !(SHAPED_EXTENSIONS.contains(&extension.as_str())
@@ -141,7 +141,7 @@ impl Listing<'_> {
             };
             servers.iter().map(|server| server.parts.iter().enumerate().position(fits)).collect()
         };
-        let mut found: Vec<Found> = servers
+        let mut found: Vec<Located> = servers
             .iter()
             .map(|server| self.found(server, self.root.clone(), false, is_chosen))
             .collect();
@@ -157,7 +157,7 @@ impl Listing<'_> {
         found
     }
 
-    fn refuse_links_out(&self, found: &Found) -> Result<()> {
+    fn refuse_links_out(&self, found: &Located) -> Result<()> {
         for (path, _) in found.files.iter().filter(|(path, _)| self.is_folder && path.is_symlink())
         {
             if !path.canonicalize().is_ok_and(|target| target.starts_with(&self.root)) {
@@ -185,7 +185,7 @@ impl Listing<'_> {
 
     /// Takes out one of two files whose paths differ only in some folders in front, as `Data/cfg/npc.cfg`
     /// and `src/Data/cfg/npc.cfg` do. A server runs from the folder that has its `src`, or else from the root.
-    fn set_copies_aside(&self, found: &mut Vec<Found>) -> Vec<PathBuf> {
+    fn set_copies_aside(&self, found: &mut Vec<Located>) -> Vec<PathBuf> {
         if matches!(&found[..], [only] if only.is_named) {
             return Vec::new();
         }
@@ -217,9 +217,9 @@ impl Listing<'_> {
         copies
     }
 
-    fn look(&self, choice: Option<&Server>, flag: &str) -> Result<Option<Found>> {
+    fn look(&self, choice: Option<&Server>, flag: &str) -> Result<Option<Located>> {
         let servers = choice.map_or(&BUILT_IN[..], std::slice::from_ref);
-        let mut found: Vec<Found> = servers
+        let mut found: Vec<Located> = servers
             .par_iter()
             .flat_map_iter(|server| self.by_name(server, choice.is_some()))
             .collect();
@@ -269,12 +269,12 @@ fn listing<'a>(path: &'a Path, choice: Option<&Server>) -> Listing<'a> {
 }
 
 /// The one server at `path`, which is its file or any folder above its files. `flag` chooses one.
-pub fn look(path: &Path, choice: Option<&Server>, flag: &str) -> Result<Option<Found>> {
+pub fn look(path: &Path, choice: Option<&Server>, flag: &str) -> Result<Option<Located>> {
     listing(path, choice).look(choice, flag)
 }
 
 /// As [`look`], where there must be one.
-pub fn require(path: &Path, choice: Option<&Server>, flag: &str) -> Result<Found> {
+pub fn require(path: &Path, choice: Option<&Server>, flag: &str) -> Result<Located> {
     std::fs::metadata(path).map_err(Error::io(path))?;
     let listing = listing(path, choice);
     if let Some(found) = listing.look(choice, flag)? {
@@ -288,7 +288,7 @@ pub fn require(path: &Path, choice: Option<&Server>, flag: &str) -> Result<Found
         .collect();
     match choice {
         // A mapping's one file may be called anything.
-        Some(server) if path.is_file() && !server.is_preset => Ok(Found {
+        Some(server) if path.is_file() && !server.is_preset => Ok(Located {
             files: vec![(path.to_owned(), 0)],
             ..listing.found(server, listing.root.clone(), false, true)
         }),
@@ -306,7 +306,7 @@ pub fn require(path: &Path, choice: Option<&Server>, flag: &str) -> Result<Found
 }
 
 /// How many folders above `start` the server's root is, going by where its files usually lie.
-pub fn steps_to_root(found: &Found, start: &Path) -> usize {
+pub fn steps_to_root(found: &Located, start: &Path) -> usize {
     let (Ok(start), Some(Ok(file))) =
         (start.canonicalize(), found.files.first().map(|(path, _)| path.canonicalize()))
     else {

@@ -8,7 +8,7 @@ use crate::syntax::{Node, Path};
 use crate::{Field, FieldId, Part, Record, Tree, each_record};
 use npcstat_core::error::{Error, Result};
 use npcstat_core::files::view;
-use npcstat_core::report::suggestion;
+use npcstat_core::messages::suggestion;
 use npcstat_core::stats::{Stat, StatSet, Unit, Value};
 
 /// In fewer records, a preset's key may be absent from all by chance.

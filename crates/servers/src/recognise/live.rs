@@ -6,7 +6,7 @@ use toml_edit::{DocumentMut, value};
 
 use super::find::has_shape_elsewhere;
 use crate::code::Source;
-use crate::{Found, Mapping, Part};
+use crate::{Located, Mapping, Part};
 use npcstat_core::error::Result;
 use npcstat_core::files::{self, view};
 
@@ -47,7 +47,7 @@ fn live_file(source: &Source, root: &Path, part: &Part, dead: &Path) -> Option<P
 }
 
 /// The files that no string of the code names. Those of a whole folder are loaded without names.
-pub fn unnamed(found: &Found, source: &Source, root: &Path) -> Vec<Unnamed> {
+pub fn unnamed(found: &Located, source: &Source, root: &Path) -> Vec<Unnamed> {
     let mut unnamed = Vec::new();
     for (at, part) in found.server.parts.iter().enumerate().filter(|_| source.file_count() > 0) {
         let mut own = found.files.iter().filter(|(_, part)| *part == at);
@@ -65,7 +65,7 @@ pub fn unnamed(found: &Found, source: &Source, root: &Path) -> Vec<Unnamed> {
 }
 
 /// A draft that is the server's mapping with the live files in place of the dead ones.
-pub fn draft(found: &Found, unnamed: &[Unnamed], root: &Path) -> Result<Mapping> {
+pub fn draft(found: &Located, unnamed: &[Unnamed], root: &Path) -> Result<Mapping> {
     let (mut document, mut comments) =
         (found.server.text.parse::<DocumentMut>().unwrap_or_default(), String::new());
     for one in unnamed {

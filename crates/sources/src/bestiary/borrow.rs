@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use super::{Bestiary, Era, is_lent};
 use npcstat_core::error::{Result, refuse};
-use npcstat_core::report::{Concern, Report, Severity};
+use npcstat_core::messages::{Concern, Diagnostics, Severity};
 use npcstat_core::stats::{Stats, name_key};
 
 impl Bestiary {
     /// Joins by id where the names agree, and else by name and combat level. An NPC's own values
     /// stay. Returns how many NPCs took bonuses.
     #[doc(hidden)]
-    pub fn borrow_bonuses(&mut self, lender: &Self, report: &mut Report) -> Result<usize> {
+    pub fn borrow_bonuses(&mut self, lender: &Self, report: &mut Diagnostics) -> Result<usize> {
         if let Some(evolved) = [&*self, lender].iter().find(|cache| cache.era == Era::Evolution) {
             refuse!(
                 "{} is from after the Evolution of Combat, which has accuracy and armour in place \

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use npcstat_decoders::{Cache, Game, Levels, Npc, Profile};
 
 use npcstat_core::error::{Error, Result};
-use npcstat_core::report::{Concern, Report};
+use npcstat_core::messages::{Concern, Diagnostics};
 use npcstat_core::stats::{Key, Row, Stat, StatSet, Stats, Unit};
 
 pub use era::Era;
@@ -174,7 +174,7 @@ impl Bestiary {
 
     /// From now on, an absent value is what the game would take it for.
     #[doc(hidden)]
-    pub fn use_defaults(&mut self, report: &mut Report) {
+    pub fn use_defaults(&mut self, report: &mut Diagnostics) {
         let definitions = self.cache.param_defaults().unwrap_or_else(|problem| {
             report.add(Concern::Cache, format!("{problem}; the usual defaults are used"));
             Default::default()

@@ -2,10 +2,10 @@
 
 mod attacks;
 mod number;
+mod provenance;
 mod shape;
 pub mod table;
 pub mod tuning;
-mod verdict;
 mod wiki;
 
 use npcstat_decoders::Game;
@@ -16,8 +16,8 @@ use npcstat_core::stats::{Kind, Origin, Place, Row, Scale, Stat, StatSet, Stats,
 
 pub use attacks::styles;
 pub use number::{Raw, number, quantity};
+pub use provenance::{Provenance, SetAside, inferred_style_note};
 pub use shape::read_text;
-pub use verdict::{SetAside, Verdict, inferred_style_note};
 pub use wiki::{ASKED_NAME, has_monster_infobox};
 
 /// Why a file gave no facts.
@@ -64,7 +64,7 @@ pub struct Fact {
     pub kept: StatSet,
     /// The findings that a row of corrections accepts.
     pub accepted: Vec<Accepted>,
-    pub verdict: Option<Box<Verdict>>,
+    pub provenance: Option<Box<Provenance>>,
     pub tuning: Option<Box<tuning::Tuning>>,
     /// Related monsters share one, in a file to fit on.
     pub family: Option<Box<str>>,
@@ -101,16 +101,16 @@ impl Fact {
 
     /// The kind of a value of a table that is exported. One from `estimate` tells by its columns.
     pub fn kind_in_table(&self, stat: Stat) -> Kind {
-        let Some(verdict) = &self.verdict else { return Kind::Fact };
-        if verdict.corrected.contains(stat) {
+        let Some(provenance) = &self.provenance else { return Kind::Fact };
+        if provenance.corrected.contains(stat) {
             Kind::Correction
-        } else if verdict.guessed.contains(stat) {
+        } else if provenance.guessed.contains(stat) {
             Kind::Guess
-        } else if verdict.unconfirmed.contains(stat) {
+        } else if provenance.unconfirmed.contains(stat) {
             Kind::Unconfirmed
-        } else if verdict.almanac.contains(stat) {
+        } else if provenance.almanac.contains(stat) {
             Kind::Almanac
-        } else if stat.is_level() || verdict.borrowed.contains(stat) {
+        } else if stat.is_level() || provenance.borrowed.contains(stat) {
             Kind::Known
         } else if matches!(stat.unit(), Unit::Bonus | Unit::Ticks) {
             Kind::Cache
@@ -120,16 +120,16 @@ impl Fact {
     }
 
     pub fn interval(&self, stat: Stat) -> Option<(i64, i64)> {
-        self.verdict.as_ref()?.interval(stat)
+        self.provenance.as_ref()?.interval(stat)
     }
 
     /// The values that came from the estimator.
     pub fn guessed(&self) -> StatSet {
-        self.verdict.as_ref().map(|verdict| verdict.guessed).unwrap_or_default()
+        self.provenance.as_ref().map(|provenance| provenance.guessed).unwrap_or_default()
     }
 
     pub fn corrected(&self) -> StatSet {
-        self.verdict.as_ref().map(|verdict| verdict.corrected).unwrap_or_default()
+        self.provenance.as_ref().map(|provenance| provenance.corrected).unwrap_or_default()
     }
 
     /// A list of hits needs the style, so that is read first.

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use npcstat_core::formulas::Who;
-use npcstat_core::report::suggestion;
+use npcstat_core::messages::suggestion;
 use npcstat_core::stats::{Row, Stat, name_key};
 
 /// The groups that the almanac has.

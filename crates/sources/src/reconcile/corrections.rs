@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::index::Index;
 use super::matching::By;
-use super::{Change, Claim, Monster};
+use super::{Adjustment, Claim, Monster};
 use crate::facts::tuning::Group;
 
 use super::monster::replaced;
 use crate::facts::{Fact, Facts};
 use npcstat_core::error::{Result, refuse};
-use npcstat_core::report::Report;
+use npcstat_core::messages::Diagnostics;
 use npcstat_core::stats::{Kind, Row, Stat, StatSet, Value};
 
 const FAULTS_SHOWN: usize = 20;
@@ -73,7 +73,7 @@ pub(super) fn new_monsters(all: &[Monster], sources: &[Facts]) -> Vec<(Option<us
     let described = sources
         .iter()
         .flat_map(|source| &source.facts)
-        .filter(|fact| fact.verdict.is_none() && !fact.names.is_empty());
+        .filter(|fact| fact.provenance.is_none() && !fact.names.is_empty());
     let described: Vec<&Fact> = described
         .filter(|fact| fact.ids.len() == 1 && fact.stats.whole(Stat::CombatLevel) > Some(0))
         .collect();
@@ -131,7 +131,7 @@ fn members(monsters: &[Monster], fact: &Fact, group: &Group) -> Result<Vec<usize
 pub(super) fn assign<'f>(
     monsters: &[Monster],
     sources: &'f [Facts],
-    report: &mut Report,
+    report: &mut Diagnostics,
 ) -> Result<Corrected<'f>> {
     let (mut assigned, mut faults) = (Corrected::new(), Vec::new());
     if sources.iter().all(|source| source.facts.is_empty()) {
@@ -219,18 +219,21 @@ fn claim(fact: &Fact, is_for_group: bool, taken: StatSet, has_fight: bool) -> Cl
     let mut stats = fact.stats.clone();
     stats.remove(fact.guessed() | taken);
     // A combat level that picks the monster corrects nothing, and nor does the rest of an edited table.
-    let may_echo =
-        if fact.verdict.is_some() { stats.keys() - fact.corrected() } else { StatSet::default() };
+    let may_echo = if fact.provenance.is_some() {
+        stats.keys() - fact.corrected()
+    } else {
+        StatSet::default()
+    };
     let factors = fact
         .tuning
         .iter()
         .flat_map(|tuning| &tuning.factors)
         .filter(|(stat, _)| !taken.contains(*stat));
     let mut changes: Vec<_> =
-        factors.map(|(stat, factor)| (*stat, Change::Times(*factor))).collect();
+        factors.map(|(stat, factor)| (*stat, Adjustment::Times(*factor))).collect();
     if is_for_group {
         changes.extend(
-            std::mem::take(&mut stats).values().map(|(stat, value)| (stat, Change::To(value))),
+            std::mem::take(&mut stats).values().map(|(stat, value)| (stat, Adjustment::To(value))),
         );
     }
     Claim {

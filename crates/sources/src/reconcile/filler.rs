@@ -7,8 +7,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use super::index::Index;
 use super::matching::{By, Links};
 use crate::facts::{Fact, Facts};
+use npcstat_core::messages::{Concern, Diagnostics, counted, listed};
 use npcstat_core::oddness::{self, limits};
-use npcstat_core::report::{Concern, Report, counted, listed};
 use npcstat_core::stats::{Row, Stat, StatSet, Stats, Tenths, Value, family_key};
 
 const MELEE_LEVELS: StatSet = StatSet::of(&[Stat::Attack, Stat::Strength, Stat::Defence]);
@@ -182,7 +182,7 @@ pub(crate) fn vet_linked(
     index: &Index<'_>,
     links: &Links<'_>,
 
-    report: &mut Report,
+    report: &mut Diagnostics,
 ) -> Vec<Vetted> {
     // Rows found by name and level are alike, and one stands for all.
     let found = links.found.iter().flat_map(|link| {
@@ -199,7 +199,7 @@ pub fn vet<'r>(
     source: &Facts,
     subjects: impl Iterator<Item = (usize, &'r Row)>,
 
-    report: &mut Report,
+    report: &mut Diagnostics,
 ) -> Vec<Vetted> {
     let facts = &source.facts;
     let hasher = BuildHasherDefault::<DefaultHasher>::default();
@@ -211,7 +211,7 @@ pub fn vet<'r>(
         let family =
             row.name.as_deref().map_or(fact as u64, |name| hasher.hash_one(family_key(name)));
         // A table from `estimate` has been through this already.
-        let is_new = facts[fact].verdict.is_none();
+        let is_new = facts[fact].provenance.is_none();
         Some(Member { fact, family, level: level.filter(|level| *level > 0 && is_new)? })
     };
     let members: Vec<Member> = subjects.filter_map(member).collect();

@@ -3,7 +3,7 @@
 use super::{Monster, plausibility};
 use crate::facts::Fact;
 use npcstat_core::error::{Result, refuse};
-use npcstat_core::report::Report;
+use npcstat_core::messages::Diagnostics;
 use npcstat_core::stats::{Kind, Place, Row, Stat, Stats, Style, Tenths};
 
 /// What flags say of one monster, which overrides every file of facts. Nothing in them is too odd.
@@ -19,7 +19,7 @@ pub struct Flags<'a> {
 }
 
 impl Flags<'_> {
-    pub(super) fn apply(&self, monsters: &mut [Monster], report: &mut Report) -> Result<()> {
+    pub(super) fn apply(&self, monsters: &mut [Monster], report: &mut Diagnostics) -> Result<()> {
         let mut chosen: Vec<_> =
             monsters.iter_mut().filter(|monster| (self.selects)(&monster.row)).collect();
         let [monster] = &mut chosen[..] else {

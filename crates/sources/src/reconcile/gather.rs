@@ -14,7 +14,7 @@ use super::vetting::{Misses, drop_filler, drop_guesses, matches};
 use super::{Monster, corrections, filler, known, plausibility};
 use crate::facts::{Fact, Facts};
 use npcstat_core::error::Result;
-use npcstat_core::report::{Concern, Report, Severity, counted};
+use npcstat_core::messages::{Concern, Diagnostics, Severity, counted};
 use npcstat_core::stats::{Kind, Origin, Row, Stat, StatSet, Stats};
 
 #[derive(Default)]
@@ -27,12 +27,13 @@ pub struct Inputs<'a> {
 }
 
 /// A server's or a wiki's levels may be anyone's guess, so the user must vouch for them.
-fn drop_levels(source: &mut Facts, report: &mut Report) {
+fn drop_levels(source: &mut Facts, report: &mut Diagnostics) {
     let mut count = 0;
     for fact in &mut source.facts {
         let levels = (fact.stats.keys() & StatSet::LEVELS) - fact.corrected();
         // The almanac gives its own again, so they are not missed.
-        let from_almanac = fact.verdict.as_ref().map(|verdict| verdict.almanac).unwrap_or_default();
+        let from_almanac =
+            fact.provenance.as_ref().map(|provenance| provenance.almanac).unwrap_or_default();
         count += usize::from(!from_almanac.covers(levels));
         fact.stats.remove(levels);
     }
@@ -50,7 +51,7 @@ fn drop_levels(source: &mut Facts, report: &mut Report) {
 struct Gathering<'a> {
     monsters: Vec<Monster>,
 
-    report: &'a mut Report,
+    report: &'a mut Diagnostics,
     /// The facts that have been reported on, as many monsters may share one.
     told: HashSet<*const Fact>,
 }
@@ -75,7 +76,7 @@ impl Gathering<'_> {
         if claim.keys().meets(StatSet::HITS) {
             monster.hit_source = Some(source);
         }
-        let mut told = Report::default();
+        let mut told = Diagnostics::default();
         plausibility::check_scale(fact, &claim, monster.row.combat_level(), &mut told);
         wrong.iter().for_each(|one| {
             told.add(Concern::Impossible, format!("{}: {}: {one}", fact.place, monster.row))
@@ -86,7 +87,7 @@ impl Gathering<'_> {
         }
         for one in wrong
             .into_iter()
-            .chain(fact.verdict.iter().flat_map(|verdict| verdict.set_aside.clone()))
+            .chain(fact.provenance.iter().flat_map(|provenance| provenance.set_aside.clone()))
         {
             monster.set_aside.retain(|earlier| earlier.stat != one.stat);
             monster.set_aside.push(one);
@@ -148,7 +149,11 @@ impl Gathering<'_> {
 
 impl Inputs<'_> {
     /// The monsters of some rows that stand in for a cache.
-    pub fn gather_beside(mut self, rows: Vec<Row>, report: &mut Report) -> Result<Vec<Monster>> {
+    pub fn gather_beside(
+        mut self,
+        rows: Vec<Row>,
+        report: &mut Diagnostics,
+    ) -> Result<Vec<Monster>> {
         let origin = Origin { kind: Kind::Cache, game: None, place: None };
         let has_bonuses = rows.iter().any(|row| row.stats.has_bonuses());
         let cached = rows.into_iter().map(|row| Monster::cached(row, &origin, has_bonuses));
@@ -164,7 +169,7 @@ impl Inputs<'_> {
     pub fn take_facts(
         self,
         monsters: Option<Vec<Monster>>,
-        report: &mut Report,
+        report: &mut Diagnostics,
     ) -> Result<Vec<Monster>> {
         let has_cache = monsters.is_some();
         let mut all =
@@ -202,7 +207,7 @@ fn order(monster: &Monster) -> (bool, Option<u32>) {
 pub fn choose(
     mut all: Cow<'_, [Monster]>,
     corrections: &[Facts],
-    report: &mut Report,
+    report: &mut Diagnostics,
 ) -> Result<Vec<Monster>> {
     for (at, monster) in corrections::new_monsters(&all, corrections) {
         match at {
@@ -236,7 +241,7 @@ pub fn one(facts: &Row, known: &Stats) -> Monster {
     stats.remove(StatSet::LEVELS);
     let (fact, report) = (
         Fact { stats, names: facts.name.iter().cloned().collect(), ..Fact::default() },
-        &mut Report::default(),
+        &mut Diagnostics::default(),
     );
     let mut all = Gathering { monsters: Vec::new(), report, told: HashSet::new() };
     all.add_monsters(std::slice::from_ref(&fact), 0..1, 0);

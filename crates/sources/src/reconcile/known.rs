@@ -4,11 +4,11 @@ use super::matching::{By, Match};
 use super::vetting::{self, Misses};
 use super::{Claim, Monster, sameness};
 use crate::facts::Facts;
-use npcstat_core::report::{Concern, Report};
+use npcstat_core::messages::{Concern, Diagnostics};
 use npcstat_core::stats::{Kind, Row, StatSet};
 
 /// Gives each monster the claims that are about it. They are weighed when it is settled.
-pub fn attach(monsters: &mut [Monster], sources: &mut [Facts], report: &mut Report) {
+pub fn attach(monsters: &mut [Monster], sources: &mut [Facts], report: &mut Diagnostics) {
     for source in sources {
         vetting::drop_guesses(source);
         for fact in &mut source.facts {

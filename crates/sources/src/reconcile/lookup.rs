@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::index::Index;
 use npcstat_core::error::{Result, refuse};
-use npcstat_core::report::suggestion;
+use npcstat_core::messages::suggestion;
 use npcstat_core::stats::{Row, name_key};
 
 /// A shorter word is near to almost anything that is typed.

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::index::Index;
 use crate::facts::{Fact, Facts};
-use npcstat_core::report::{Concern, Report, listed};
+use npcstat_core::messages::{Concern, Diagnostics, listed};
 use npcstat_core::stats::{
     Row, Stat, StatSet, Stats, Value, game_name, name_key, without_qualifier,
 };
@@ -162,7 +162,7 @@ impl Index<'_> {
     }
 
     /// Uses the id where it belongs to our game and the name agrees, and else name and combat level.
-    pub fn link(&self, source: &Facts, report: &mut Report) -> Links<'_> {
+    pub fn link(&self, source: &Facts, report: &mut Diagnostics) -> Links<'_> {
         let facts = &source.facts;
         let mut shared_ids = HashMap::new();
         let mut links = Links { found: Vec::new(), missed: Vec::new(), has_foreign_ids: false };
@@ -176,7 +176,7 @@ impl Index<'_> {
             let mut found: Vec<_> = by_id.map(|rows| (By::Id, rows)).collect();
             // The wiki gives one id of a monster that has many.
             let is_from_wiki = fact.game == Some(Game::OldSchool)
-                && fact.verdict.is_none()
+                && fact.provenance.is_none()
                 && !(source.is_server || source.is_census);
             if found.is_empty()
                 || fact.covers_namesakes
@@ -214,7 +214,7 @@ impl Index<'_> {
         &self,
         facts: &'f [Fact],
         links: &Links<'_>,
-        report: &mut Report,
+        report: &mut Diagnostics,
     ) -> Vec<Option<Match<'f>>> {
         let mut rows: Vec<Option<Match<'f>>> = vec![None; self.rows.len()];
         let has_own: HashSet<usize> = links
@@ -262,7 +262,7 @@ impl Index<'_> {
     }
 
     /// Says so, where a source's ids were not used.
-    pub fn report_foreign(&self, source: &Facts, links: &Links<'_>, report: &mut Report) {
+    pub fn report_foreign(&self, source: &Facts, links: &Links<'_>, report: &mut Diagnostics) {
         if !links.has_foreign_ids {
             return;
         }
@@ -311,7 +311,7 @@ impl Index<'_> {
         (Concern::Unmatched, format!("{}: {row} matches nothing{why}", fact.place))
     }
 
-    pub fn report_missed(&self, facts: &[Fact], links: &Links<'_>, report: &mut Report) {
+    pub fn report_missed(&self, facts: &[Fact], links: &Links<'_>, report: &mut Diagnostics) {
         let matters = |(at, miss): &&(usize, Miss)| {
             let fact = &facts[*at];
             // A server names NPCs that do not fight, and has records that its loader passes over.

@@ -20,6 +20,6 @@ mod settle;
 mod trust;
 mod vetting;
 
-pub use monster::{Change, Claim, Doubt, Monster};
+pub use monster::{Adjustment, Claim, Doubt, Monster};
 pub use relatives::{Relative, Relatives};
 pub use settle::finish;

@@ -35,13 +35,13 @@ pub struct Claim {
     /// Its row picks a group, and names no monster.
     pub is_for_group: bool,
     /// What takes effect only once all else is estimated, so that nothing else follows it.
-    pub changes: Vec<(Stat, Change)>,
+    pub changes: Vec<(Stat, Adjustment)>,
     /// The seconds in which this player is to kill it.
     pub fight: Option<(f64, Box<npcstat_core::formulas::Who>)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Change {
+pub enum Adjustment {
     Times(f64),
     To(npcstat_core::stats::Value),
 }

@@ -4,8 +4,8 @@ use npcstat_decoders::Game;
 
 use crate::facts::{Fact, SetAside};
 use npcstat_core::formulas;
+use npcstat_core::messages::{Concern, Diagnostics};
 use npcstat_core::oddness::{self, limits};
-use npcstat_core::report::{Concern, Report};
 use npcstat_core::stats::{Row, Stat, Stats, Style, Tenths};
 
 fn wrong_hitpoints(stats: &Stats, level: i64) -> Option<SetAside> {
@@ -74,7 +74,7 @@ pub(super) fn check_scale(
     source: &Fact,
     facts: &Stats,
     combat_level: Option<i64>,
-    report: &mut Report,
+    report: &mut Diagnostics,
 ) {
     let (place, has_two_scales) = (&source.place, source.game != Some(Game::OldSchool));
     let Some(level) = combat_level.filter(|level| *level > 0 && has_two_scales) else { return };

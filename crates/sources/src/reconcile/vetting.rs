@@ -5,7 +5,7 @@ use super::filler::{self, Vetted};
 use super::index::Index;
 use super::matching::{Match, Miss};
 use crate::facts::Facts;
-use npcstat_core::report::Report;
+use npcstat_core::messages::Diagnostics;
 use npcstat_core::stats::{Stat, StatSet};
 
 /// Takes out what an earlier estimate guessed, and levels that are only a wiki's blanks.
@@ -38,7 +38,7 @@ pub(super) fn matches<'f>(
     monsters: &[Monster],
     source: &'f mut Facts,
     misses: Misses,
-    report: &mut Report,
+    report: &mut Diagnostics,
 ) -> (&'f Facts, Vec<Option<Match<'f>>>, Vec<usize>) {
     let index = Index::new(
         monsters.iter().map(|monster| &monster.row),

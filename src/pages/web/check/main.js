@@ -46,7 +46,7 @@ const COLUMNS = [
     title: "Difference",
     largestFirst: true,
     show: (cell, one) => add(cell, "span", one.difference, one.ok ? "" : "far"),
-    key: (one) => (one.difference === null ? null : Math.abs(one.difference)),
+    key: (one) => (one.difference === null ? null : Math.abs(Number(one.difference))),
   },
   // Unless one field is chosen, a monster's values stay together, by the worst of them.
   { title: "Effect", largestFirst: true, show: (cell, one) => add(cell, "span", one.effect.toFixed(1), one.ok ? "" : "far"), key: (one) => (find("#field").value ? one.effect : one.worst) },

@@ -21,10 +21,10 @@ pub use identity::Witnesses;
 use identity::{Identity, Names};
 use npcstat_core::error::{Error, Result};
 use npcstat_core::files;
-use npcstat_core::report::Report;
+use npcstat_core::messages::Diagnostics;
 use npcstat_core::stats::Stat;
 use sheet::Sheet;
-use weigh::Verdict;
+use weigh::Weighed;
 
 /// A server keeps its monsters' values in at most so many kinds of file.
 const MOST_PARTS: usize = 3;
@@ -33,13 +33,13 @@ const MOST_PARTS: usize = 3;
 struct Drafted<'a> {
     sheet: &'a Sheet,
     identity: &'a Identity,
-    verdicts: Vec<Verdict>,
+    columns_weighed: Vec<Weighed>,
     game: Option<(npcstat_decoders::Game, String)>,
 }
 
 impl Drafted<'_> {
     fn settled(&self) -> impl Iterator<Item = Stat> {
-        self.verdicts.iter().filter_map(|verdict| Some(verdict.field.as_ref()?.stat))
+        self.columns_weighed.iter().filter_map(|weighed| Some(weighed.field.as_ref()?.stat))
     }
 
     /// More fields count for more than more records, as a list of names has every NPC.
@@ -74,7 +74,7 @@ fn choose(mut all: Vec<Drafted<'_>>) -> Vec<Drafted<'_>> {
 }
 
 /// The text of a commented mapping for the files below `root`.
-fn text(root: &Path, witnesses: &Witnesses<'_>, report: &mut Report) -> Result<String> {
+fn text(root: &Path, witnesses: &Witnesses<'_>, report: &mut Diagnostics) -> Result<String> {
     std::fs::metadata(root).map_err(Error::io(root))?;
     if !root.is_dir() {
         return Err(Error::at(root.display(), "this is a file; give the server's folder"));
@@ -90,9 +90,9 @@ fn text(root: &Path, witnesses: &Witnesses<'_>, report: &mut Report) -> Result<S
         .par_iter()
         .map(|(sheet, identity)| {
             let monsters = witnesses.monsters(identity, &names);
-            let mut verdicts = weigh::verdicts(sheet, identity, &monsters);
-            loader::confirm(sheet, &scan.source, &mut verdicts);
-            Drafted { sheet, identity, verdicts, game: witnesses.game(identity, &names) }
+            let mut columns_weighed = weigh::columns_weighed(sheet, identity, &monsters);
+            loader::confirm(sheet, &scan.source, &mut columns_weighed);
+            Drafted { sheet, identity, columns_weighed, game: witnesses.game(identity, &names) }
         })
         .collect();
     let with_ids: Vec<String> =
@@ -105,7 +105,7 @@ fn text(root: &Path, witnesses: &Witnesses<'_>, report: &mut Report) -> Result<S
 }
 
 /// The same as a mapping, with which nothing is written.
-pub fn mapping(root: &Path, witnesses: &Witnesses<'_>, report: &mut Report) -> Result<Server> {
+pub fn mapping(root: &Path, witnesses: &Witnesses<'_>, report: &mut Diagnostics) -> Result<Server> {
     let mapping = Mapping::parse(&text(root, witnesses, report)?, Path::new("the draft"))?;
     Ok(Arc::new(Mapping { is_draft: true, ..mapping }))
 }

@@ -9,8 +9,8 @@ use super::identity::Id;
 use super::scan::Scan;
 use super::weigh::Field;
 use crate::syntax::{Path, Step, Syntax};
-use npcstat_core::report::counted;
-use npcstat_core::report::printable;
+use npcstat_core::messages::counted;
+use npcstat_core::messages::printable;
 use npcstat_core::stats::Stat;
 use npcstat_core::stats::{StatSet, game_name};
 
@@ -30,8 +30,8 @@ impl Drafted<'_> {
     }
 
     fn fields(&self) -> impl Iterator<Item = (&Column, &Field)> {
-        self.verdicts.iter().filter_map(|verdict| {
-            Some((&self.sheet.columns[verdict.column], verdict.field.as_ref()?))
+        self.columns_weighed.iter().filter_map(|weighed| {
+            Some((&self.sheet.columns[weighed.column], weighed.field.as_ref()?))
         })
     }
 
@@ -66,10 +66,10 @@ impl Drafted<'_> {
         let mut widths = self.sheet.widths.clone();
         widths.sort_unstable();
         let last_field = self
-            .verdicts
+            .columns_weighed
             .iter()
-            .filter(|verdict| verdict.field.is_some())
-            .map(|verdict| verdict.column + 1)
+            .filter(|weighed| weighed.field.is_some())
+            .map(|weighed| weighed.column + 1)
             .max();
         writeln!(text, "columns = {}", widths[widths.len() / 50].max(last_field.unwrap_or(1)))
     }
@@ -204,9 +204,9 @@ impl Drafted<'_> {
             )?;
         }
         let mut written: Vec<&Path> = Vec::new();
-        for verdict in &self.verdicts {
-            let column = &self.sheet.columns[verdict.column];
-            match verdict
+        for weighed in &self.columns_weighed {
+            let column = &self.sheet.columns[weighed.column];
+            match weighed
                 .field
                 .as_ref()
                 .filter(|_| !written.iter().any(|path| path.clashes_with(&column.path)))
@@ -215,7 +215,7 @@ impl Drafted<'_> {
                     writeln!(
                         text,
                         "# {}\n{} = {}",
-                        verdict.evidence,
+                        weighed.evidence,
                         field.stat,
                         self.spell(column, field)
                     )?;
@@ -224,8 +224,8 @@ impl Drafted<'_> {
                 None => writeln!(
                     text,
                     "# not settled: {}\n# {} = {}",
-                    verdict.evidence,
-                    verdict.candidate,
+                    weighed.evidence,
+                    weighed.candidate,
                     printable(&quoted(&column.path))
                 )?,
             }

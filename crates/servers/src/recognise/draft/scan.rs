@@ -9,8 +9,8 @@ use super::keys::{is_id, words};
 use super::sheet::{Sheet, suffix};
 use crate::code::Source;
 use npcstat_core::files::{self, BUILD_FOLDERS, Walk};
-use npcstat_core::report::printable;
-use npcstat_core::report::{Concern, Report, counted, listed};
+use npcstat_core::messages::printable;
+use npcstat_core::messages::{Concern, Diagnostics, counted, listed};
 
 const EXTENSIONS: [&str; 12] =
     ["ini", "json", "jsonc", "json5", "toml", "xml", "txt", "cfg", "csv", "tsv", "npc", "def"];
@@ -83,7 +83,7 @@ fn speaks_of_health(path: &Path) -> bool {
 }
 
 impl<'a> Scan<'a> {
-    pub fn of(root: &'a Path, report: &mut Report) -> Self {
+    pub fn of(root: &'a Path, report: &mut Diagnostics) -> Self {
         let walk = Walk::below(root, &BUILD_FOLDERS);
         let start = root.strip_prefix(".").unwrap_or(root);
         let below = |path: &PathBuf| path.strip_prefix(start).unwrap_or(path).to_owned();
@@ -122,8 +122,8 @@ impl<'a> Scan<'a> {
             .collect();
         let mut silent: HashMap<&Path, Vec<&PathBuf>> = HashMap::new();
         let mut candidates = Vec::new();
-        for (path, verdict) in judged {
-            match verdict {
+        for (path, weighed) in judged {
+            match weighed {
                 Some(true) => candidates.push(path),
                 Some(false) => {}
                 None => silent.entry(files::folder_of(path)).or_default().push(path),

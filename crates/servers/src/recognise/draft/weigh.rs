@@ -11,7 +11,7 @@ use super::sample::{Agreement, Sample};
 use super::sheet::Sheet;
 use super::styles::{self, Words};
 use crate::syntax::Step;
-use npcstat_core::report::printable;
+use npcstat_core::messages::printable;
 use npcstat_core::stats::Stat;
 use npcstat_core::stats::{MeleeType, StatSet, Unit};
 
@@ -23,7 +23,7 @@ pub(super) struct Field {
     pub words: Option<Words>,
 }
 
-pub(super) struct Verdict {
+pub(super) struct Weighed {
     pub column: usize,
     /// `None` where it is not settled.
     pub field: Option<Field>,
@@ -116,11 +116,11 @@ impl Judge<'_> {
         })
     }
 
-    fn verdict(&self, column: usize, sample: &Sample<'_>) -> Option<Verdict> {
+    fn weighed(&self, column: usize, sample: &Sample<'_>) -> Option<Weighed> {
         if let Some((words, evidence)) = styles::words_of(sample.column, self.monsters) {
             let field =
                 Field { stat: Stat::Style, scale: 1, unset: Vec::new(), words: Some(words) };
-            return Some(Verdict { column, field: Some(field), candidate: Stat::Style, evidence });
+            return Some(Weighed { column, field: Some(field), candidate: Stat::Style, evidence });
         }
         if !sample.column.is_numeric() {
             return None;
@@ -136,51 +136,55 @@ impl Judge<'_> {
             unset: sample.placeholders(stat, self.monsters),
             words: None,
         });
-        Some(Verdict { column, field, candidate: stat, evidence })
+        Some(Weighed { column, field, candidate: stat, evidence })
     }
 }
 
 /// Three slots before magic are those of stab, slash and crush, and so none is that of all melee.
-fn doubt_first_of_three(sheet: &Sheet, verdicts: &mut [Verdict]) {
-    let magic = verdicts
+fn doubt_first_of_three(sheet: &Sheet, columns_weighed: &mut [Weighed]) {
+    let magic = columns_weighed
         .iter()
-        .find(|verdict| verdict.candidate == Stat::MagicAttack)
-        .map(|verdict| &sheet.columns[verdict.column].path);
+        .find(|weighed| weighed.candidate == Stat::MagicAttack)
+        .map(|weighed| &sheet.columns[weighed.column].path);
     let Some([list @ .., Step::Index(3)]) = magic.map(|path| &path[..]) else { return };
-    for verdict in verdicts {
-        if verdict.candidate == Stat::MeleeAttack
-            && sheet.columns[verdict.column].path.list() == Some(list)
+    for weighed in columns_weighed {
+        if weighed.candidate == Stat::MeleeAttack
+            && sheet.columns[weighed.column].path.list() == Some(list)
         {
-            verdict.field = None;
-            verdict.evidence += ", but its list has a slot for each melee type";
+            weighed.field = None;
+            weighed.evidence += ", but its list has a slot for each melee type";
         }
     }
 }
 
 /// Where nearly every record has a list of stats, a level or a bonus under a key that few have is a
 /// leftover, which the loader may well ignore.
-fn doubt_leftovers(sheet: &Sheet, verdicts: &mut [Verdict]) {
+fn doubt_leftovers(sheet: &Sheet, columns_weighed: &mut [Weighed]) {
     let is_common = |column: &Column| 4 * column.cells.len() > sheet.len();
     let Some(list) =
         sheet.columns.iter().find(|column| is_common(column) && column.is_in_list_of_stats())
     else {
         return;
     };
-    for verdict in verdicts.iter_mut().filter(|verdict| verdict.field.is_some()) {
-        let column = &sheet.columns[verdict.column];
-        if matches!(verdict.candidate.unit(), Unit::Level | Unit::Bonus)
+    for weighed in columns_weighed.iter_mut().filter(|weighed| weighed.field.is_some()) {
+        let column = &sheet.columns[weighed.column];
+        if matches!(weighed.candidate.unit(), Unit::Level | Unit::Bonus)
             && !is_common(column)
             && column.path.len() == 1
         {
-            verdict.field = None;
-            verdict.evidence +=
+            weighed.field = None;
+            weighed.evidence +=
                 &format!(", but few records have it, and {} has stats", printable(list.key()));
         }
     }
 }
 
-/// A verdict on each column that may hold a stat. No stat is settled for two.
-pub(super) fn verdicts(sheet: &Sheet, identity: &Identity, monsters: &[Monster]) -> Vec<Verdict> {
+/// A weighed on each column that may hold a stat. No stat is settled for two.
+pub(super) fn columns_weighed(
+    sheet: &Sheet,
+    identity: &Identity,
+    monsters: &[Monster],
+) -> Vec<Weighed> {
     let open = sheet.columns.iter().enumerate().filter(|(at, _)| !identity.uses(*at));
     let samples: HashMap<usize, Sample<'_>> =
         open.map(|(at, column)| (at, Sample::of(column, monsters))).collect();
@@ -198,37 +202,38 @@ pub(super) fn verdicts(sheet: &Sheet, identity: &Identity, monsters: &[Monster])
             _ => {}
         }
     }
-    let all = |judge: &Judge<'_>| -> Vec<Verdict> {
-        (0..sheet.columns.len()).filter_map(|at| judge.verdict(at, samples.get(&at)?)).collect()
+    let all = |judge: &Judge<'_>| -> Vec<Weighed> {
+        (0..sheet.columns.len()).filter_map(|at| judge.weighed(at, samples.get(&at)?)).collect()
     };
     // The scale of hits follows that of the health, so that is found first.
     let health = all(&judge)
         .into_iter()
-        .find(|verdict| verdict.field.is_some() && verdict.candidate == Stat::Hitpoints);
-    if let Some(Verdict { column, field: Some(field), .. }) = health {
+        .find(|weighed| weighed.field.is_some() && weighed.candidate == Stat::Hitpoints);
+    if let Some(Weighed { column, field: Some(field), .. }) = health {
         judge.health_scale = Some(field.scale);
         judge.has_mixed_units = field.scale == 10 && samples[&column].is_largely_in_hitpoints();
     }
-    let mut verdicts = all(&judge);
+    let mut columns_weighed = all(&judge);
 
-    let rank = |verdict: &Verdict| {
-        let sample = &samples[&verdict.column];
-        let is_named = [Hint::Perhaps(verdict.candidate), Hint::Surely(verdict.candidate)]
+    let rank = |weighed: &Weighed| {
+        let sample = &samples[&weighed.column];
+        let is_named = [Hint::Perhaps(weighed.candidate), Hint::Surely(weighed.candidate)]
             .contains(&sample.hint);
         // A key that few records have is a leftover, however right its values are.
         let is_common = 4 * sample.column.cells.len() > sheet.len();
-        (is_common, is_named, sample.agreement(verdict.candidate).equal, sample.column.cells.len())
+        (is_common, is_named, sample.agreement(weighed.candidate).equal, sample.column.cells.len())
     };
-    verdicts.sort_by_cached_key(|verdict| (verdict.candidate, std::cmp::Reverse(rank(verdict))));
-    doubt_first_of_three(sheet, &mut verdicts);
-    doubt_leftovers(sheet, &mut verdicts);
+    columns_weighed
+        .sort_by_cached_key(|weighed| (weighed.candidate, std::cmp::Reverse(rank(weighed))));
+    doubt_first_of_three(sheet, &mut columns_weighed);
+    doubt_leftovers(sheet, &mut columns_weighed);
     let mut taken = StatSet::default();
-    for verdict in verdicts.iter_mut().filter(|verdict| verdict.field.is_some()) {
-        if taken.contains(verdict.candidate) {
-            verdict.field = None;
-            verdict.evidence += ", but another key fits better";
+    for weighed in columns_weighed.iter_mut().filter(|weighed| weighed.field.is_some()) {
+        if taken.contains(weighed.candidate) {
+            weighed.field = None;
+            weighed.evidence += ", but another key fits better";
         }
-        taken |= verdict.candidate;
+        taken |= weighed.candidate;
     }
-    verdicts
+    columns_weighed
 }

@@ -7,7 +7,7 @@ use crate::facts::Unread;
 use crate::facts::{Fact, Raw};
 use npcstat_core::error::Error;
 use npcstat_core::files::{Lines, merge_marker};
-use npcstat_core::report::Concern;
+use npcstat_core::messages::Concern;
 use npcstat_core::stats::Place;
 
 fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {

@@ -12,7 +12,7 @@ use crate::facts::wiki::plain_text;
 use crate::facts::{Fact, Raw};
 use npcstat_core::error::Error;
 use npcstat_core::files::Lines;
-use npcstat_core::report::Concern;
+use npcstat_core::messages::Concern;
 use npcstat_core::stats::{Place, Stat};
 
 /// Where the calculator's `monsters.json` keeps each column.

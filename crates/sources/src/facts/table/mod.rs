@@ -13,10 +13,10 @@ use npcstat_decoders::Game;
 use super::Unread;
 use super::number::{self, Raw};
 use super::tuning::{self, Group};
-use super::{Accepted, Fact, Verdict};
+use super::{Accepted, Fact, Provenance};
 use columns::Column;
 use npcstat_core::error::Error;
-use npcstat_core::report::{Concern, Report, Severity, listed};
+use npcstat_core::messages::{Concern, Diagnostics, Severity, listed};
 use npcstat_core::stats::{Grade, Place, Scale, Stat, StatSet, game_named, header_key, unguard};
 
 /// How many rows of titles may stand above the header.
@@ -44,7 +44,7 @@ pub struct Reader<'a> {
     pub hit_scale: Option<Scale>,
     /// A file of corrections must be understood whole, as a row that is lost may protect a value.
     pub is_strict: bool,
-    pub report: &'a mut Report,
+    pub report: &'a mut Diagnostics,
 }
 
 /// The line that names the most columns, and how many it names.
@@ -259,12 +259,13 @@ impl Reader<'_> {
                 Column::OtherStyles => fact.try_read(Stat::Style, Scale::X1, raw),
                 Column::Bound { stat, is_high } => {
                     number::quantity(stat, Scale::X1, raw).map(|bound| {
-                        let Verdict { low, high, .. } = &mut **fact.verdict.get_or_insert_default();
+                        let Provenance { low, high, .. } =
+                            &mut **fact.provenance.get_or_insert_default();
                         if is_high { high } else { low }.set(stat, bound);
                     })
                 }
                 Column::FormulaMaxHit => number::quantity(Stat::MaxHit, Scale::X1, raw)
-                    .map(|hit| fact.verdict.get_or_insert_default().formula_max_hit = hit),
+                    .map(|hit| fact.provenance.get_or_insert_default().formula_max_hit = hit),
                 Column::Record if self.is_strict && raw.to_string().eq_ignore_ascii_case("add") => {
                     fact.accepted.push(Accepted::Record);
                     Ok(())
@@ -292,8 +293,8 @@ impl Reader<'_> {
         if self.report.all().len() > reported && !(fact.ids.is_empty() && fact.names.is_empty()) {
             self.report.attribute(reported, &fact.row());
         }
-        if let Some(verdict) = &mut fact.verdict {
-            verdict.settle(&fact.stats, header.has(Column::Guessed));
+        if let Some(provenance) = &mut fact.provenance {
+            provenance.settle(&fact.stats, header.has(Column::Guessed));
         }
         // Such as a footnote, or a row of units under the header.
         let is_no_monster = fact.ids.is_empty()
@@ -321,7 +322,7 @@ fn read_text(
     header: &Header<'_>,
     fact: &mut Fact,
 ) -> Result<(), String> {
-    let verdict = &mut fact.verdict;
+    let provenance = &mut fact.provenance;
     // People's own tables have notes and grades too, which mean something else.
     let is_ours = header.has(Column::Source) || header.has(Column::Guessed);
     match column {
@@ -329,19 +330,21 @@ fn read_text(
         Column::Version => fact.place = fact.place.at(format_args!("version {text}")),
         Column::Family => fact.family = Some(text.into()),
         Column::Game => fact.game = Some(game_named(text).ok_or("is not runescape or oldschool")?),
-        Column::Guessed => verdict.get_or_insert_default().guessed = stat_list(text)?,
+        Column::Guessed => provenance.get_or_insert_default().guessed = stat_list(text)?,
         Column::Corrected if is_ours => {
-            verdict.get_or_insert_default().corrected = stat_list(text)?
+            provenance.get_or_insert_default().corrected = stat_list(text)?
         }
-        Column::Borrowed if is_ours => verdict.get_or_insert_default().borrowed = stat_list(text)?,
-        Column::Almanac if is_ours => verdict.get_or_insert_default().almanac = stat_list(text)?,
+        Column::Borrowed if is_ours => {
+            provenance.get_or_insert_default().borrowed = stat_list(text)?
+        }
+        Column::Almanac if is_ours => provenance.get_or_insert_default().almanac = stat_list(text)?,
         Column::Unconfirmed if is_ours => {
-            verdict.get_or_insert_default().unconfirmed = stat_list(text)?
+            provenance.get_or_insert_default().unconfirmed = stat_list(text)?
         }
-        Column::Grade if is_ours => verdict.get_or_insert_default().grade = Grade::named(text),
-        Column::Notes if is_ours => verdict.get_or_insert_default().read_notes(text),
+        Column::Grade if is_ours => provenance.get_or_insert_default().grade = Grade::named(text),
+        Column::Notes if is_ours => provenance.get_or_insert_default().read_notes(text),
         Column::Source if text.eq_ignore_ascii_case("estimated") => {
-            verdict.get_or_insert_default().is_estimated = true;
+            provenance.get_or_insert_default().is_estimated = true;
         }
         _ => {}
     }

@@ -9,7 +9,7 @@ use calamine::{Data, DataRef, Dimensions, Reader as _, SheetVisible, Sheets, Xls
 use super::{Header, Line, Reader, find_header, no_header, ods, within_row_limit};
 use crate::facts::{Fact, Raw, Unread};
 use npcstat_core::error::Error;
-use npcstat_core::report::Concern;
+use npcstat_core::messages::Concern;
 use npcstat_core::stats::Place;
 
 /// Excel's own limit. A cell beyond it is corrupt.

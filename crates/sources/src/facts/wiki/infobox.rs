@@ -8,7 +8,7 @@ use super::markup::{Template, plain_text, templates, without_asides};
 use super::{Page, lists};
 use crate::facts::{Fact, Raw};
 use npcstat_core::error::{Error, Result};
-use npcstat_core::report::{Concern, Report, Severity};
+use npcstat_core::messages::{Concern, Diagnostics, Severity};
 use npcstat_core::stats::{Place, Scale, Stat, header_key};
 
 /// The day on which life points replaced hitpoints.
@@ -204,7 +204,7 @@ impl<'a> Infobox<'a> {
 }
 
 /// A fact for each version of each infobox on the page.
-pub(super) fn read(place: &Place, page: &Page, report: &mut Report) -> Result<Vec<Fact>> {
+pub(super) fn read(place: &Place, page: &Page, report: &mut Diagnostics) -> Result<Vec<Fact>> {
     let text = without_asides(&page.text);
     let (mut facts, mut problems) = (Vec::new(), Vec::new());
     for template in templates(&text).map_err(|why| Error::at(place, why))? {

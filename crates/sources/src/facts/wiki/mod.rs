@@ -9,7 +9,7 @@ use quick_xml::events::Event;
 use super::Fact;
 use super::Unread;
 use npcstat_core::error::Error;
-use npcstat_core::report::{Concern, Report};
+use npcstat_core::messages::{Concern, Diagnostics};
 use npcstat_core::stats::Place;
 
 pub(super) use markup::plain_text;
@@ -35,7 +35,7 @@ pub fn has_monster_infobox(text: &str) -> bool {
 pub(super) fn read_page(
     place: &Place,
     text: &str,
-    report: &mut Report,
+    report: &mut Diagnostics,
 ) -> Result<Vec<Fact>, Unread> {
     if !has_monster_infobox(text) {
         return Err(Unread::NotFacts(format!("{place} has no Infobox Monster")));
@@ -47,7 +47,7 @@ pub(super) fn read_page(
 pub(super) fn read_export(
     place: &Place,
     xml: &str,
-    report: &mut Report,
+    report: &mut Diagnostics,
 ) -> Result<Vec<Fact>, Unread> {
     let broken = |why: &dyn std::fmt::Display| {
         Error::at(place, format!("not a whole MediaWiki export: {why}"))

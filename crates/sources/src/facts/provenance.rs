@@ -38,7 +38,7 @@ pub fn inferred_style_note(style: Style, reason: &str) -> String {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Verdict {
+pub struct Provenance {
     pub low: Stats,
     pub high: Stats,
     pub guessed: StatSet,
@@ -54,7 +54,7 @@ pub struct Verdict {
     inferred_style: Option<Style>,
 }
 
-impl Verdict {
+impl Provenance {
     pub fn interval(&self, stat: Stat) -> Option<(i64, i64)> {
         self.low.whole(stat).zip(self.high.whole(stat))
     }

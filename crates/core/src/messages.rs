@@ -91,9 +91,9 @@ impl fmt::Display for Diagnostic {
 }
 
 #[derive(Debug, Default)]
-pub struct Report(Vec<Diagnostic>);
+pub struct Diagnostics(Vec<Diagnostic>);
 
-impl Report {
+impl Diagnostics {
     pub fn add(&mut self, concern: Concern, message: String) {
         let (severity, heading) = concern.usual();
         self.0.push(Diagnostic {
