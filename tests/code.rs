@@ -244,6 +244,6 @@ fn a_file_that_the_code_no_longer_loads_can_be_undone() {
     scratch
         .write("own/live/npc_data.json", record)
         .write("own/src/Loader.java", "load(\"live/npc_data.json\");");
-    scratch.run("sync own --server 2009scape --undo --write").exits(0).says("and never");
+    scratch.run("sync own --server 2009scape --undo --write -v").exits(0).says("and never");
     assert!(scratch.files("own/data/configs") == before);
 }

@@ -66,14 +66,17 @@ fn gaps_are_filled_ours_refreshed_and_a_persons_kept_until_corrected() {
 
     scratch.edit(&file("paladin"), "\"ATTACK\": 54", "\"ATTACK\": 70");
     scratch.write("fix.csv", "name,defence\nHellhound,99\n");
-    scratch.write("known.csv", "name,level,attack,strength,defence,hp\nAbyssal demon,124,97,67,135,150\nPaladin,62,,,,58\n");
+    scratch.write(
+        "known.csv",
+        "name,level,attack,strength,defence,hp\nAbyssal demon,124,97,67,135,150\nPaladin,62,,,,58\n",
+    );
     let again = format!("{WRITE} --corrections fix.csv --known known.csv");
     scratch.run(&again).exits(0);
     assert_eq!(held(&scratch, "paladin", "/combatLevels/ATTACK"), 70);
     assert_eq!(
         held(&scratch, "paladin", "/combatLevels/DEFENSE"),
-        54,
-        "a hand edit moves no other value"
+        53,
+        "it follows the known 58 hitpoints, and not the hand edit"
     );
     assert_eq!(held(&scratch, "paladin", "/hitpoints"), 570);
     assert_eq!(held(&scratch, "hellhound", "/combatLevels/DEFENSE"), 99);

@@ -29,11 +29,10 @@ impl Review {
     }
 }
 
-/// A whole hit may have been rounded down, so it is compared with a whole one. Rounding also
-/// makes a difference of 1 meaningless.
+/// A whole hit may have been rounded down, so it is compared with a whole one.
 fn hits_apart(given: Tenths, by_levels: Tenths) -> f64 {
     let by_levels = if given.is_whole() { by_levels.x1() as f64 } else { by_levels.to_f64() };
-    oddness::apart(Stat::MaxHit, given.to_f64() + 1.0, by_levels + 1.0)
+    oddness::apart(Stat::MaxHit, given.to_f64(), by_levels)
 }
 
 fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {

@@ -241,6 +241,15 @@ impl Tree {
         Some(node.get(&self[record].within)?.text_at(path)?.0.trim().to_owned())
     }
 
+    /// The same with its quotes, as an undo must restore it.
+    pub fn verbatim_at(&self, record: RecordId, path: &[Step]) -> Option<String> {
+        let (text, plain) = (view(self.text_of(record)), self.text_at(record, path)?);
+        let node = self.part_of(record).syntax.record(&text).ok()?;
+        let whole =
+            node.get(&self[record].within)?.get(path).and_then(|own| text.get(own.span.clone()));
+        Some(whole.filter(|whole| whole.trim_matches('"') == plain).map_or(plain, str::to_owned))
+    }
+
     /// Whether any record of a part has a key for this field.
     pub fn has_key(&self, part: usize, field: FieldId) -> bool {
         self.files.iter().any(|file| file.part == part && file.keys.contains(field))

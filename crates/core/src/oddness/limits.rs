@@ -21,7 +21,7 @@ const fn band(below: f64, above: f64) -> Band {
 
 /// Nine in ten of Old School's monsters lie within these three. Filler and trust count the others.
 pub const USUAL_HITPOINTS: Band = band(2.25, 2.222);
-pub const USUAL_HIT: Band = band(2.0, 2.0);
+pub const USUAL_HIT: Band = band(1.85, 1.85);
 pub const USUAL_LEVEL: Band = band(2.0, 2.5);
 /// Without levels to go by, health or a hit outside this contradicts the combat level.
 pub const FITS: Band = band(3.0, 3.0);
@@ -51,8 +51,8 @@ pub const HAND_SET: f64 = 12.0;
 /// Designers set a combat level above the formula's, and hardly ever this far below it.
 pub const LEVEL_CONFLICT: f64 = 1.35;
 /// A hit against the one that its level gives. An unknown bonus may explain a higher one.
-pub const HIT_WITH_BONUS: Band = band(2.0, 2.5);
-pub const HIT_WITHOUT_BONUS: Band = band(2.0, 3.0);
+pub const HIT_WITH_BONUS: Band = band(1.75, 2.2);
+pub const HIT_WITHOUT_BONUS: Band = band(1.75, 2.5);
 /// Estimated levels that miss the hit by more than this make a row doubtful.
 pub const HIT_CONFLICT: f64 = 1.35;
 /// A good row's levels give its hit to within this.

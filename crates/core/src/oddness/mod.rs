@@ -12,7 +12,7 @@ use limits::Band;
 fn offset(stat: Stat) -> f64 {
     match stat {
         Stat::CombatLevel => 8.0,
-        _ if stat.is_hit() => 1.0,
+        _ if stat.is_hit() => 2.0,
         _ if stat.is_rating() => 10.0,
         _ => 3.0,
     }
@@ -33,8 +33,8 @@ pub fn levels_apart(a: i64, b: i64) -> f64 {
     apart(Stat::CombatLevel, a as f64, b as f64)
 }
 
-/// The median of Old School's monsters, with its offset.
-fn median(stat: Stat, combat_level: i64) -> f64 {
+/// The part of a typical value that grows with the combat level, going by Old School's medians.
+fn growth(stat: Stat, combat_level: i64) -> f64 {
     let for_each_level = match stat {
         Stat::Hitpoints => 0.9,
         _ if stat.is_hit() => 0.11,
@@ -45,12 +45,12 @@ fn median(stat: Stat, combat_level: i64) -> f64 {
 
 /// The hitpoints, the hit or the main level of a typical monster of this combat level.
 pub fn typical(stat: Stat, combat_level: i64) -> f64 {
-    (median(stat, combat_level) - offset(stat)).max(1.0)
+    (growth(stat, combat_level) - if stat.is_hit() { 1.0 } else { 3.0 }).max(1.0)
 }
 
 /// How many times a value exceeds the typical one.
 pub fn times_typical(stat: Stat, value: Tenths, combat_level: i64) -> f64 {
-    (value.to_f64() + offset(stat)) / median(stat, combat_level)
+    times(stat, value.to_f64(), typical(stat, combat_level))
 }
 
 /// Whether about nine real monsters in ten are no further from typical.
@@ -66,7 +66,7 @@ pub fn is_usual(stat: Stat, value: Tenths, combat_level: i64) -> bool {
 /// `small` or `large`, if health or a hit looks as if it were on the other scale. A change of
 /// scale is exact, so the value takes no offset here.
 pub fn scale_fault(stat: Stat, value: Tenths, combat_level: i64) -> Option<&'static str> {
-    let times = value.to_f64() / median(stat, combat_level);
+    let times = value.to_f64() / growth(stat, combat_level);
     match limits::ON_ITS_SCALE.holds(times) {
         true => None,
         false => Some(if times < 1.0 { "small" } else { "large" }),

@@ -84,8 +84,11 @@ impl Rewrite {
         let tree = &self.ledger.tree;
         let mut recorded = HashSet::new();
         for record in tree.ids().filter(|record| tree.file_of(*record).part == 0) {
-            if !self.records[record.0].is_removed {
-                recorded.extend(tree[record].written_ids.iter().copied());
+            // A list of several NPCs may have repeated the id all along.
+            if let (&[id], false) =
+                (&tree[record].written_ids[..], self.records[record.0].is_removed)
+            {
+                recorded.insert(id);
             }
         }
         recorded.extend(self.new.iter().filter(|new| new.part == 0).map(|new| new.id));

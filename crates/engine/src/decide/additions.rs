@@ -92,9 +92,15 @@ impl Planner<'_> {
             tree.server().parts[part].template.as_ref().is_some_and(|own| own.file.is_some());
         let last_file =
             || tree.files.iter().rfind(|file| file.part == part && !file.records.is_empty());
+        // Once the NPC leaves its record, the loader might take a repeat of that in place of ours.
+        let is_repeated = |shared: RecordId| {
+            tree.duplicates
+                .iter()
+                .any(|(used, repeat)| *used == shared && tree[*repeat].written_ids.contains(&id))
+        };
         if !can_add(tree, part) {
             Some(Reason::NoNewRecords)
-        } else if copy_of.is_some_and(|shared| !can_split(tree, shared)) {
+        } else if copy_of.is_some_and(|shared| !can_split(tree, shared) || is_repeated(shared)) {
             Some(Reason::CannotSplit)
         } else if !tree.is_whole {
             Some(Reason::FileUnread)
@@ -174,8 +180,10 @@ impl Planner<'_> {
                 || !ledger.is_as_added(existing)
                 || ledger.tree.file_of(existing).is_read_only
                 || is_held && self.pass != Pass::Undo;
-            // Without our values it would be no whole record, so it stays or goes as one.
-            for verdict in &mut decision.verdicts {
+            // Without our values it would be no whole record, so it stays or goes as one. Tuning must
+            // still see what lies beneath it.
+            let looks_beneath = will_exist && self.pass == Pass::Base;
+            for verdict in decision.verdicts.iter_mut().filter(|_| !looks_beneath) {
                 let reason = verdict.reason().unwrap_or(Reason::NotChosen);
                 *verdict =
                     if will_exist { Verdict::AsItIs(reason) } else { Verdict::Owners(reason) };

@@ -150,14 +150,14 @@ impl Planner<'_> {
                         Some(old) => {
                             let new = Entry::new(field, &target.written, &text());
                             Entry {
-                                edit: Some(new.wrote.clone()),
+                                edit: tree.verbatim_at(record, &field.path).map(Into::into),
                                 old_text: old.old_text,
                                 made: old.made,
                                 ..new
                             }
                         }
                         None => Entry {
-                            old_text: Some(text().into()),
+                            old_text: tree.verbatim_at(record, &field.path).map(Into::into),
                             ..Entry::new(field, &target.written, &text())
                         },
                     });

@@ -130,7 +130,8 @@ impl Entry {
 
     /// Whether the file had this value already, and a correction only agreed with it.
     pub fn only_agrees(&self) -> bool {
-        self.edit.is_none() && self.old_text.as_ref() == Some(&self.wrote)
+        self.edit.is_none()
+            && self.old_text.as_ref().is_some_and(|old| old.trim_matches('"') == &*self.wrote)
     }
 }
 

@@ -86,8 +86,16 @@ impl Report {
         let mut known: HashSet<_> =
             earlier.findings.iter().map(|finding| earlier.key(finding)).collect();
         known.extend(findings.iter().map(|finding| self.key(finding)));
-        let is_new =
-            |finding: &&FindingReport| !finding.is_custom && !known.contains(&self.key(finding));
+        // Whether an NPC without a record is missed depends on where the cache lies, so it is the
+        // records that are compared.
+        let had_no_record = |finding: &FindingReport| {
+            let then = by_id.get(&self.row(finding.row).id).zip(earlier.plan());
+            matches!(finding.subject, Subject::NoRecord)
+                && then.is_some_and(|(row, plan)| !plan.has_record(*row, When::Now))
+        };
+        let is_new = |finding: &&FindingReport| {
+            !(finding.is_custom || known.contains(&self.key(finding)) || had_no_record(finding))
+        };
         findings.extend(self.findings.iter().filter(is_new).cloned());
         self.findings = findings;
         self.sort_findings();
