@@ -77,12 +77,14 @@ fn dumps(bench: &Bench) -> f64 {
         21,
         [("bzip2", "-dc npcs.bz2"), (NPCSTAT, table), (NPCSTAT, full), (NPCSTAT, estimate)],
     );
+    let workbook = &format!("{estimate} -o levels.xlsx");
     let (rs3, dialect) = ("dump $DATA/wild/rs3-2024", "dump $DATA/wild/count-106");
     show("`bzip2 -dc` of the NPC group of Old School 208", unit, "1 unit".into(), "");
     for (job, line, seconds, target) in [
         ("`dump` of Old School 208", table, of_table, "1.0 units, 40 MiB"),
         ("the same with `--full`, as JSON", full, of_full, "1.4 units, 40 MiB"),
         ("`estimate` of 727 with facts", estimate, of_estimate, "5 units, 100 MiB"),
+        ("the same as a workbook", workbook, bench.seconds(11, workbook), "12 units"),
         ("`dump` of RuneScape of 2024, 31,088 NPCs", rs3, bench.seconds(5, rs3), ""),
         ("`dump` of 19,207 NPCs in a dialect", dialect, bench.seconds(5, dialect), "2 s"),
     ] {
@@ -169,12 +171,17 @@ fn servers(bench: &Bench, unit: f64) {
     let of_darkan =
         |command: &str| bench.seconds(5, &format!("{command} --cache $DATA/rs727/cache"));
     for (job, seconds, target) in [
-        ("`sync` of Darkan", plan, "8 units"),
+        ("`sync` of Darkan", plan, "9 units"),
         ("the same with `--write`", write, "40 units"),
-        ("`audit` of Darkan", of_darkan("audit darkan"), "14 units"),
-        ("`balance` of Darkan", of_darkan("balance darkan"), "12 units"),
+        ("`audit` of Darkan", of_darkan("audit darkan"), "9 units"),
+        ("`balance` of Darkan", of_darkan("balance darkan"), "9 units"),
         ("what 2,000 source files add to its `sync`", reading_source(bench), "4 units"),
         ("`show` from the almanac", bench.seconds(11, "show 415"), "2 units"),
+        (
+            "`show` of one NPC of 727",
+            bench.seconds(11, "show 6260 --cache $DATA/rs727/cache"),
+            "2.5 units",
+        ),
     ] {
         show(job, seconds, format!("{:.1} units", seconds / unit), target);
     }

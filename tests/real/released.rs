@@ -203,7 +203,7 @@ fn a_lock_of_version_3_keeps_its_decisions_and_undoes() {
             serde_json::from_str(&scratch.read(&format!("synced/data/npcs/combatdefs/{name}.json")))
                 .unwrap()
         };
-        let edited = record("paladin")["combatLevels"].clone();
+        let edited = record("hellhound")["combatLevels"].clone();
         if migrates {
             for flags in ["synced", "void --cache $DATA/rs727/cache --id 1-600"] {
                 let plan = scratch.json(&format!("sync {flags} --write"));
@@ -214,7 +214,7 @@ fn a_lock_of_version_3_keeps_its_decisions_and_undoes() {
             }
             assert!(scratch.read("synced/npcstat.lock").contains("npcstat_lock = 4"));
             assert_eq!(record("hellhound")["hitpoints"], 1392);
-            assert_eq!(record("paladin")["combatLevels"], edited);
+            assert_eq!(record("hellhound")["combatLevels"], edited);
             assert_eq!(record("bog_king_npc15700")["attackStyle"], "MELEE");
         }
         for root in ["synced", "void"] {
@@ -224,9 +224,10 @@ fn a_lock_of_version_3_keeps_its_decisions_and_undoes() {
         let [mut now, mut original] =
             ["synced/data", "sample-server/data"].map(|folder| scratch.files(folder));
         for files in [&mut now, &mut original] {
-            files.retain(|path, _| !path.ends_with("paladin.json"));
+            files.retain(|path, _| !path.ends_with("hellhound.json"));
         }
         assert!(now == original);
-        assert_ne!(record("paladin")["combatLevels"], Value::Null, "its hand edit stays");
+        assert_eq!(record("hellhound")["combatLevels"], edited, "its hand edit stays");
+        assert_eq!(record("hellhound")["hitpoints"], 1160);
     }
 }

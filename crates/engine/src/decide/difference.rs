@@ -120,8 +120,12 @@ impl Planner<'_> {
         // Keys stand in the order in which they were added. So when one comes or goes, ours are all
         // written anew, unless that would lose a comment of the owner's.
         let moves_a_key = |(id, _)| {
+            let is_in_our_list = tree.field(record, id).path.list().is_some()
+                && ledger.ours(record, id).is_some_and(|entry| entry.old_text.is_none());
             changes(id)
-                && (tree[record].cell(id).is_none() || decision.verdict(id).target().is_none())
+                && (is_in_our_list
+                    || tree[record].cell(id).is_none()
+                    || decision.verdict(id).target().is_none())
         };
         let starts_anew = !locked.entries.is_empty()
             && tree.fields_of(record).any(moves_a_key)

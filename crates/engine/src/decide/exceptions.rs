@@ -48,6 +48,7 @@ impl Planner<'_> {
     fn is_as_good(&self, new: &Written, earlier: &Written, open: &OpenRecord<'_>) -> bool {
         let is_from_a_file = matches!(new.source, Source::File(_));
         match new.kind {
+            _ if new.is_converted() => false,
             _ if self.consents.overwrite && !new.kind.is_uncertain() => true,
             Kind::Guess => earlier.kind == Kind::Guess && !self.rests_on_lost_file(open),
             kind => kind >= earlier.kind && (is_from_a_file || earlier.kind != Kind::Known),

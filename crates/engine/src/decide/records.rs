@@ -150,8 +150,9 @@ impl Planner<'_> {
         }
 
         let will_be_there = |id: FieldId| {
-            let stays =
-                matches!(decision.verdict(id).reason(), Some(Reason::Kept | Reason::SourceGone));
+            // An export leaves our earlier values where its table has none.
+            let stays = self.survey.sources.is_table()
+                || matches!(decision.verdict(id).reason(), Some(Reason::Kept | Reason::SourceGone));
             is_ours(id)
                 || model.is_some_and(|record| tree.holder(record, id).is_some())
                 || stays

@@ -126,6 +126,10 @@ impl Planner<'_> {
         row: RowId,
     ) -> Result<Action, Reason> {
         let (open, kind, wanted) = (question.open, offer.origin.kind, &self.wanted[row.0]);
+        // A group's row would give a record one value, and leave the others to the template.
+        if open.record.is_none() && wanted.is_left_out {
+            return Err(Reason::LeftOut);
+        }
         if kind == Kind::Correction {
             return Ok(if question.is_gap { Action::Fill } else { Action::Correct });
         }
@@ -152,9 +156,7 @@ impl Planner<'_> {
             return Err(Reason::NeedsConsent);
         };
 
-        let is_asked_for = action == Action::Accept
-            || question.is_in_new_list
-            || open.record.is_none() && wanted.is_corrected();
+        let is_asked_for = action == Action::Accept || question.is_in_new_list;
         if wanted.is_left_out && !is_asked_for {
             return Err(Reason::LeftOut);
         }

@@ -99,7 +99,8 @@ impl Examination {
                     .entry(original.now(holder), field)
                     .is_some_and(|entry| !entry.only_agrees())
             };
-            let is_outdated = monster.kept.contains(stat) && is_written_over();
+            let is_its_own = holder == one.claim.record && self.crowded_out(row).is_none();
+            let is_outdated = monster.kept.contains(stat) && is_its_own && is_written_over();
             if is_believed
                 && !(says_nothing || is_outdated || has_foreign_doubts && is_foreign(one))
             {
