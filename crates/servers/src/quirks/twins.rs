@@ -93,6 +93,16 @@ impl Twin {
     /// Its bytes once it agrees with this text. Records that a later one supersedes stay.
     pub fn following(&self, tree: &Tree, part: usize, text: &[u8]) -> Vec<u8> {
         let lines = pack(tree, part, text);
+        // A twin in the order of its text stays so, whatever order our records were added in.
+        let is_in_order = |file: &ServerFile| {
+            pack(tree, part, &file.bytes)
+                .iter()
+                .map(|line| id_of(line))
+                .eq(self.records().map(id_of))
+        };
+        if tree.files.iter().filter(|file| file.part == part).any(is_in_order) {
+            return lines.concat();
+        }
         let wanted = by_id(lines.iter().map(Vec::as_slice));
         let (mut seen, mut records) = (HashSet::new(), Vec::new());
         for old in self.records().rev() {
