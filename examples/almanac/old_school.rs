@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Result, id_list, line, spelled};
 use npcstat::{Stat, Stats, Style, Tenths, formulas};
-use npcstat_core::stats::{StatSet, Styles, family_key};
+use npcstat_core::stats::{StatSet, family_key};
 use npcstat_sources::almanac::FIGURES;
 use npcstat_sources::facts::styles;
 use npcstat_sources::reconcile::sameness::settle_main_style;
@@ -44,7 +44,7 @@ fn read_hit(text: &str, has_dragonfire: bool, stats: &mut Stats) {
         return;
     };
     let label = label.split(['\n', '<']).next().unwrap_or_default();
-    let Some(listed) = stats.styles.filter(|_| !SPECIAL.iter().any(|word| label.contains(word)))
+    let Some(listed) = stats.styles().filter(|_| !SPECIAL.iter().any(|word| label.contains(word)))
     else {
         return;
     };
@@ -63,8 +63,7 @@ fn read_hit(text: &str, has_dragonfire: bool, stats: &mut Stats) {
         return;
     }
     let main = style.unwrap_or(listed.main);
-    stats.styles = Styles::of([main].into_iter().chain(listed.iter()));
-    stats.styles.iter_mut().for_each(|styles| styles.melee_type = listed.melee_type);
+    stats.set_styles(Some(listed.led_by(main)));
     stats.set(Stat::MaxHit, Tenths::from_x1(hit));
 }
 
@@ -87,7 +86,7 @@ fn read_stats(row: &HashMap<String, String>) -> Stats {
     for stat in Stat::LEVELS {
         stats.set_whole(stat, stats.whole(stat).map(|level| level.max(1)));
     }
-    stats.styles = styles(&row["style"]).ok().flatten();
+    stats.set_styles(styles(&row["style"]).ok().flatten());
     read_hit(&row["max_hit"], row["style"].to_lowercase().contains("dragonfire"), &mut stats);
     settle_main_style(&mut stats);
     stats

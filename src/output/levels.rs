@@ -99,6 +99,12 @@ impl Column {
             Self::Id => row.monster.row.id.into(),
             Self::Name => row.monster.row.name.as_deref().into(),
             Self::Value(Stat::Style) => stats.style().map(|style| style.name()).into(),
+            // A monster's only hit stands once, so that a person has one cell to edit.
+            Self::Value(stat)
+                if stats.name_of(stat) != stat && (stats.keys() & StatSet::HITS).len() == 1 =>
+            {
+                Cell::Empty
+            }
             Self::Value(stat) => stats.get(stat).into(),
             Self::Low(stat) => of_level(stat, |level| level.low),
             Self::High(stat) => of_level(stat, |level| level.high),
@@ -108,7 +114,9 @@ impl Column {
             Self::HandSet => {
                 row.estimate.hand_set_chance.map(|chance| Cell::Decimal(chance, 2)).into()
             }
-            Self::AllStyles => row.monster.row.stats.styles.map(|styles| styles.to_string()).into(),
+            Self::AllStyles => {
+                row.monster.row.stats.styles().map(|styles| styles.to_string()).into()
+            }
             Self::Game => row.game().map(game_name).into(),
             Self::Guessed => list(row.guessed()),
             Self::Corrected => list(row.corrected()),

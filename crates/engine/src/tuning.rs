@@ -63,15 +63,14 @@ fn change(base: &Stats, stat: Stat, change: Adjustment, limits: Limits<'_>) -> S
     match change {
         Adjustment::To(value) => new.set_value(stat, value),
         Adjustment::Times(factor) => {
-            let stats = if stat == Stat::MaxHit { StatSet::HITS } else { stat.into() };
+            let stats =
+                if stat == Stat::MaxHit { base.keys() & StatSet::HITS } else { stat.into() };
             stats
                 .iter()
                 .for_each(|own| new.set(own, base.get(own).map(|value| times(own, value, factor))));
         }
     }
-    if let (Stat::MaxHit, Some(style)) = (stat, base.style()) {
-        new.set(style.max_hit(), new.get(stat));
-    }
+
     let mut after = base.clone();
     after.overlay(&new);
     // A rating may be the owner's own, so it moves as far as a solved one would.

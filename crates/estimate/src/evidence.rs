@@ -87,7 +87,7 @@ impl Evidence {
     pub(super) fn of_row(row: &Row) -> Self {
         let name_suggests = row.name.as_deref().and_then(style_suggested_by);
         let mut stats = row.stats.clone();
-        stats.styles.iter_mut().for_each(|styles| styles.melee_type = None);
+        stats.set_styles(stats.styles().map(|styles| styles.with_melee_type(None)));
         Self { stats, name_suggests, ..Self::default() }
     }
 
@@ -124,7 +124,7 @@ impl Evidence {
     }
 
     pub(super) fn uses(&self, style: Style) -> bool {
-        self.stats.styles.is_some_and(|styles| styles.contains(style))
+        self.stats.styles().is_some_and(|styles| styles.contains(style))
             || self.stats.has(style.max_hit())
     }
 

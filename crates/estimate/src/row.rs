@@ -140,7 +140,7 @@ impl EstimatedRow {
         let levels =
             ESTIMATED.into_iter().filter(|stat| !is_given(*stat) && self.level(*stat).is_some());
         levels
-            .chain(self.estimate.style.filter(|_| stats.styles.is_none()).map(|_| Stat::Style))
+            .chain(self.estimate.style.filter(|_| stats.styles().is_none()).map(|_| Stat::Style))
             .chain(self.estimate.melee_attack.map(|_| Stat::MeleeAttack))
             .collect()
     }
@@ -188,12 +188,12 @@ impl EstimatedRow {
         let mut stats = self.monster.row.stats.clone();
         for stat in self.guessed().iter() {
             match stat {
-                Stat::Style => stats.styles = self.estimate.style.map(Into::into),
+                Stat::Style => stats.set_styles(self.estimate.style.map(Into::into)),
                 Stat::MeleeAttack => stats.set_whole(stat, self.estimate.melee_attack),
                 _ => stats.set_whole(stat, self.level(stat).map(|level| level.value)),
             }
         }
-        stats.set(Stat::MaxHit, self.max_hit());
+
         stats
     }
 }

@@ -21,7 +21,7 @@ pub(super) fn by_equipment(evidence: &Evidence) -> Option<Style> {
 
 /// The likeliest style by rule, and the reason.
 pub(super) fn infer(evidence: &Evidence) -> (Style, &'static str) {
-    let has_own_hit = |style: &Style| evidence.stats.has(style.max_hit());
+    let has_own_hit = |style: &Style| evidence.stats.keys().contains(style.max_hit());
     if let Some(style) = Style::ALL.into_iter().find(has_own_hit) {
         return (style, "it has a hit of that style");
     }

@@ -114,12 +114,12 @@ impl Tree {
     /// The values that some claims about one NPC come to.
     pub fn stats_of(&self, claims: &[Claim]) -> Stats {
         let mut stats = Stats::default();
-        for claim in one_for_each_stat(claims) {
-            stats.set_value(claim.stat, claim.value);
-        }
         // Where the files have no word for the style, a record's attacks and hits stand for one.
-        if let Some(claim) = claims.first() {
-            stats.styles = self.styles(claim.record, claims).or(stats.styles);
+        stats.set_styles(claims.first().and_then(|claim| self.styles(claim.record, claims)));
+        for claim in one_for_each_stat(claims) {
+            if !stats.has(claim.stat) {
+                stats.set_value(claim.stat, claim.value);
+            }
         }
         stats
     }

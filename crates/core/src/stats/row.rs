@@ -47,24 +47,43 @@ impl fmt::Display for Value {
 }
 
 /// A value for some of the stats. Absent is not zero.
+///
+/// A monster has a set of styles, and a hit for each. [`Stat::MaxHit`] is only a name for the hit of
+/// the main style, or for a hit whose style is not known yet.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Stats {
     /// Those of `present`, in its order. Most rows have only a few.
     numbers: SmallVec<[Tenths; 6]>,
     present: StatSet,
-    #[doc(hidden)]
-    pub styles: Option<Styles>,
+    styles: Option<Styles>,
 }
 
 impl Stats {
+    /// Where a stat is stored.
+    #[inline]
+    fn slot(&self, stat: Stat) -> Stat {
+        match (stat, self.styles) {
+            (Stat::MaxHit, Some(styles)) => styles.main.max_hit(),
+            _ => stat,
+        }
+    }
+
+    /// What a stat is called in lists and origins, where the main style's hit is `max_hit`.
+    #[doc(hidden)]
+    pub fn name_of(&self, stat: Stat) -> Stat {
+        if stat == self.slot(Stat::MaxHit) { Stat::MaxHit } else { stat }
+    }
+
     /// The value of a stat. [`Stat::Style`] is no number: see [`Stats::style`].
     #[inline]
     pub fn get(&self, stat: Stat) -> Option<Tenths> {
+        let stat = self.slot(stat);
         self.present.contains(stat).then(|| self.numbers[self.present.rank(stat)])
     }
 
     /// Sets a stat, or with `None` makes it absent.
     pub fn set(&mut self, stat: Stat, value: impl Into<Option<Tenths>>) {
+        let stat = self.slot(stat);
         match (self.present.contains(stat), value.into()) {
             (true, Some(value)) => self.numbers[self.present.rank(stat)] = value,
             (false, Some(value)) => {
@@ -86,7 +105,34 @@ impl Stats {
 
     /// Sets the one attack style.
     pub fn set_style(&mut self, style: Style) {
-        self.styles = Some(style.into());
+        self.set_styles(Some(style.into()));
+    }
+
+    #[doc(hidden)]
+    pub fn styles(&self) -> Option<Styles> {
+        self.styles
+    }
+
+    /// Each hit stays with its style. One that had no style goes to the main one, and the other way round.
+    #[doc(hidden)]
+    pub fn set_styles(&mut self, styles: Option<Styles>) {
+        let hit = self.get(Stat::MaxHit).filter(|_| self.styles.is_some() != styles.is_some());
+        if hit.is_some() {
+            self.set(Stat::MaxHit, None);
+        }
+        self.styles = styles;
+        if hit.is_some() {
+            self.set(Stat::MaxHit, hit);
+        }
+    }
+
+    /// Gives it other styles. A monster's only hit is its hit in whichever style it attacks.
+    #[doc(hidden)]
+    pub fn restyle(&mut self, styles: Styles) {
+        if self.keys() & StatSet::HITS == Stat::MaxHit.into() {
+            self.set_styles(None);
+        }
+        self.set_styles(Some(styles));
     }
 
     /// The value in whole units, rounded down.
@@ -119,8 +165,8 @@ impl Stats {
     #[doc(hidden)]
     pub fn set_value(&mut self, stat: Stat, value: impl Into<Option<Value>>) {
         match (stat, value.into()) {
-            (_, Some(Value::Styles(styles))) => self.styles = Some(styles),
-            (Stat::Style, _) => self.styles = None,
+            (_, Some(Value::Styles(styles))) => self.set_styles(Some(styles)),
+            (Stat::Style, _) => self.set_styles(None),
             (_, value) => self.set(stat, value.and_then(Value::number)),
         }
     }
@@ -128,7 +174,11 @@ impl Stats {
     /// The stats that it has a value for.
     #[doc(hidden)]
     pub fn keys(&self) -> StatSet {
-        self.present | StatSet::from_iter(self.styles.map(|_| Stat::Style))
+        let Some(styles) = self.styles else { return self.present };
+        match self.present.contains(styles.main.max_hit()) {
+            true => (self.present - styles.main.max_hit()) | Stat::Style | Stat::MaxHit,
+            false => self.present | Stat::Style,
+        }
     }
 
     #[doc(hidden)]
@@ -149,29 +199,39 @@ impl Stats {
     /// Takes every value that `newer` has.
     #[doc(hidden)]
     pub fn overlay(&mut self, newer: &Self) {
-        // The plain max hit belongs to the main style, so it changes with it.
-        if let Some(hit) = newer.style().and_then(|style| self.get(style.max_hit())) {
-            self.set(Stat::MaxHit, hit);
+        if let Some(styles) = newer.styles {
+            self.restyle(styles);
         }
-        newer.values().for_each(|(stat, value)| self.set_value(stat, value));
+        for stat in newer.present.iter() {
+            self.set(stat, newer.get(stat));
+        }
     }
 
     /// Takes the values of `other` that this lacks.
     #[doc(hidden)]
     pub fn fill(&mut self, other: &Self) {
-        for (stat, value) in other.values() {
-            self.set_value(stat, self.value(stat).or(Some(value)));
+        self.set_styles(self.styles.or(other.styles));
+        for stat in other.present.iter() {
+            if !self.has(stat) {
+                self.set(stat, other.get(stat));
+            }
         }
     }
 
     #[doc(hidden)]
     pub fn retain(&mut self, keep: impl Fn(Stat) -> bool) {
-        self.keys().iter().filter(|stat| !keep(*stat)).for_each(|stat| self.set_value(stat, None));
+        self.remove(self.keys().iter().filter(|stat| !keep(*stat)).collect::<StatSet>());
     }
 
     #[doc(hidden)]
     pub fn remove(&mut self, stats: impl Into<StatSet>) {
-        (self.keys() & stats).iter().for_each(|stat| self.set_value(stat, None));
+        let stats = stats.into();
+        for stat in ((self.present | Stat::MaxHit) & stats).iter() {
+            self.set(stat, None);
+        }
+        if stats.contains(Stat::Style) {
+            self.set_styles(None);
+        }
     }
 
     #[doc(hidden)]
@@ -181,17 +241,17 @@ impl Stats {
         kept
     }
 
-    /// The hit of the main style, or the plain one if there is no style.
+    /// The hit of the main style, which is melee if there is none.
     #[doc(hidden)]
     pub fn main_hit(&self) -> Option<Tenths> {
         let style = self.style().unwrap_or(Style::Melee);
         self.hit(style, style)
     }
 
-    /// The hit of one style, for a monster whose main style is `main`.
+    /// The hit of one style. A hit without a style counts as that of `main`.
     #[doc(hidden)]
     pub fn hit(&self, style: Style, main: Style) -> Option<Tenths> {
-        let plain = self.get(Stat::MaxHit).filter(|_| style == main);
+        let plain = self.get(Stat::MaxHit).filter(|_| style == main && self.styles.is_none());
         plain.or(self.get(style.max_hit()))
     }
 

@@ -204,6 +204,15 @@ impl Styles {
         self
     }
 
+    pub fn with_melee_type(self, melee_type: Option<MeleeType>) -> Self {
+        Self { melee_type, ..self }
+    }
+
+    /// The same styles and this one, which becomes the main one.
+    pub fn led_by(self, main: Style) -> Self {
+        Self { main, ..self.with(main) }
+    }
+
     pub fn contains(self, style: Style) -> bool {
         self.used[style as usize]
     }

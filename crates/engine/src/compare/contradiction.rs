@@ -3,7 +3,7 @@
 use std::fmt;
 
 use npcstat_core::formulas;
-use npcstat_core::stats::{Place, Row, Stat, Stats, Style, Tenths};
+use npcstat_core::stats::{Place, Row, Stat, StatSet, Stats, Style, Tenths};
 use npcstat_sources::facts::Fact;
 
 pub struct Contradiction {
@@ -28,10 +28,10 @@ pub(super) fn style_of_hit(stats: &Stats) -> Option<Style> {
         stats.get(Stat::MaxHit).is_some_and(|hit| formula_hit(stats, *style, hit) == Some(hit))
     };
     let main = stats.style()?;
-    let is_labelled = stats.has(main.max_hit());
+    let is_labelled = (stats.keys() & StatSet::HITS).len() > 1;
     Some(
         stats
-            .styles?
+            .styles()?
             .iter()
             .find(gives_hit)
             .filter(|_| !is_labelled && !gives_hit(&main))
@@ -53,9 +53,14 @@ fn combat_level_fault(stats: &Stats) -> Option<String> {
 
 /// A spell's hit need not follow from the magic level, so a hit that may be one is never at fault.
 fn hit_fault(stats: &Stats, style: Style) -> Option<String> {
-    let may_be_spell = stats.styles?.contains(Style::Magic) && !stats.has(Style::Magic.max_hit());
-    let plain = || stats.hit(style, style_of_hit(stats)?).filter(|_| !may_be_spell);
-    let hit = stats.get(style.max_hit()).or_else(plain)?;
+    let has_one_hit = stats.keys() & StatSet::HITS == Stat::MaxHit.into();
+    let hit = match has_one_hit {
+        true if stats.styles()?.contains(Style::Magic) || style_of_hit(stats)? != style => {
+            return None;
+        }
+        true => stats.get(Stat::MaxHit)?,
+        false => stats.get(style.max_hit())?,
+    };
     let given = formula_hit(stats, style, hit)?;
     (given != hit).then(|| format!("a {style} max hit of {given}, not {hit}"))
 }

@@ -12,7 +12,8 @@ pub(crate) fn counterpart(stat: Stat, ours: &Stats, theirs: &Stats) -> Option<Va
         Style::ALL.into_iter().find(|style| style.max_hit() == stat)
     };
     match (own, style_of_hit(theirs)) {
-        (Some(own), Some(main)) => theirs.hit(own, main).map(Value::Number),
+        (Some(own), Some(of_plain)) if own == of_plain => theirs.value(Stat::MaxHit),
+        (Some(own), Some(_)) => theirs.value(own.max_hit()).filter(|_| theirs.style() != Some(own)),
         _ => theirs.value(stat),
     }
 }
@@ -36,11 +37,11 @@ fn is_near(stat: Stat, ours: Value, theirs: Value) -> bool {
 pub fn agrees(stat: Stat, value: Value, ours: &Stats, theirs: &Stats) -> Option<bool> {
     // A hit goes with its style, so a style that they do not share is set aside.
     let mut ours = ours.only(Stat::Style);
-    ours.styles = ours.styles.filter(|own| {
+    ours.set_styles(ours.styles().filter(|own| {
         theirs
             .value(Stat::Style)
             .is_none_or(|other| is_near(Stat::Style, Value::Styles(*own), other))
-    });
+    }));
     let is_equal = is_near(stat, value, counterpart(stat, &ours, theirs)?);
     // Without a style, our hit may be that of any style which the monster has.
     let mut other_hits = Style::ALL.into_iter().filter_map(|style| theirs.value(style.max_hit()));
@@ -48,18 +49,13 @@ pub fn agrees(stat: Stat, value: Value, ours: &Stats, theirs: &Stats) -> Option<
     Some(is_equal || may_be_any && other_hits.any(|hit| is_near(stat, value, hit)))
 }
 
-/// A monster with one value set, under both of its names if it is the hit of the main style.
+/// A monster with one value changed.
 pub fn with_value(monster: &Stats, stat: Stat, value: Value) -> Stats {
     let mut changed = monster.clone();
     if stat == Stat::Style {
         // Its hit stays as the server has it.
-        changed.styles = value.styles();
-        return changed;
+        changed.set_styles(None);
     }
     changed.set_value(stat, value);
-    if let (true, Some(style)) = (stat.is_hit(), monster.style()) {
-        changed.set_value(style.max_hit(), value);
-        changed.set_value(Stat::MaxHit, value);
-    }
     changed
 }

@@ -207,11 +207,8 @@ impl Wanted {
 
     fn complete(&mut self, formula_hit: Option<Tenths>, rolls: Option<Rolls>) {
         if let Some(style) = self.row.stats.style() {
-            if !self.row.stats.has(Stat::MaxHit) {
-                self.copy(style.max_hit(), Stat::MaxHit);
-            }
             self.guess(Stat::MaxHit, formula_hit);
-            self.copy(Stat::MaxHit, style.max_hit());
+
             // Servers guess high for a missing level, so the usual 1 of the others is spelled out.
             if self.row.stats.keys().covers(style.main_levels()) {
                 for level in Stat::LEVELS {
@@ -251,7 +248,7 @@ impl Wanted {
     }
 
     pub fn origin(&self, stat: Stat) -> &Origin {
-        self.origins.get(stat).unwrap_or(&Origin::GUESS)
+        self.origins.get(self.row.stats.name_of(stat)).unwrap_or(&Origin::GUESS)
     }
 
     pub fn kind(&self, stat: Stat) -> Kind {
@@ -270,6 +267,7 @@ impl Wanted {
 
     /// What the corrections ask of a stat, such as `hitpoints x2` or `57`.
     pub fn asked(&self, stat: Stat) -> Arc<str> {
+        let stat = self.row.stats.name_of(stat);
         match self.tuned.iter().rfind(|(stats, _)| stats.contains(stat)) {
             Some((_, asked)) => asked.clone(),
             None => self

@@ -153,7 +153,7 @@ impl Report {
         let (right, style) = (&wanted.row.stats, wanted.row.stats.style().unwrap_or(Style::Melee));
         for (record, id) in plan.gaps(row, When::Now) {
             let field = tree.field(record, id);
-            let stat = if field.stat == style.max_hit() { Stat::MaxHit } else { field.stat };
+            let stat = right.name_of(field.stat);
             let matters = [Stat::Hitpoints, Stat::MaxHit].contains(&stat)
                 || style.main_levels().contains(&stat)
                 || stat.is_rating();

@@ -25,15 +25,15 @@ pub(super) fn shrink(evidence: &Evidence, main: Style, factor: i64) -> Evidence 
     for stat in ESTIMATED.into_iter().chain([Stat::CombatLevel]) {
         small.stats.set_whole(stat, evidence.level(stat).filter(|level| *level > 0).map(smaller));
     }
+    small.stats.set_styles(evidence.stats.styles().or(Some(main.into())));
     for style in Style::ALL {
         let hit = evidence
             .hit(style, main)
             .map(|hit| formulas::exact_max_hit(smaller(*hit.levels.start()), hit.bonus));
-        let stat = if style == main { Stat::MaxHit } else { style.max_hit() };
-        small.stats.set(stat, hit.filter(|hit| *hit > Tenths::default()));
+        small.stats.set(style.max_hit(), hit.filter(|hit| *hit > Tenths::default()));
     }
     small.whole_hit_is_exact = true;
-    small.stats.styles = evidence.stats.styles.or(Some(main.into()));
+
     for namesake in &mut small.namesakes {
         namesake.combat_level = smaller(namesake.combat_level);
         namesake.levels = namesake.levels.map(|level| level.map(smaller));

@@ -35,7 +35,7 @@ impl Line {
 
     /// A server gives one style, which for a monster with several may be any of them.
     pub fn in_other_styles(&self) -> impl Iterator<Item = Self> {
-        let styles = self.row.stats.styles.into_iter().flat_map(Styles::iter);
+        let styles = self.row.stats.styles().into_iter().flat_map(Styles::iter);
         styles.filter(|style| *style != self.style && self.truth(style.power()) > 1).map(|style| {
             let mut line = Self { style, ..self.clone() };
             let stats = &mut line.row.stats;
@@ -44,8 +44,9 @@ impl Line {
                 stats.get(style.strength_bonus()).unwrap_or_default(),
             );
             stats.remove(StatSet::HITS);
+            stats.set_style(style);
             stats.set_whole(Stat::MaxHit, hit);
-            stats.styles = Some(style.into());
+
             line
         })
     }

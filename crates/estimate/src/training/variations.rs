@@ -105,7 +105,7 @@ pub(super) fn vary(
 /// Sometimes the wiki gives more than a cache does, and sometimes there is no cache.
 fn vary_details(line: &Line, evidence: &mut Evidence, random: &mut Random) {
     if random.random_bool(0.4) {
-        evidence.stats.styles = line.row.stats.styles;
+        evidence.stats.set_styles(line.row.stats.styles());
     }
     if random.random_bool(0.3) {
         evidence.stats.set(Stat::MeleeAttack, line.row.stats.get(Stat::MeleeAttack));

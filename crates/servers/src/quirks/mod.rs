@@ -53,7 +53,7 @@ pub fn feed(
         return Some(stat);
     }
     // One bonus for all of melee serves each of its types, unless the largest slot picks the type.
-    let own_type = row.styles.and_then(|styles| styles.melee_type).unwrap_or(MeleeType::Stab);
+    let own_type = row.styles().and_then(|styles| styles.melee_type).unwrap_or(MeleeType::Stab);
     let picks_type = server.about.quirks == Some(Quirks::Scape2009);
     (!picks_type || stat == own_type.attack_bonus()).then_some(Stat::MeleeAttack)
 }

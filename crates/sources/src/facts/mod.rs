@@ -136,7 +136,8 @@ impl Fact {
     pub fn try_read(&mut self, stat: Stat, scale: Scale, raw: &Raw) -> Result<(), String> {
         let value = match (stat, raw, quantity(stat, scale, raw)) {
             (Stat::Style, ..) => {
-                self.stats.styles = attacks::merge(self.stats.styles, styles(&raw.to_string())?);
+                self.stats
+                    .set_styles(attacks::merge(self.stats.styles(), styles(&raw.to_string())?));
                 return Ok(());
             }
             (Stat::MaxHit, Raw::Text(text), Err(why)) if attacks::is_list(text) => {

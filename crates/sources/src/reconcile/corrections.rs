@@ -274,11 +274,7 @@ pub(super) fn apply(monster: &mut Monster, claim: &Claim) {
                 == claim.stats.value(stat).map(Value::plain)
     };
     stats.retain(|stat| !is_echo(stat));
-    if let Some(style) = stats.style().or(monster.row.stats.style())
-        && stats.has(Stat::MaxHit)
-    {
-        monster.drop_values(style.max_hit().into());
-    }
+
     let removed = claim.removed - monster.origins.of_kind(Kind::Cache);
     if !removed.is_empty() {
         monster.drop_values(removed);

@@ -149,15 +149,31 @@ impl Monster {
 
     /// Takes every value of `stats`.
     pub fn take(&mut self, stats: &Stats, origin: Origin) {
-        self.row.stats.overlay(stats);
-        self.origins.set(stats.keys(), origin);
+        self.lay(stats, origin);
         self.set_aside.retain(|fact| !stats.has(fact.stat));
-        // A change of style brings that style's hit.
-        if let Some(origin) = stats.style().and_then(|style| self.origins.get(style.max_hit()))
-            && !stats.has(Stat::MaxHit)
-        {
-            self.origins.set(Stat::MaxHit.into(), origin.clone());
+    }
+
+    /// As [`Self::take`], but what was set aside stays on record.
+    pub(super) fn lay(&mut self, stats: &Stats, origin: Origin) {
+        let own = &mut self.row.stats;
+        let old_main = own.style();
+        own.overlay(stats);
+        // Origins go by name, and `max_hit` names another hit once the main style changes.
+        if let Some(main) = own.style().filter(|main| Some(*main) != old_main) {
+            let [plain, of_main] =
+                [Stat::MaxHit, main.max_hit()].map(|stat| self.origins.get(stat).cloned());
+            self.origins.forget(StatSet::from(Stat::MaxHit) | main.max_hit());
+            if let Some((old, plain)) =
+                old_main.filter(|old| own.has(old.max_hit())).zip(plain.clone())
+            {
+                self.origins.set(old.max_hit().into(), plain);
+            }
+            let now = if old_main.is_none() { plain.or(of_main) } else { of_main.or(plain) };
+            if let Some(now) = now.filter(|_| own.has(Stat::MaxHit)) {
+                self.origins.set(Stat::MaxHit.into(), now);
+            }
         }
+        self.origins.set(stats.keys().iter().map(|stat| own.name_of(stat)).collect(), origin);
     }
 
     /// Takes some of a fact's values, each with its own line.
@@ -193,7 +209,7 @@ impl Monster {
 
     pub fn drop_values(&mut self, stats: StatSet) {
         self.row.stats.remove(stats);
-        self.origins.forget(stats);
+        self.origins.forget(stats | (StatSet::ALL - self.row.stats.keys()));
     }
 
     /// The values that are sure enough to call a server's wrong.
@@ -204,6 +220,6 @@ impl Monster {
     }
 
     pub fn kind(&self, stat: Stat) -> Option<Kind> {
-        self.origins.get(stat).map(Origin::kind)
+        self.origins.get(self.row.stats.name_of(stat)).map(Origin::kind)
     }
 }

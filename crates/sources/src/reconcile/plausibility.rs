@@ -55,17 +55,17 @@ pub fn sift(claim: &mut Stats, row: &Row) -> Vec<SetAside> {
         return Vec::new();
     };
     let main = all.style().unwrap_or(Style::Melee);
-    let hits = Style::ALL
-        .map(|style| wrong_hit(&all, style.max_hit(), style, level).filter(|_| style == main));
-    let mut wrong: Vec<SetAside> =
-        [wrong_hitpoints(&all, level), wrong_hit(&all, Stat::MaxHit, main, level)]
-            .into_iter()
-            .chain(hits)
-            .flatten()
-            .filter(|fact| claim.has(fact.stat))
-            .collect();
+    let hit = if all.has(Stat::MaxHit) && claim.has(Stat::MaxHit) {
+        Stat::MaxHit
+    } else {
+        main.max_hit()
+    };
+    let wrong: Vec<SetAside> = [wrong_hitpoints(&all, level), wrong_hit(&all, hit, main, level)]
+        .into_iter()
+        .flatten()
+        .filter(|fact| claim.has(fact.stat))
+        .collect();
     wrong.iter().for_each(|fact| claim.remove(fact.stat));
-    wrong.dedup_by(|own, plain| own.stat.is_hit() && plain.stat.is_hit());
     wrong
 }
 

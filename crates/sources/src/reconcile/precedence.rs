@@ -1,7 +1,7 @@
 //! Which source's value wins. No other file ranks the sources.
 
 use super::Monster;
-use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Style};
+use npcstat_core::stats::{Kind, Stat, StatSet, Stats};
 
 /// Who offers a monster some values, from the weakest to the strongest. Corrections outrank all.
 #[derive(Clone, Copy)]
@@ -45,15 +45,9 @@ impl Monster {
     pub(super) fn winning_part(&self, offer: &Stats, giver: Giver) -> Stats {
         let (closed, own) = (self.closed_to(giver), &self.row.stats);
         let mut part = offer.clone();
-        // The plain hit is that of the main style, and the offer may have another main style.
-        if let (true, Some(ours), Some(theirs)) =
-            (closed.contains(Stat::Style), own.style(), offer.style())
-        {
-            part.set(Stat::MaxHit, offer.hit(ours, theirs));
-        }
-        if (closed & own.keys()).meets(StatSet::HITS) {
-            let main = own.style().or(offer.style()).unwrap_or(Style::Melee);
-            part.remove(StatSet::from(Stat::MaxHit) | main.max_hit());
+        // The offer's hits stay with their styles, where the monster's own styles win.
+        if closed.contains(Stat::Style) && part.has(Stat::Style) && own.has(Stat::Style) {
+            part.set_styles(own.styles());
         }
         part.remove(closed);
         part

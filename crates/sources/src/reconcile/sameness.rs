@@ -4,7 +4,7 @@
 use super::Monster;
 use npcstat_core::formulas;
 use npcstat_core::oddness::{self, limits};
-use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Style, Styles, Tenths};
+use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Style, Tenths};
 
 const DEFENCES: [Stat; 5] = [
     Stat::StabDefence,
@@ -75,7 +75,7 @@ pub(super) fn redesign(monster: &Monster, known: &Stats) -> Option<&'static str>
 /// A table with room for one hit may give that of a lesser style. The main style is the one that
 /// the levels show, and the hit stays with its own.
 pub fn settle_main_style(stats: &mut Stats) {
-    let (Some(styles), Some(strongest)) = (stats.styles, formulas::strongest_style(stats)) else {
+    let (Some(styles), Some(strongest)) = (stats.styles(), formulas::strongest_style(stats)) else {
         return;
     };
     let term = |style: Style| match style {
@@ -89,12 +89,7 @@ pub fn settle_main_style(stats: &mut Stats) {
     if !styles.contains(strongest) || !is_clear || has_better_bonus {
         return;
     }
-    stats.set(styles.main.max_hit(), stats.main_hit());
-    stats.set(Stat::MaxHit, stats.get(strongest.max_hit()));
-    stats.styles = Styles::of([strongest].into_iter().chain(styles.iter()));
-    if let Some(reordered) = &mut stats.styles {
-        reordered.melee_type = styles.melee_type;
-    }
+    stats.set_styles(Some(styles.led_by(strongest)));
 }
 
 /// A hit that follows from a level and a bonus is another where the monster's own cache has
@@ -117,11 +112,9 @@ pub(super) fn with_own_bonuses(known: &Stats, monster: &Monster) -> Stats {
         {
             continue;
         }
-        for stat in [Stat::MaxHit, style.max_hit()] {
-            if known.has(stat) && (stat != Stat::MaxHit || style == main) {
-                adjusted.set(stat, formulas::exact_max_hit(level, ours).max(Tenths::default()));
-            }
-        }
+        let stat =
+            if style == main && known.has(Stat::MaxHit) { Stat::MaxHit } else { style.max_hit() };
+        adjusted.set(stat, formulas::exact_max_hit(level, ours).max(Tenths::default()));
     }
     adjusted
 }

@@ -22,13 +22,10 @@ impl Monster {
         self.claims = claims;
     }
 
-    /// Takes what the same monster has in another source. What was set aside stays on record.
+    /// Takes what the same monster has in another source.
     fn borrow(&mut self, claim: &Claim, giver: Giver) {
         let stats = self.winning_part(&sameness::with_own_bonuses(&claim.stats, self), giver);
-        for (stat, value) in stats.values() {
-            self.row.stats.set_value(stat, value);
-        }
-        self.origins.set(stats.keys(), claim.origin.clone());
+        self.lay(&stats, claim.origin.clone());
     }
 
     /// What it would be if it were settled as it stands.
