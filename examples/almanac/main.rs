@@ -2,8 +2,10 @@
 //! `cargo run --release --example almanac -- DATA crates/sources/almanac`
 
 mod bases;
+mod mending;
 mod old_school;
 mod runescape;
+mod styles;
 
 use std::error::Error;
 use std::fs;

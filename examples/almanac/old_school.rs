@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
+use super::mending::{BEFORE_REBALANCE, Listing, mend};
 use super::{Result, id_list, line, spelled};
 use npcstat::{Stat, Stats, Style, Tenths, formulas};
 use npcstat_core::stats::{StatSet, family_key};
@@ -11,15 +12,8 @@ use npcstat_sources::facts::styles;
 use npcstat_sources::reconcile::sameness::settle_main_style;
 
 /// A hit with one of these words beside it is no ordinary attack.
-const SPECIAL: [&str; 6] = ["dragonfire", "special", "recoil", "flies", "total", "cloud"];
-
-/// One id in one month.
-#[derive(Clone, PartialEq)]
-struct Listing {
-    name: String,
-    version: String,
-    stats: Stats,
-}
+const SPECIAL: [&str; 7] =
+    ["without", "dragonfire", "special", "recoil", "flies", "total", "cloud"];
 
 #[derive(Default)]
 struct History {
@@ -35,7 +29,7 @@ fn formula_hit(stats: &Stats, style: Style) -> Option<i64> {
     ))
 }
 
-/// Takes the wiki's headline hit if it is an ordinary one, and puts the style that it belongs to first.
+/// Takes the wiki's headline hit if it is an ordinary one, for the style that it belongs to.
 fn read_hit(text: &str, has_dragonfire: bool, stats: &mut Stats) {
     let text = text.to_lowercase();
     let from_number = text.trim_start_matches(|c: char| !c.is_ascii_digit());
@@ -62,12 +56,18 @@ fn read_hit(text: &str, has_dragonfire: bool, stats: &mut Stats) {
     if hit > 121 && Some(hit) > stats.whole(Stat::Hitpoints) {
         return;
     }
-    let main = style.unwrap_or(listed.main);
-    stats.set_styles(Some(listed.led_by(main)));
-    stats.set(Stat::MaxHit, Tenths::from_x1(hit));
+    // A hit that no level comes near is a spell's, if the monster casts any.
+    let is_near = |style: &Style| {
+        formula_hit(stats, *style).is_some_and(|own| 5 * own.abs_diff(hit) <= hit.unsigned_abs())
+    };
+    let spell = may_be_spell.then_some(Style::Magic);
+    let style = style.or(listed.iter().find(is_near)).or(spell).unwrap_or(listed.main);
+    stats.set(style.max_hit(), Tenths::from_x1(hit));
+    // Where the levels leave it open, the main style is that of the headline hit.
+    stats.set_styles(Some(listed.led_by(style)));
 }
 
-fn read_stats(row: &HashMap<String, String>) -> Stats {
+fn read_stats(row: &HashMap<String, String>, month: &str) -> Stats {
     let mut stats = Stats::default();
     for stat in FIGURES.into_iter().filter(|stat| !stat.is_hit() && *stat != Stat::Style) {
         stats.set_whole(stat, row.get(stat.column()).and_then(|text| text.parse().ok()));
@@ -80,7 +80,8 @@ fn read_stats(row: &HashMap<String, String>) -> Stats {
     let is_strong =
         stats.whole(Stat::CombatLevel) > Some(10 + stats.whole(Stat::Hitpoints).unwrap_or(0) / 4);
     let highest = Stat::LEVELS.into_iter().filter_map(|stat| stats.whole(stat)).max();
-    if highest <= Some(i64::from(is_strong)) {
+    // Earlier tables have 1 for a blank level too, and later ones tell the two apart.
+    if highest <= Some(i64::from(is_strong && month < BEFORE_REBALANCE)) {
         stats.remove(StatSet::LEVELS | Stat::bonuses().collect::<StatSet>());
     }
     for stat in Stat::LEVELS {
@@ -100,7 +101,7 @@ fn add_month(path: &Path, month: &str, histories: &mut BTreeMap<u32, History>) -
         let listing = Listing {
             name: row["name"].clone(),
             version: row["version"].clone(),
-            stats: read_stats(&row),
+            stats: read_stats(&row, month),
         };
         listed.entry(row["id"].parse()?).or_insert((listing, row));
     }
@@ -114,18 +115,20 @@ fn add_month(path: &Path, month: &str, histories: &mut BTreeMap<u32, History>) -
         };
         let twin = listed.iter().find(|(other, _)| last(other) == Some(own));
         let leader = twin.or_else(|| listed.iter().find(|(_, (other, _))| is_namesake(other)));
+        // Else it follows the normal mode of its name and combat level, if that has only one line.
+        let normal: Vec<_> = listed
+            .iter()
+            .filter(|(_, (other, _))| {
+                other.name == own.name && other.level() == own.level() && other.mode().is_none()
+            })
+            .collect();
+        let is_one = normal.windows(2).all(|pair| pair[0].1.0.stats == pair[1].1.0.stats);
+        let leader = leader.or(normal.first().copied().filter(|_| is_one));
         followers.extend(leader.map(|(_, row)| (*id, row.clone())));
     }
     listed.extend(followers);
-    for (id, (mut listing, row)) in listed {
+    for (id, (listing, row)) in listed {
         let history = histories.entry(id).or_default();
-        // A blank is not a change, so it takes the figure of the month before or after.
-        for (_, earlier) in history.months.iter_mut().rev() {
-            let has_same_style = earlier.stats.style() == listing.stats.style();
-            let lasting = if has_same_style { StatSet::ALL } else { StatSet::ALL - StatSet::HITS };
-            listing.stats.fill(&earlier.stats.only(lasting));
-            earlier.stats.fill(&listing.stats.only(lasting));
-        }
         history.months.push((month.to_owned(), listing));
         if let Some(released) = row["release_date"].get(..7) {
             history.released = released.to_owned();
@@ -147,8 +150,13 @@ fn changes(history: &History) -> Vec<Vec<String>> {
         if listing.stats == before {
             continue;
         }
+        let mut names = history.months.iter().map(|(_, own)| &own.name);
+        let was = names
+            .find(|name| family_key(name) != family_key(&newest.name))
+            .cloned()
+            .unwrap_or_default();
         let mut cells =
-            [&newest.name, &newest.version, &history.released, &history.groups]
+            [&newest.name, &newest.version, &history.released, &history.groups, &was]
                 .map(|cell| {
                     if lines.is_empty() {
                         cell.replace(char::is_control, " ")
@@ -187,6 +195,18 @@ pub fn compile(folder: &Path) -> Result<(String, HashSet<(String, i64)>)> {
     for (month, path) in &months {
         add_month(path, month, &mut histories)?;
     }
+    let mut levels_by_line: HashMap<(String, String, Stats), HashSet<Option<i64>>> = HashMap::new();
+    for (month, own) in histories.values().flat_map(|history| &history.months) {
+        levels_by_line
+            .entry((month.clone(), own.name.clone(), own.body()))
+            .or_default()
+            .insert(own.level());
+    }
+    for history in histories.values_mut() {
+        mend(&mut history.months, |month, own| {
+            levels_by_line[&(month.to_owned(), own.name.clone(), own.body())].len() > 1
+        });
+    }
     let (mut entries, mut classics) =
         (BTreeMap::<Vec<Vec<String>>, Vec<u32>>::new(), HashSet::new());
     for (id, history) in &histories {
@@ -203,7 +223,7 @@ pub fn compile(folder: &Path) -> Result<(String, HashSet<(String, i64)>)> {
         }
     }
     let header =
-        "ids name version released groups from".split(' ').chain(FIGURES.map(Stat::column));
+        "ids name version released groups was from".split(' ').chain(FIGURES.map(Stat::column));
     let mut text = line(&header.map(String::from).collect::<Vec<_>>());
     for (lines, ids) in entries {
         for (number, cells) in lines.into_iter().enumerate() {

@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
+use super::styles::{self, Signs};
 use super::{Result, id_list, line, spelled, unpack};
-use npcstat::{Bestiary, EstimatedRow, Job, Kind, Stat, Style};
+use npcstat::{Bestiary, EstimatedRow, Job, Kind, Stat, Stats, Style};
 use npcstat_core::oddness;
 use npcstat_core::stats::{Value, family_key, label_fits};
 use npcstat_engine::loader::Loader;
 use npcstat_engine::workspace::project::Project;
 use npcstat_engine::workspace::{Choice, Site, Workspace};
-use npcstat_sources::almanac::WITNESSED;
+use npcstat_sources::almanac::{CACHED, WITNESSED};
 
 /// Each witness with its year and its sources. Forks of one base copy each other, so they are one
 /// witness. A tie goes to the earlier in a list.
@@ -114,7 +115,15 @@ fn testimony_of(sources: &[&str], data: &Path, scratch: &Path) -> Result<Testimo
             for stat in
                 WITNESSED.into_iter().filter(|stat| *stat != Stat::Style || *source != "darkan")
             {
-                if estimated.origin(stat).is_some_and(|origin| origin.kind() == Kind::Fact) {
+                // A record may borrow another monster's attacks, so its own levels must have that style.
+                let has_style = row.stats.style().is_some_and(|style| {
+                    estimated.guessed().contains(style.power())
+                        || row.stats.whole(style.power()) > Some(1)
+                        || level < 10
+                });
+                if estimated.origin(stat).is_some_and(|origin| origin.kind() == Kind::Fact)
+                    && (stat != Stat::Style || has_style)
+                {
                     by_subject
                         .entry((family_key(name), level, stat))
                         .or_default()
@@ -158,11 +167,10 @@ fn verdict(
     let value = commonest(&late.unwrap_or_else(|| values_since(0)))?;
     let witnesses: Vec<usize> =
         said.iter().filter(|(_, own)| are_equal(*own, value)).map(|(at, _)| *at).collect();
-    // Alone, an odd number is likelier a misreading or a custom boss, and melee is most servers' default.
-    let is_believable = match value {
-        Value::Number(number) => oddness::scale_fault(subject.2, number, subject.1).is_none(),
-        Value::Styles(styles) => styles.main != Style::Melee,
-    };
+    // Alone, an odd number is likelier a misreading or a custom boss.
+    let is_believable = value
+        .number()
+        .is_some_and(|number| oddness::scale_fault(subject.2, number, subject.1).is_none());
     (witnesses.len() > 1 || is_believable).then_some((value, witnesses))
 }
 
@@ -192,6 +200,65 @@ fn leave_each_out(all: &[Testimony], guesses: &BTreeMap<Subject, Value>) {
     }
 }
 
+/// Jagex's own life points, for the fights of the Dominion Tower that have one NPC and no twist.
+fn dominion(data: &Path, cache: &Bestiary) -> Result<Testimony> {
+    let mut testimony = Testimony::new();
+    for row in
+        csv::Reader::from_path(data.join("almanac/runescape-727-dominion.csv"))?.deserialize()
+    {
+        let row: HashMap<String, String> = row?;
+        let npc = row["ids"].parse().ok().and_then(|id| cache.get(id));
+        let health = npcstat::Tenths::from_x10(row["lifepoints"].parse()?);
+        let Some((name, level @ 1..)) =
+            npc.and_then(|npc| npc.name.clone().zip(npc.combat_level()))
+        else {
+            continue;
+        };
+        if !row["fight"].starts_with("Special") && !row["fight"].contains('+') {
+            testimony.insert((family_key(&name), level, Stat::Hitpoints), Value::Number(health));
+        }
+    }
+    Ok(testimony)
+}
+
+/// The style of each name and combat level in Darkan.
+fn reaches(data: &Path, scratch: &Path) -> Result<HashMap<(String, i64), Style>> {
+    let mut reaches = HashMap::new();
+    for estimated in read("darkan", data, scratch)? {
+        let row = estimated.row();
+        if let (Some(name), Some(level), Some(style), true) =
+            (&row.name, row.combat_level(), row.stats.style(), estimated.monster.style_is_reach)
+        {
+            reaches.insert((family_key(name), level), style);
+        }
+    }
+    Ok(reaches)
+}
+
+/// The ids of one name and combat level, by what the cache has for them. An id for which it has
+/// no bonus goes with the commonest that has some.
+fn by_bonuses(cache: &Bestiary, ids: &[u32]) -> Vec<(Stats, Vec<u32>)> {
+    let mut groups: Vec<(Stats, Vec<u32>)> = Vec::new();
+    for (id, row) in ids.iter().filter_map(|id| Some((*id, cache.get(*id)?))) {
+        let own = row.stats.only(&CACHED[..]);
+        match groups.iter_mut().find(|(stats, _)| *stats == own) {
+            Some((_, ids)) => ids.push(id),
+            None => groups.push((own, vec![id])),
+        }
+    }
+    groups.sort_by_key(|(stats, ids)| std::cmp::Reverse((stats.has_bonuses(), ids.len())));
+    if groups[0].0.has_bonuses() {
+        let bare: Vec<_> = groups.extract_if(.., |(stats, _)| !stats.has_bonuses()).collect();
+        groups[0].1.extend(bare.into_iter().flat_map(|(_, ids)| ids));
+        groups[0].1.sort_unstable();
+    }
+    groups
+}
+
+fn label(witness: usize) -> String {
+    format!("{}:{}", WITNESSES[witness].0, WITNESSES[witness].1)
+}
+
 /// `in_old_school` has the monsters that are not counted in the printed scores.
 pub fn compile(data: &Path, in_old_school: &HashSet<(String, i64)>) -> Result<String> {
     let scratch = tempfile::tempdir()?;
@@ -218,22 +285,46 @@ pub fn compile(data: &Path, in_old_school: &HashSet<(String, i64)>) -> Result<St
 
     let mut header = ["ids", "name", "combat_level"].map(String::from).to_vec();
     header.extend(WITNESSED.iter().flat_map(|stat| [stat.to_string(), format!("{stat}_by")]));
+    header.push("cached".into());
+    let (cache, later) =
+        (Bestiary::open(data.join("rs727/cache"))?, Bestiary::open(data.join("wild/rs3-2024"))?);
+    let (jagex, reaches) = (dominion(data, &cache)?, reaches(data, scratch.path())?);
     let mut text = line(&header);
     for ((name, level), ids) in entries.into_iter().filter(|((name, _), _)| !name.trim().is_empty())
     {
-        let mut cells = vec![id_list(&ids), name.clone(), level.to_string()];
-        for stat in WITNESSED {
-            let (value, witnesses) = verdict(&(family_key(&name), level, stat), &all, None).unzip();
-            let dated = witnesses
-                .into_iter()
-                .flatten()
-                .map(|at| format!("{}:{}", WITNESSES[at].0, WITNESSES[at].1));
+        let subject = |stat| (family_key(&name), level, stat);
+        for (cached, ids) in by_bonuses(&cache, &ids) {
+            let mut cells = vec![id_list(&ids), name.clone(), level.to_string()];
+            for stat in [Stat::Hitpoints, Stat::MaxHit] {
+                let of_servers = verdict(&subject(stat), &all, None).map(|(value, by)| {
+                    (value, by.into_iter().map(label).collect::<Vec<_>>().join(" "))
+                });
+                let (value, by) = jagex
+                    .get(&subject(stat))
+                    .map(|value| (*value, "jagex:2011".into()))
+                    .or(of_servers)
+                    .unzip();
+                cells.extend([value.map(spelled).unwrap_or_default(), by.unwrap_or_default()]);
+            }
+            let said =
+                |at: usize| Some((label(at), all[at].get(&subject(Stat::Style))?.styles()?.main));
+            let signs = Signs {
+                servers: (0..all.len()).filter_map(said).collect(),
+                reach: reaches.get(&(family_key(&name), level)).copied(),
+                later: styles::later(&later, &ids, &name),
+                cached: &cached,
+                level,
+            };
+            let (styles, by) = signs.styles().unzip();
             cells.extend([
-                value.map(spelled).unwrap_or_default(),
-                dated.collect::<Vec<_>>().join(" "),
+                styles.map(|own| spelled(Value::Styles(own))).unwrap_or_default(),
+                by.unwrap_or_default().join(" "),
             ]);
+            let figures =
+                CACHED.map(|stat| cached.get(stat).map_or("-".into(), |value| value.to_string()));
+            cells.push(figures.join(" ").trim_end_matches([' ', '-']).to_owned());
+            text += &line(&cells);
         }
-        text += &line(&cells);
     }
     Ok(text)
 }

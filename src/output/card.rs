@@ -7,10 +7,10 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::findings::describe;
-use npcstat_core::formulas::{Player, Rolls, Who};
+use npcstat_core::formulas::{Player, Rolls, Who, exact_max_hit};
 use npcstat_core::messages::listed;
 use npcstat_core::messages::printable;
-use npcstat_core::stats::{Kind, Stat, Stats, Style};
+use npcstat_core::stats::{Kind, MeleeType, Stat, Stats, Style, Value};
 use npcstat_engine::report::{MonsterReport, Report, RowId, When};
 use npcstat_estimate::EstimatedRow;
 use npcstat_tables::{Cell, Table, value_json};
@@ -27,6 +27,33 @@ struct Line {
     interval: Option<[i64; 2]>,
     origin: String,
     server: Option<Json>,
+}
+
+#[derive(Serialize)]
+struct Attack {
+    style: &'static str,
+    max_hit: Option<Json>,
+}
+
+/// A hit that no source gives is the one that the style's level gives. A spell's may be any.
+fn attacks(stats: &Stats) -> Vec<Attack> {
+    let Some(styles) = stats.styles() else { return Vec::new() };
+    let attack = |style: Style| {
+        let bonus = stats.get(style.strength_bonus()).unwrap_or_default();
+        let by_level = stats
+            .whole(style.power())
+            .filter(|_| style != Style::Magic)
+            .map(|level| exact_max_hit(level, bonus));
+        let melee_type = styles.melee_type.filter(|_| style == Style::Melee);
+        Attack {
+            style: melee_type.map_or(style.name(), MeleeType::name),
+            max_hit: stats
+                .get(style.max_hit())
+                .or(by_level)
+                .map(|hit| value_json(Value::Number(hit))),
+        }
+    };
+    styles.iter().map(attack).collect()
 }
 
 #[derive(Serialize)]
@@ -51,6 +78,8 @@ pub(crate) struct Card {
     bonuses: BTreeMap<&'static str, Json>,
     guessed: Vec<&'static str>,
     weakest_to: Vec<&'static str>,
+    /// Each style that it attacks with and its hit, the main one first.
+    attacks: Vec<Attack>,
     /// With each way to attack, the quickest kill first.
     fights: Vec<Fight>,
     #[serde(skip)]
@@ -69,6 +98,9 @@ fn why(row: &EstimatedRow) -> String {
             format!("its levels give a combat level of {}", row.estimate.combat_level())
         }
         none if none.is_empty() => "none of its main levels is a guess".into(),
+        guessed if !row.follows_remake().is_empty() => {
+            format!("{} guessed from its remake in Old School", listed(guessed))
+        }
         guessed if row.max_hit().is_some() => {
             format!("{} estimated, with its hit to go by", listed(guessed))
         }
@@ -77,12 +109,10 @@ fn why(row: &EstimatedRow) -> String {
 }
 
 fn line(row: &EstimatedRow, stats: &Stats, held: &Stats, stat: Stat) -> Option<Line> {
-    let by_levels = row
-        .formula_max_hit()
-        .filter(|_| stat == Stat::MaxHit)
-        .map(npcstat_core::stats::Value::Number);
+    let by_levels = row.formula_max_hit().filter(|_| stat == Stat::MaxHit).map(Value::Number);
     let origin = match row.origin(stat) {
         Some(origin) if origin.kind == Kind::Cache => origin.kind.to_string(),
+        Some(_) if row.follows_remake().contains(stat) => "guess: its remake in Old School".into(),
         Some(origin) => origin.short(),
         None => "its levels".into(),
     };
@@ -181,6 +211,7 @@ impl Card {
                 .collect(),
             guessed: row.guessed().iter().map(Stat::column).collect(),
             weakest_to: weakest_to(&in_fight, rolls),
+            attacks: attacks(&stats),
             fights: fights(who, &in_fight, rolls),
             fight_in_words: fight_in_words(
                 who,
@@ -251,6 +282,13 @@ impl Card {
             if !list.is_empty() {
                 writeln!(text, "{title}  {list}")?;
             }
+        }
+        let attacks = self.attacks.iter().map(|attack| match &attack.max_hit {
+            Some(hit) => format!("{} (up to {hit})", attack.style),
+            None => attack.style.into(),
+        });
+        if self.attacks.len() > 1 {
+            writeln!(text, "attacks with    {}", listed(attacks))?;
         }
         writeln!(text, "weakest to      {}", listed(&self.weakest_to))?;
         writeln!(text, "{}", self.fight_in_words)?;

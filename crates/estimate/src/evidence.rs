@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::namesake::Namesake;
 use npcstat_core::formulas;
 use npcstat_core::oddness::limits::BOSS_LEVEL;
-use npcstat_core::stats::{Row, Stat, Stats, Style, Tenths};
+use npcstat_core::stats::{Kind, Row, Stat, StatSet, Stats, Style, Tenths};
 pub use npcstat_sources::reconcile::Doubt;
 use npcstat_sources::reconcile::Monster;
 
@@ -49,6 +49,14 @@ pub struct Evidence {
     pub whole_hit_is_exact: bool,
     /// The nearest in combat level first.
     pub(super) namesakes: Vec<Namesake>,
+    /// Its hit is one witness's, or may be of another style, so it settles no level.
+    pub hit_is_hint: bool,
+    /// The levels of its remake in Old School.
+    pub remake: Option<Box<Stats>>,
+    /// Its five levels are the real game's, so nothing about them is a contradiction.
+    pub is_real: bool,
+    /// Its combat level is whatever its author chose to show, and bounds nothing.
+    pub is_custom: bool,
     /// Its levels must give its combat level.
     pub obeys_formula: bool,
     /// It stands for a monster so many times as strong.
@@ -92,13 +100,31 @@ impl Evidence {
     }
 
     pub fn of(monster: &Monster) -> Self {
-        let nearest = monster.relatives.nearest(&monster.row);
+        let mut row = std::borrow::Cow::Borrowed(&monster.row);
+        let mut of_hit = monster;
+        if let Some(pooled) = &monster.pooled {
+            row.to_mut().stats.fill(&pooled.row.stats);
+            of_hit =
+                if monster.kind(Stat::MaxHit) == Some(Kind::Correction) { monster } else { pooled };
+        }
+        let is_unconfirmed = of_hit.kind(Stat::MaxHit) == Some(Kind::Unconfirmed);
+        let is_users = of_hit.kind(Stat::MaxHit) == Some(Kind::Correction);
+        let real = monster.origins.of_kind(Kind::Almanac) | monster.origins.of_kind(Kind::Cache);
+        let nearest = monster.relatives.nearest(&row);
         let mut evidence = Self {
-            doubt: monster.doubt,
-            whole_hit_is_exact: monster.whole_hit_is_exact,
+            doubt: if is_unconfirmed && of_hit.doubt == Doubt::Little {
+                Doubt::Secondhand
+            } else {
+                of_hit.doubt
+            },
+            whole_hit_is_exact: of_hit.whole_hit_is_exact,
+            hit_is_hint: is_unconfirmed || of_hit.style_is_reach && !is_users,
+            remake: monster.remake.clone(),
+            is_real: real.covers(StatSet::LEVELS),
+            is_custom: monster.is_custom,
             namesakes: nearest.into_iter().map(|relative| Namesake::of(&relative.row)).collect(),
             obeys_formula: monster.obeys_formula,
-            ..Self::of_row(&monster.row)
+            ..Self::of_row(&row)
         };
         if monster.omits_zero_bonuses && !evidence.stats.has_bonuses() {
             evidence.stats.set_whole(Stat::MeleeStrength, 0);
@@ -142,6 +168,7 @@ impl Evidence {
         } else {
             is_boss || is_sound
         };
+        let is_trusted = is_trusted && !self.hit_is_hint;
         let is_open = !self.stats.has(style.power());
         self.hit(style, main)
             .filter(|hit| hit.is_solved && is_open && (is_trusted || self.obeys_formula))

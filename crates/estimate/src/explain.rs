@@ -140,6 +140,7 @@ fn guesses(evidence: &Evidence, estimate: &Estimate, main: Style) -> Vec<String>
         let style = Style::ALL.into_iter().find(|style| style.power() == stat);
         let hit = style.and_then(|style| evidence.hit(style, main));
         let why = match hit {
+            _ if estimate.from_remake.contains(stat) => "it is that of Old School's remake",
             Some(hit) if hit.follows_from(level.value) && level.low == level.high => {
                 "the one level that gives the hit"
             }

@@ -58,8 +58,10 @@ fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
         );
     }
     // A spell hits alike at any level.
-    if let Some((given, own)) =
-        row.max_hit().zip(row.formula_max_hit()).filter(|_| style != Style::Magic)
+    if let Some((given, own)) = row
+        .max_hit()
+        .zip(row.formula_max_hit())
+        .filter(|_| style != Style::Magic && !row.has_hint_for_hit())
     {
         let off = hits_apart(given, own);
         let cause = if monster.doubt == Doubt::Copied {
@@ -90,7 +92,7 @@ fn reviews(row: &EstimatedRow, style: Style) -> Vec<Review> {
             String::from("correct the one that is wrong, or give its levels"),
         );
     }
-    for stat in (row.guessed() & style.main_levels()).iter() {
+    for stat in ((row.guessed() - estimate.from_remake) & style.main_levels()).iter() {
         let level = estimate.value(stat);
         let off = oddness::levels_apart(level, shown);
         // Real bosses often have a defence far below their combat level.
@@ -160,7 +162,8 @@ fn judge(row: &EstimatedRow) -> (Grade, Option<Review>) {
     let is_shaky = misses_hit
         || row.estimate.doubts_facts && row.estimate.hand_set_chance > Some(0.5)
         || row.monster.namesake_differs.is_some()
-        || row.of_kind(Kind::Unconfirmed).contains(Stat::MaxHit)
+        || row.has_hint_for_hit()
+        || !row.estimate.from_remake.is_empty()
         || row.monster.is_familiar;
     (if width <= allowed && !is_shaky { Grade::Good } else { Grade::Rough }, None)
 }
@@ -169,6 +172,10 @@ impl EstimatedRow {
     pub(super) fn new(monster: Monster, estimate: Arc<Estimate>) -> Self {
         let ungraded = Self { monster, estimate, grade: Grade::Doubtful };
         Self { grade: judge(&ungraded).0, ..ungraded }
+    }
+
+    fn has_hint_for_hit(&self) -> bool {
+        self.monster.kind(Stat::MaxHit) == Some(Kind::Unconfirmed) || self.monster.style_is_reach
     }
 
     /// For a doubtful row, the one reason, and what would settle it.

@@ -2,6 +2,7 @@
 //!
 //! It takes monsters whose sources are already weighed, and must never know a server's files.
 
+mod believable;
 pub mod design;
 mod direct;
 mod evidence;
@@ -26,7 +27,7 @@ use evidence::Evidence;
 pub use grading::Review;
 use model::Model;
 use npcstat_core::formulas;
-use npcstat_core::stats::{Row, Stat, Stats, Style};
+use npcstat_core::stats::{Row, Stat, StatSet, Stats, Style};
 use npcstat_sources::reconcile::{Monster, gather};
 pub use row::EstimatedRow;
 
@@ -91,6 +92,8 @@ pub struct Estimate {
     doubts_facts: bool,
     /// A guess of the melee attack bonus, where that is absent.
     melee_attack: Option<i64>,
+    /// The guesses that are the levels of its remake.
+    from_remake: StatSet,
 }
 
 impl Estimate {
@@ -107,6 +110,7 @@ impl Estimate {
             hand_set_chance: None,
             doubts_facts: false,
             melee_attack: None,
+            from_remake: StatSet::default(),
             notes: notes::about_facts(evidence, style.unwrap_or(Style::Melee)),
         }
     }

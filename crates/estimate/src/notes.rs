@@ -2,6 +2,7 @@
 
 use super::evidence::{Doubt, Evidence, MAX_LEVEL};
 use npcstat_core::formulas;
+use npcstat_core::oddness::limits::BOSS_LEVEL;
 use npcstat_core::stats::{Stat, Style};
 
 fn about_hit(evidence: &Evidence, style: Style, main: Style) -> Option<String> {
@@ -38,19 +39,22 @@ pub(super) fn known_combat_level(evidence: &Evidence) -> Option<i64> {
 
 /// The notes that hold under either method.
 pub(super) fn about_facts(evidence: &Evidence, main: Style) -> Vec<String> {
+    // The real game needs no note, and nor does a hit that was never trusted.
+    let styles = Style::ALL.into_iter().filter(|_| !evidence.is_real && !evidence.hit_is_hint);
     let mut notes: Vec<String> =
-        Style::ALL.into_iter().filter_map(|style| about_hit(evidence, style, main)).collect();
+        styles.filter_map(|style| about_hit(evidence, style, main)).collect();
     if evidence.stats.has(Stat::Hitpoints) && evidence.hitpoints().is_none() {
         notes.push("hitpoints must be above 0, and are ignored".into());
     }
     if evidence.doubt == Doubt::Copied {
         notes.push("a namesake of another level has the same facts, which may be copied".into());
     }
-    let Some(shown) = evidence.combat_level() else { return notes };
+    let Some(shown) = evidence.combat_level().filter(|_| !evidence.is_real) else { return notes };
     let [a, s, d, r, m] = Stat::LEVELS.map(|stat| evidence.level(stat).unwrap_or(0));
     let least = formulas::combat_level(d, 1, formulas::offence(a, s, r, m));
     match known_combat_level(evidence) {
-        Some(given) if given != shown => notes.push(format!(
+        // Designers set the combat level of a boss above the formula's.
+        Some(given) if given > shown || given < shown && shown < BOSS_LEVEL => notes.push(format!(
             "known levels contradict combat level {shown}: with these hitpoints they give {given}"
         )),
         None if least > shown => notes.push(format!(

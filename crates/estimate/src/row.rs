@@ -60,6 +60,12 @@ impl EstimatedRow {
         }
     }
 
+    /// The guesses that are the levels of its remake in Old School.
+    #[doc(hidden)]
+    pub fn follows_remake(&self) -> StatSet {
+        self.estimate.from_remake
+    }
+
     /// The game that its id belongs to, if that is known.
     pub fn game(&self) -> Option<Game> {
         self.monster.game

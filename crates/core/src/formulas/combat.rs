@@ -36,6 +36,17 @@ pub fn combat_level(defence: i64, hitpoints: i64, offence: i64) -> i64 {
     floor(10 * (i128::from(defence) + i128::from(hitpoints)) + 13 * i128::from(offence), 40)
 }
 
+/// The combat level that a monster's levels give, if it has hitpoints. An absent level counts as 1.
+pub fn combat_level_of(monster: &Stats) -> Option<i64> {
+    let [attack, strength, defence, ranged, magic] =
+        Stat::LEVELS.map(|stat| monster.whole(stat).unwrap_or(1));
+    Some(combat_level(
+        defence,
+        monster.whole(Stat::Hitpoints)?,
+        offence(attack, strength, ranged, magic),
+    ))
+}
+
 /// The defence levels that give this combat level: four at the most.
 #[inline]
 pub fn defences_for(combat_level: i64, hitpoints: i64, offence: i64) -> RangeInclusive<i64> {

@@ -9,7 +9,9 @@ mod ratings;
 mod solve;
 
 pub use accuracy::{hit_chance, roll};
-pub use combat::{combat_level, defences_for, distance_levels_for, offence, offences_for};
+pub use combat::{
+    combat_level, combat_level_of, defences_for, distance_levels_for, offence, offences_for,
+};
 pub use combat::{distance_offence, level_sums_for_xp_bonus, strongest_style};
 pub use fight::{Fight, SECONDS_PER_TICK, effect};
 pub use hit::{exact_max_hit, levels_for_exact_hit, levels_for_hit, max_hit};

@@ -62,6 +62,8 @@ pub const HIT_NEAR: f64 = 1.15;
 
 /// Old wikis were often a little off. Health, a hit or a combat level further off is another monster's.
 pub const REDESIGN: f64 = 1.5;
+/// A port's combat level may have moved this far, if its bonuses prove it to be the same monster.
+pub const LEVEL_OF_A_PORT: f64 = 1.1;
 /// A slip of the finger is at least this far off. A value that is nearer was tuned.
 pub const SLIP: f64 = 1.8;
 /// Several values that are this high were raised on purpose.

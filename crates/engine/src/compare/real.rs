@@ -4,7 +4,6 @@ use super::values::agrees;
 use npcstat_core::stats::{Place, Row, Stat};
 use npcstat_sources::almanac::{Month, Period};
 use npcstat_sources::facts::{Fact, Facts};
-use npcstat_sources::reconcile::sameness;
 
 /// The real game's figures for each row of a table, which also gets the names that it lacks.
 pub fn against(table: &mut Facts, era: Option<Month>) -> (Facts, Period) {
@@ -14,10 +13,8 @@ pub fn against(table: &mut Facts, era: Option<Month>) -> (Facts, Period) {
     for (ours, row) in table.facts.iter_mut().zip(&rows) {
         let identity = period.identify(row);
         // A server's bonuses may be wrong themselves, so only a table's pick a version.
-        let distance = |real: &_| {
-            if table.is_server { Some(0) } else { sameness::distance_between(&row.stats, real) }
-        };
-        let reading = period.look_up(&identity, &distance);
+        let bonuses = Some(&row.stats).filter(|stats| !table.is_server && stats.has_bonuses());
+        let reading = period.look_up(&identity, bonuses);
         let mut stats = reading.confirmed();
         for (stat, value) in row.stats.values() {
             let was_true = reading

@@ -8,7 +8,7 @@ use super::case::{Case, Judged};
 use super::{Intent, Scaling, Signs, custom};
 use super::{Rule, contradiction, differs, filler, missing, unit};
 use crate::decide::{RowId, Survey};
-use npcstat_core::stats::{Stat, Stats};
+use npcstat_core::stats::{Stat, Stats, Style};
 use npcstat_servers::{Claim, RecordId};
 use npcstat_sources::facts::{Fact, SetAside};
 use npcstat_sources::reconcile::{Monster, plausibility};
@@ -109,10 +109,23 @@ impl Examination {
         }
         let mut fact =
             survey.tree().fact_of(&Fact { game: monster.game, ..Fact::default() }, &claims);
+        if let Some(reach) = fact.stats.style().filter(|_| self.style_is_reach(survey, row))
+            && let Some(real) = monster.as_settled().row.stats.styles()
+        {
+            fact.stats.restyle(real.with(reach));
+        }
         if let Some(first) = claims.first() {
             fact.place = survey.tree()[first.record].identity.place.clone();
         }
         fact
+    }
+
+    /// Whether the server's style for a monster is one that it may have only to attack from afar.
+    pub fn style_is_reach(&self, survey: &Survey, row: RowId) -> bool {
+        self.claims(row).iter().any(|one| {
+            survey.tree().field(one.claim.record, one.claim.field).is_reach
+                && one.value.styles().is_some_and(|styles| styles.main != Style::Melee)
+        })
     }
 
     /// The values that cannot be right for a monster at all. While one stays, the monster is doubtful.

@@ -44,6 +44,7 @@ impl Examined<'_> {
     /// it doubtful, until the owner accepts its fix. Returns those that the flags accept.
     fn take_evidence(&self, row: RowId, monster: &mut Monster) -> Vec<Claim> {
         monster.is_custom = self.examination.intents[row.0].custom.is_some();
+        monster.style_is_reach = self.examination.style_is_reach(self.survey, row);
         let by_flag = self.picked[row.0]
             && self.workspace.flags().accepts(Rule::Contradiction, false, monster.is_custom);
         let (mut accepted, mut staying) = (Vec::new(), Vec::new());

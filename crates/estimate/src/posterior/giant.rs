@@ -32,7 +32,7 @@ pub(super) fn shrink(evidence: &Evidence, main: Style, factor: i64) -> Evidence 
             .map(|hit| formulas::exact_max_hit(smaller(*hit.levels.start()), hit.bonus));
         small.stats.set(style.max_hit(), hit.filter(|hit| *hit > Tenths::default()));
     }
-    small.whole_hit_is_exact = true;
+    (small.whole_hit_is_exact, small.remake) = (true, None);
 
     for namesake in &mut small.namesakes {
         namesake.combat_level = smaller(namesake.combat_level);

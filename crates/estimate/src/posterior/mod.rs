@@ -9,9 +9,9 @@ use super::evidence::Evidence;
 use super::model::Distribution;
 use super::model::Model;
 use super::model::features::View;
-use super::{ESTIMATED, Estimate, Level, notes, slot, style};
+use super::{ESTIMATED, Estimate, Level, believable, notes, slot, style};
 use belief::Belief;
-use npcstat_core::stats::{StatSet, Style};
+use npcstat_core::stats::{Stat, StatSet, Style};
 use npcstat_sources::facts::inferred_style_note;
 
 /// A less likely style does not widen the intervals.
@@ -20,6 +20,9 @@ const UNLIKELY_STYLE: f32 = 0.08;
 const MAY_BE_USED: f32 = 0.08;
 /// What it costs, in levels, to print about 1 for a level that is likelier to be used than not.
 const RISK_OF_WRONG_ONE: f32 = 25.0;
+/// What it costs to print 1 for a style that the monster attacks with, from this combat level.
+const RISK_OF_UNUSED_STYLE: f32 = 1000.0;
+const WEAKEST: f32 = 5.0;
 /// A hit that is less likely than this to follow from the level is doubted.
 const DOUBTED_HIT: f32 = 0.25;
 
@@ -87,6 +90,10 @@ pub(super) fn estimate(model: &Model, evidence: &Evidence) -> Estimate {
     } else if ESTIMATED.iter().any(|stat| evidence.level(*stat).is_none()) {
         fill_in(model, &view, &styles, &mut estimate);
     }
+    believable::follow_remake(evidence, &mut estimate);
+    if !evidence.obeys_formula {
+        believable::keep_below_combat_level(evidence, &mut estimate);
+    }
     if evidence.hitpoints().is_none() {
         estimate.notes.push("hitpoints estimated".into());
     }
@@ -132,6 +139,17 @@ fn choose(view: &View<'_>, belief: &Belief, estimate: &mut Estimate) -> [usize; 
             .take(8)
             .for_each(|risk| *risk += RISK_OF_WRONG_ONE);
     }
+    // No monster has level 1 in a style that it attacks with, unless it is among the very weakest.
+    let attacks_with = |stat: &Stat| {
+        Style::of_level(*stat).is_some_and(|style| style == view.style || evidence.uses(style))
+    };
+    for stat in Stat::LEVELS.into_iter().filter(|_| view.scale >= WEAKEST).filter(attacks_with) {
+        if let (None, Some(risk)) =
+            (evidence.level(stat), bound[slot(stat).unwrap_or(0)].get_mut(1))
+        {
+            *risk += RISK_OF_UNUSED_STYLE;
+        }
+    }
     let mut doubts = Vec::new();
     for style in Style::ALL.into_iter().filter(|style| !evidence.stats.has(style.power())) {
         let Some(hit) = evidence.hit(style, view.style).filter(|hit| hit.is_solved) else {
@@ -139,7 +157,7 @@ fn choose(view: &View<'_>, belief: &Belief, estimate: &mut Estimate) -> [usize; 
         };
         let level = belief.level(style.power());
         let chance: f32 = hit.levels.clone().map(|at| level.at(at as usize)).sum();
-        let is_binding = combat_level.is_some() && style != Style::Magic;
+        let is_binding = combat_level.is_some() && style != Style::Magic && !evidence.hit_is_hint;
         let is_fixing = evidence.fixing_hit(style, view.style).is_some();
         if is_fixing || chance >= DOUBTED_HIT || is_binding {
             let risks = &mut bound[slot(style.power()).unwrap_or(0)];
@@ -185,7 +203,9 @@ fn settle_hand_set(evidence: &Evidence, estimate: &mut Estimate) {
             }
             false => "the combat level is probably hand-set",
         };
-        estimate.notes.extend((*chance > 0.5).then(|| note.into()));
+        estimate
+            .notes
+            .extend((*chance > 0.5 && estimate.from_remake.is_empty()).then(|| note.into()));
         *chance = chance.max(0.5);
     }
 }

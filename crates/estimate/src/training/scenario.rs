@@ -11,7 +11,7 @@ use crate::ESTIMATED;
 use npcstat_core::error::Result;
 use npcstat_core::messages::Diagnostics;
 use npcstat_core::oddness::limits::BOSS_LEVEL;
-use npcstat_core::stats::{Row, Stat, StatSet, Stats, Tenths};
+use npcstat_core::stats::{Row, Stat, StatSet, Stats, Style, Tenths};
 use npcstat_sources::facts::{Fact, Facts};
 use npcstat_sources::reconcile::Monster;
 use npcstat_sources::reconcile::gather::Inputs;
@@ -31,12 +31,17 @@ pub(super) enum Scenario {
     Of2012,
     Filler,
     SideLevels,
+    /// The same, told all of its styles.
+    StylesGiven,
+    /// Only the levels of the other styles that it attacks with.
+    OtherAttacks,
+    OtherAttacksGiven,
     Relative,
     RelativeWithheld,
 }
 
 impl Scenario {
-    pub const ALL: [(Self, &str); 10] = [
+    pub const ALL: [(Self, &str); 13] = [
         (Self::RoundedHit, "rounded hit"),
         (Self::RoundedHitOfBoss, "rounded hit, level 200+"),
         (Self::ExactHit, "exact hit"),
@@ -45,6 +50,9 @@ impl Scenario {
         (Self::Of2012, "2012 cache, right facts"),
         (Self::Filler, "2012 cache, a quarter filler"),
         (Self::SideLevels, "rounded hit, other styles above 1"),
+        (Self::StylesGiven, "rounded hit, other styles above 1, styles given"),
+        (Self::OtherAttacks, "rounded hit, other attacks"),
+        (Self::OtherAttacksGiven, "rounded hit, other attacks, styles given"),
         (Self::Relative, "no hit or hitpoints, known relative"),
         (Self::RelativeWithheld, "no hit or hitpoints, relative withheld"),
     ];
@@ -61,7 +69,17 @@ impl Scenario {
                 StatSet::default()
             }
             Self::CombatLevel => main | Stat::Hitpoints,
-            Self::SideLevels => {
+            Self::OtherAttacks | Self::OtherAttacksGiven => {
+                let attacks_with = |stat: &Stat| {
+                    line.row
+                        .stats
+                        .styles()
+                        .zip(Style::of_level(*stat))
+                        .is_some_and(|(all, own)| all.contains(own))
+                };
+                Self::SideLevels.scored(line).iter().filter(attacks_with).collect()
+            }
+            Self::SideLevels | Self::StylesGiven => {
                 (StatSet::LEVELS - main).iter().filter(|stat| line.truth(*stat) > 1).collect()
             }
             Self::Relative | Self::RelativeWithheld => ESTIMATED.into_iter().collect(),
@@ -81,6 +99,9 @@ impl Scenario {
             Self::Of2012 | Self::Filler => {
                 evidence.stats.remove(Stat::Size);
                 _ = random.random_bool(0.5) && make_hit_exact(line, &mut evidence);
+            }
+            Self::StylesGiven | Self::OtherAttacksGiven => {
+                evidence.stats.set_styles(line.row.stats.styles())
             }
             Self::NoHit => evidence.stats.remove(Stat::MaxHit),
             Self::CombatLevel | Self::Relative | Self::RelativeWithheld => {

@@ -1,22 +1,22 @@
 //! The almanac's two files. An entry's figures are parsed only when a monster needs them.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use npcstat_decoders::Game;
 use smallvec::SmallVec;
 
 use super::Month;
+use super::witness::Witnessed;
 use npcstat_core::stats::{MeleeType, Scale, Stat, Stats, Style, Styles, Value, family_key};
 
-/// The figures of `old-school.tsv`, after its columns ids, name, version, released, groups and from.
-pub const FIGURES: [Stat; 24] = {
+/// The figures of `old-school.tsv`, after its columns ids, name, version, released, groups, was and from.
+pub const FIGURES: [Stat; 23] = {
     use Stat::*;
     [
         CombatLevel,
         Hitpoints,
         Style,
-        MaxHit,
         MeleeMaxHit,
         RangedMaxHit,
         MagicMaxHit,
@@ -42,8 +42,29 @@ pub const FIGURES: [Stat; 24] = {
 /// The figures of `runescape.tsv`, after ids, name and combat_level. Each is followed by its witnesses.
 pub const WITNESSED: [Stat; 3] = [Stat::Hitpoints, Stat::MaxHit, Stat::Style];
 
+/// What the last column of `runescape.tsv` lists, from the cache of 2012. `-` is absent.
+pub const CACHED: [Stat; 14] = {
+    use Stat::*;
+    [
+        StabDefence,
+        SlashDefence,
+        CrushDefence,
+        MagicDefence,
+        RangedDefence,
+        AttackSpeed,
+        MeleeStrength,
+        RangedStrength,
+        MagicStrength,
+        RangedAttack,
+        MagicAttack,
+        StabAttack,
+        SlashAttack,
+        CrushAttack,
+    ]
+};
+
 static OLD_SCHOOL: LazyLock<Book> =
-    LazyLock::new(|| Book::parse(include_str!("../../almanac/old-school.tsv")));
+    LazyLock::new(|| Book::parse(include_str!("../../almanac/old-school.tsv")).with_former_names());
 static RUNESCAPE: LazyLock<Book> =
     LazyLock::new(|| Book::parse(include_str!("../../almanac/runescape.tsv")));
 
@@ -53,6 +74,7 @@ pub(super) struct Entry {
     pub name: &'static str,
     /// What follows the name on its first line, and then a line for each month with a change.
     lines: SmallVec<[&'static str; 2]>,
+    history: OnceLock<Vec<(Month, Stats)>>,
 }
 
 #[derive(Default)]
@@ -60,19 +82,7 @@ pub(super) struct Book {
     pub entries: Vec<Entry>,
     by_id: HashMap<u32, usize>,
     by_name: HashMap<String, SmallVec<[usize; 2]>>,
-}
-
-/// One figure of RuneScape's, and who gives it, such as `void:2011 matrix:2012`.
-pub(super) struct Witnessed {
-    pub stat: Stat,
-    pub value: Value,
-    pub witnesses: &'static str,
-}
-
-impl Witnessed {
-    pub fn years(&self) -> impl Iterator<Item = u16> {
-        self.witnesses.split(' ').filter_map(|witness| witness.split_once(':')?.1.parse().ok())
-    }
+    by_level: OnceLock<HashMap<i64, Vec<usize>>>,
 }
 
 /// A number, or styles such as `ranged slash`, the main one first.
@@ -105,9 +115,35 @@ impl Book {
             let ids: SmallVec<_> = ids.split(' ').filter_map(|id| id.parse().ok()).collect();
             book.by_id.extend(ids.iter().map(|id| (*id, at)));
             book.by_name.entry(family_key(name)).or_default().push(at);
-            book.entries.push(Entry { ids, name, lines: [rest].into_iter().collect() });
+            book.entries.push(Entry {
+                ids,
+                name,
+                lines: [rest].into_iter().collect(),
+                history: OnceLock::new(),
+            });
         }
         book
+    }
+
+    fn with_former_names(mut self) -> Self {
+        for (at, entry) in self.entries.iter().enumerate() {
+            if let Some(name) = entry.former_name() {
+                self.by_name.entry(family_key(name)).or_default().push(at);
+            }
+        }
+        self
+    }
+
+    /// Old School's entries that ever had this combat level.
+    pub fn at_level(&self, level: i64) -> impl Iterator<Item = &Entry> {
+        let by_level = self.by_level.get_or_init(|| {
+            let mut by_level: HashMap<i64, Vec<usize>> = HashMap::new();
+            for (at, entry) in self.entries.iter().enumerate() {
+                entry.levels().for_each(|(_, level)| by_level.entry(level).or_default().push(at));
+            }
+            by_level
+        });
+        by_level.get(&level).into_iter().flatten().map(|at| &self.entries[*at])
     }
 
     pub fn with_id(&self, id: u32) -> Option<&Entry> {
@@ -127,12 +163,18 @@ impl Entry {
 
     /// Whether this is its name, whatever stands in brackets after either.
     pub fn is_called(&self, name: &str) -> bool {
-        self.name.eq_ignore_ascii_case(name) || family_key(self.name) == family_key(name)
+        let is_same =
+            |own: &str| own.eq_ignore_ascii_case(name) || family_key(own) == family_key(name);
+        is_same(self.name) || self.former_name().is_some_and(is_same)
+    }
+
+    fn former_name(&self) -> Option<&'static str> {
+        Some(self.cell(3)).filter(|name| !name.is_empty())
     }
 
     /// When Old School released it, or else the first month that lists it.
     pub fn released(&self) -> Month {
-        self.cell(1).parse().or(self.cell(3).parse()).unwrap_or(Month::BEFORE_REBALANCE)
+        self.cell(1).parse().or(self.cell(4).parse()).unwrap_or(Month::BEFORE_REBALANCE)
     }
 
     /// Such as `slayer dragon fiery`.
@@ -143,7 +185,7 @@ impl Entry {
     /// Its combat levels in Old School, each with the month from which it had it.
     fn levels(&self) -> impl Iterator<Item = (&'static str, i64)> {
         self.lines.iter().filter_map(|line| {
-            let mut cells = line.split('\t').skip(3);
+            let mut cells = line.split('\t').skip(4);
             Some((cells.next()?, cells.next()?.parse().ok()?))
         })
     }
@@ -159,10 +201,14 @@ impl Entry {
     }
 
     /// Old School's figures, from each month in which they changed. `-` takes a figure away.
-    pub fn history(&self) -> Vec<(Month, Stats)> {
+    pub fn history(&self) -> &[(Month, Stats)] {
+        self.history.get_or_init(|| self.read_history())
+    }
+
+    fn read_history(&self) -> Vec<(Month, Stats)> {
         let (mut history, mut stats) = (Vec::new(), Stats::default());
         for line in &self.lines {
-            let mut cells = line.split('\t').skip(3);
+            let mut cells = line.split('\t').skip(4);
             let Some(Ok(from)) = cells.next().map(str::parse) else { continue };
             for (stat, text) in FIGURES.into_iter().zip(cells).filter(|(_, text)| !text.is_empty())
             {
@@ -176,6 +222,15 @@ impl Entry {
     /// In RuneScape of 2012.
     pub fn classic_level(&self) -> Option<i64> {
         self.cell(0).parse().ok()
+    }
+
+    /// Its speed and its bonuses in the cache of 2012.
+    pub fn cached(&self) -> Stats {
+        let mut stats = Stats::default();
+        for (stat, text) in CACHED.into_iter().zip(self.cell(1 + 2 * WITNESSED.len()).split(' ')) {
+            stats.set_value(stat, parse_value(stat, text));
+        }
+        stats
     }
 
     pub fn witnessed(&self) -> impl Iterator<Item = Witnessed> {

@@ -73,6 +73,10 @@ impl Gathering<'_> {
         let claim = monster.winning_part(&claim, Giver::Facts);
         monster.take_from(fact, &claim, Kind::Fact);
         monster.take_from(fact, &corrected, Kind::Correction);
+        monster.from_almanac -= claim.keys();
+        if let Some(provenance) = &fact.provenance {
+            monster.from_almanac |= (provenance.almanac | provenance.unconfirmed) & claim.keys();
+        }
         if claim.keys().meets(StatSet::HITS) {
             monster.hit_source = Some(source);
         }

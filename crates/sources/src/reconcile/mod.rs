@@ -11,6 +11,7 @@ pub mod matching;
 mod monster;
 mod owner;
 pub mod plausibility;
+mod pooling;
 mod precedence;
 pub mod real;
 mod relatives;

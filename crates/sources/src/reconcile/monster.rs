@@ -116,6 +116,14 @@ pub struct Monster {
     pub relatives: Relatives,
     /// Why its namesake of the same combat level is another monster, and so only evidence.
     pub namesake_differs: Option<&'static str>,
+    /// The levels of its remake in Old School, which are the best guess of its own.
+    pub remake: Option<Box<Stats>>,
+    /// What the NPCs that are this same monster have between them, if that is more than it has.
+    pub pooled: Option<std::sync::Arc<Monster>>,
+    /// Its style is only how far it reaches, so its hit may follow any level.
+    pub style_is_reach: bool,
+    /// The values that a table of ours had from the almanac.
+    pub(super) from_almanac: StatSet,
     /// The bonuses that it has from the cache of another build.
     pub lent: StatSet,
     /// Somebody designed it, so its levels say nothing of its namesakes.
@@ -210,6 +218,12 @@ impl Monster {
     pub fn drop_values(&mut self, stats: StatSet) {
         self.row.stats.remove(stats);
         self.origins.forget(stats | (StatSet::ALL - self.row.stats.keys()));
+    }
+
+    /// Its bonuses in its cache, if that cache has any.
+    pub(super) fn cached_bonuses(&self) -> Option<Stats> {
+        let bonuses = self.origins.of_kind(Kind::Cache) & Stat::bonuses().collect::<StatSet>();
+        (self.omits_zero_bonuses || !bonuses.is_empty()).then(|| self.row.stats.only(bonuses))
     }
 
     /// The values that are sure enough to call a server's wrong.

@@ -51,6 +51,7 @@ impl Monster {
             for claim in self.claims.iter_mut().filter(|claim| claim.origin.kind < Kind::Fact) {
                 claim.stats.remove(StatSet::LEVELS | StatSet::HITS | Stat::Hitpoints);
             }
+            self.remake = None;
         }
         self.is_custom = true;
     }

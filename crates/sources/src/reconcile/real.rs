@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::{Claim, Monster, sameness};
+use super::{Claim, Monster};
 use crate::almanac::Period;
-use npcstat_core::stats::{Kind, Origin, StatSet};
+use npcstat_core::stats::{Kind, Origin, Stat, StatSet, Value};
 
 /// The NPCs of the real game, in place of a cache.
 pub fn monsters(period: Period) -> Vec<Monster> {
@@ -21,12 +21,33 @@ pub fn attach(monsters: &mut [Monster], period: Period, withheld: StatSet) {
         if !may_fight || monster.is_familiar || monster.obeys_formula {
             return;
         }
-        let reading = period.look_up(&monster.row, &|stats| sameness::distance(monster, stats));
+        let reading = period.look_up(&monster.row, monster.cached_bonuses().as_ref());
         monster.is_known_by_itself |= reading.is_by_id;
         (monster.also_true, monster.groups) = (reading.also_true, reading.groups);
         for (mut stats, origin) in reading.figures {
             stats.remove(withheld);
             monster.claims.push(Claim::plain(stats, origin));
         }
+        monster.remake =
+            reading.remake.filter(|_| !withheld.meets(StatSet::LEVELS)).map(Into::into);
+        forget_echoes(monster);
     });
+}
+
+/// What a table of ours had from the almanac is no fact, unless somebody has edited it.
+fn forget_echoes(monster: &mut Monster) {
+    if monster.from_almanac.is_empty() {
+        return;
+    }
+    let mut without = monster.clone();
+    without.drop_values(monster.from_almanac & monster.origins.of_kind(Kind::Fact));
+    let real = without.as_settled().row.stats.clone();
+    let is_echo = |stat: &Stat| {
+        real.value(*stat).map(Value::plain) == monster.row.stats.value(*stat).map(Value::plain)
+    };
+    let echoes: StatSet = monster.from_almanac.iter().filter(is_echo).collect();
+    monster.drop_values(echoes);
+    if !monster.row.stats.keys().meets(StatSet::HITS) {
+        monster.hit_source = None;
+    }
 }

@@ -2,56 +2,20 @@
 //! which of its values then carry over.
 
 use super::Monster;
+use crate::almanac::likeness::{
+    DEFENCES_OF_A_REDESIGN, DEFENCES_THAT_CONFIRM, compare_defences, has_defences,
+};
 use npcstat_core::formulas;
 use npcstat_core::oddness::{self, limits};
-use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Style, Tenths};
+use npcstat_core::stats::{Kind, Stat, Stats, Style, Tenths};
 
-const DEFENCES: [Stat; 5] = [
-    Stat::StabDefence,
-    Stat::SlashDefence,
-    Stat::CrushDefence,
-    Stat::MagicDefence,
-    Stat::RangedDefence,
-];
-/// Rebalancing changes a defence or two. A redesign changes nearly all.
-const DEFENCES_OF_A_REDESIGN: usize = 4;
-/// So many equal bonuses other than 0 are no chance, and outweigh a fact that may be wrong.
-const DEFENCES_THAT_CONFIRM: usize = 3;
 /// Another style is the main one only if its levels are clearly higher.
 const CLEARLY_HIGHER: f64 = 1.2;
 
-fn cached_defences(monster: &Monster) -> Stats {
-    let is_cached = DEFENCES.iter().any(|stat| monster.kind(*stat) == Some(Kind::Cache));
-    if is_cached { monster.row.stats.only(StatSet::of(&DEFENCES)) } else { Stats::default() }
-}
-
-/// How many of a monster's defence bonuses differ from these, and how many confirm them.
-fn compare_defences(own: &Stats, known: &Stats) -> (usize, usize) {
-    let (mut differing, mut confirming) = (0, 0);
-    for stat in DEFENCES.into_iter().filter(|_| own.keys().meets(StatSet::of(&DEFENCES))) {
-        // A cache leaves out a bonus of 0.
-        let (ours, Some(theirs)) = (own.get(stat).unwrap_or_default(), known.get(stat)) else {
-            continue;
-        };
-        differing += usize::from(ours != theirs);
-        confirming += usize::from(ours == theirs && ours != Tenths::default());
-    }
-    (differing, confirming)
-}
-
-/// How many defence bonuses differ, or `None` if that shows `known` to be another monster.
-pub fn distance_between(own: &Stats, known: &Stats) -> Option<usize> {
-    Some(compare_defences(own, known).0).filter(|differing| *differing < DEFENCES_OF_A_REDESIGN)
-}
-
-pub(super) fn distance(monster: &Monster, known: &Stats) -> Option<usize> {
-    distance_between(&cached_defences(monster), known)
-}
-
 /// What shows that `known` is another monster, if anything does.
 pub(super) fn difference(monster: &Monster, known: &Stats) -> Option<&'static str> {
-    let (own, (differing, confirming)) =
-        (&monster.row.stats, compare_defences(&cached_defences(monster), known));
+    let (own, cached) = (&monster.row.stats, monster.cached_bonuses().filter(has_defences));
+    let (differing, confirming) = cached.map_or((0, 0), |cached| compare_defences(&cached, known));
     if differing >= DEFENCES_OF_A_REDESIGN {
         return Some("other defence bonuses");
     }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use rayon::prelude::*;
+
 use super::precedence::Giver;
 use super::{Claim, Monster, Relative, Relatives, corrections, sameness, trust};
 use crate::facts::Facts;
@@ -79,9 +81,8 @@ fn introduce(monsters: &mut [Monster], known: &[Facts]) {
 
 /// Weighs each monster's claims, and then each against the others.
 pub fn finish(monsters: &mut [Monster], known: &[Facts]) {
-    for monster in monsters.iter_mut() {
-        monster.settle();
-    }
+    monsters.par_iter_mut().for_each(Monster::settle);
     trust::judge(monsters);
     introduce(monsters, known);
+    super::pooling::pool_ids(monsters);
 }
