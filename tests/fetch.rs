@@ -304,3 +304,12 @@ fn a_real_mediawiki_gives_each_page_as_it_was() {
     fetch("-o earlier --at 2011-06-01 --id 0");
     assert!(hitpoints("earlier").starts_with("10 _"));
 }
+
+#[test]
+fn a_lagging_wiki_that_asks_for_a_day_is_not_waited_for() {
+    let server = Server::start(|_, _| {
+        reply(200, "Retry-After: 86400\r\n", br#"{"error":{"code":"maxlag"}}"#)
+    });
+    let run = fetch(&with_monsters(&["Imp"]), &server, "wiki cache -o pages");
+    assert!(run.says("run this again later").code > 0 && server.take_requests().len() == 1);
+}

@@ -121,7 +121,26 @@ impl Client {
             .build();
         let waits =
             waits.map(|own| asked.lock().ok().and_then(|mut asked| asked.take()).unwrap_or(own));
-        let attempt = || self.ask(&url, query, mebibytes, &asked)?.map(&read).transpose();
+        let attempt = || {
+            let outcome = self
+                .ask(&url, query, mebibytes, &asked)
+                .and_then(|body| body.map(&read).transpose());
+            match asked.lock().ok().and_then(|asked| *asked) {
+                Some(wait)
+                    if wait > LONGEST_WAIT
+                        && matches!(
+                            outcome,
+                            Err(Failure::Damaged(_) | Failure::Unavailable(_))
+                        ) =>
+                {
+                    Err(Failure::Refused(format!(
+                        "the service asks for a wait of {} s; run this again later",
+                        wait.as_secs()
+                    )))
+                }
+                _ => outcome,
+            }
+        };
         let may_pass = |failure: &Failure| !matches!(failure, Failure::Refused(_));
         let gave_up = |why| format!("{url}: {why}, after {ATTEMPTS} tries");
         attempt.retry(waits).when(may_pass).call().map_err(|failure| match failure {
@@ -157,13 +176,7 @@ impl Client {
             200 => {}
             404 => return Ok(None),
             status @ (408 | 429 | 500..) => {
-                return Err(match wait.filter(|wait| *wait > LONGEST_WAIT) {
-                    Some(wait) => Failure::Refused(format!(
-                        "the service asks for a wait of {} s; run this again later",
-                        wait.as_secs()
-                    )),
-                    None => Failure::Unavailable(format!("HTTP {status}")),
-                });
+                return Err(Failure::Unavailable(format!("HTTP {status}")));
             }
             status => return Err(Failure::Refused(format!("HTTP {status}"))),
         }
