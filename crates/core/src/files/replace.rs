@@ -15,13 +15,14 @@ pub(super) fn target_of(path: &Path) -> PathBuf {
     if path.is_symlink() { fs::canonicalize(path).unwrap_or(path.into()) } else { path.into() }
 }
 
-/// Gives a draft the owner and the permissions of the file that it will replace.
-pub(super) fn take_after(draft: &File, existing: &Metadata) -> io::Result<()> {
+/// Gives a draft the owner, the permissions and the extended attributes of the file that it will replace.
+pub(super) fn take_after(draft: &File, path: &Path, existing: &Metadata) -> io::Result<()> {
     if existing.permissions().readonly() {
         let why = "it is read-only; make it writable, and run this again";
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, why));
     }
     give_to(draft, existing);
+    copy_attributes(path, draft);
     draft.set_permissions(existing.permissions())
 }
 
@@ -54,7 +55,7 @@ pub(super) fn replace_file(
         .prefix(".npcstat")
         .make_in(folder_of(&target), |path| File::create_new(path))?;
     if let Ok(existing) = fs::metadata(&target) {
-        take_after(draft.as_file(), &existing)?;
+        take_after(draft.as_file(), &target, &existing)?;
     }
     write(draft.as_file_mut())?;
     flushed(draft.as_file().sync_data())?;
@@ -88,6 +89,48 @@ pub(super) fn give_to(file: &File, owner: &Metadata) {
 #[cfg(not(unix))]
 pub(super) fn give_to(_: &File, _: &Metadata) {}
 
+/// An ACL is one of them. Not every disk has them, and some are the system's to set, so a failure is passed over.
+#[cfg(unix)]
+fn copy_attributes(from: &Path, to: &File) {
+    use xattr::FileExt;
+    // A new file takes its folder's default ACL, which the old one may not have had.
+    let _ = to.remove_xattr("system.posix_acl_access");
+    for name in xattr::list(from).into_iter().flatten() {
+        if let Ok(Some(value)) = xattr::get(from, &name) {
+            let _ = to.set_xattr(&name, &value);
+        }
+    }
+}
+
+#[cfg(not(unix))]
+fn copy_attributes(_: &Path, _: &File) {}
+
+/// The stream that a path such as `/dev/stdout` stands for. The shell may have opened it on a file,
+/// which is then written where the shell left off.
+#[cfg(unix)]
+fn open_stream(path: &Path) -> Option<io::Result<File>> {
+    use std::os::fd::AsFd;
+    use std::os::unix::fs::MetadataExt;
+    let named = fs::metadata(path).ok()?;
+    for stream in
+        [io::stdout().as_fd().try_clone_to_owned(), io::stderr().as_fd().try_clone_to_owned()]
+            .into_iter()
+            .flatten()
+    {
+        let stream = File::from(stream);
+        if stream.metadata().is_ok_and(|own| (own.dev(), own.ino()) == (named.dev(), named.ino())) {
+            return Some(Ok(stream));
+        }
+    }
+    let is_descriptor = path.starts_with("/dev/fd") || path.starts_with("/proc");
+    is_descriptor.then(|| File::options().append(true).open(path))
+}
+
+#[cfg(not(unix))]
+fn open_stream(_: &Path) -> Option<io::Result<File>> {
+    None
+}
+
 pub fn is_read_only(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|file| file.permissions().readonly())
 }
@@ -101,11 +144,14 @@ pub fn create(path: &Path, text: &str) -> Result<bool> {
     Ok(is_new)
 }
 
-/// The file keeps its permissions. A device or a pipe is written to as it is.
+/// The file keeps its permissions. A device, a pipe or a standard stream is written to as it is.
 pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let outcome = match fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
-        true => File::options().write(true).open(path).and_then(|mut device| write(&mut device)),
-        false => replace_file(path, write),
+    let is_device = fs::metadata(path).is_ok_and(|existing| !existing.is_file());
+    let stream =
+        open_stream(path).or_else(|| is_device.then(|| File::options().write(true).open(path)));
+    let outcome = match stream {
+        Some(stream) => stream.and_then(|mut stream| write(&mut stream)),
+        None => replace_file(path, write),
     };
     outcome.map_err(Error::io(path))
 }

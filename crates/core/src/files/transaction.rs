@@ -146,7 +146,7 @@ impl Turn {
         if let Some(new) = file.new {
             let mut draft = self.attempt(|| File::create(self.draft(number, "new")))?;
             match fs::metadata(&target) {
-                Ok(existing) => take_after(&draft, &existing)?,
+                Ok(existing) => take_after(&draft, &target, &existing)?,
                 Err(_) => give_to(&draft, &fs::metadata(folder_of(&target))?),
             }
             self.attempt(|| draft.write_all(new))?;
