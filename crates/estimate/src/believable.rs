@@ -14,9 +14,7 @@ pub(super) fn follow_remake(evidence: &Evidence, estimate: &mut Estimate) {
             |level: &i64| evidence.hit_that_fixes(stat, main).is_none_or(|hit| hit.is_near(*level));
         // A level of 1 is that of a style which only the remake lacks.
         let is_used = |level: &i64| {
-            *level > 1
-                || !Style::of_level(stat).is_some_and(|own| own == main)
-                || evidence.combat_level() < Some(10)
+            *level > 1 || Style::of_level(stat) != Some(main) || evidence.combat_level() < Some(10)
         };
         if let Some(level) = remake.whole(stat).filter(allows).filter(is_used) {
             estimate.move_to(stat, level);

@@ -1,5 +1,7 @@
 //! A probability for each level from 0 up.
 
+use std::sync::LazyLock;
+
 /// What the printed value minimises: its mean error, less these many levels for being exact and
 /// for being within 5.
 const WORTH_OF_EXACT: f32 = 22.0;
@@ -84,26 +86,35 @@ impl Distribution {
         cumulative.partition_point(|below| *below < share * total)
     }
 
-    /// The shortest interval that holds `value` and at least this share of the mass. A step among
+    /// For each share of the mass, the shortest interval that holds it and `value`. A step among
     /// low levels counts for more, as from 1 to 50 is further than from 300 to 350.
-    pub fn interval(&self, value: usize, share: f32) -> (usize, usize) {
-        let cumulative = self.cumulative();
-        let wanted = share * cumulative.last().copied().unwrap_or(0.0);
-        let (mut best, mut shortest, mut high, mut below) = ((value, value), f32::MAX, 0, 0.0);
-        for (low, up_to) in cumulative.iter().enumerate().take(value + 1) {
-            if cumulative[high] < below + wanted {
-                high += cumulative[high..].partition_point(|mass| *mass < below + wanted);
-            }
-            if high == cumulative.len() {
-                break;
-            }
-            let length = (high.max(value) as f32 + 3.0).sqrt() - (low as f32 + 3.0).sqrt();
-            if length < shortest {
-                (best, shortest) = ((low, high.max(value)), length);
-            }
-            below = *up_to;
+    pub fn intervals<const N: usize>(&self, value: usize, shares: [f32; N]) -> [(usize, usize); N] {
+        static ROOTS: LazyLock<Vec<f32>> = LazyLock::new(|| (0..2048).map(root).collect());
+        fn root(level: usize) -> f32 {
+            (level as f32 + 3.0).sqrt()
         }
-        best
+        let roots = &**ROOTS;
+        let root = |level: usize| roots.get(level).copied().unwrap_or_else(|| root(level));
+        let cumulative = self.cumulative();
+        shares.map(|share| {
+            let wanted = share * cumulative.last().copied().unwrap_or(0.0);
+            let (mut best, mut shortest, mut below) = ((value, value), f32::MAX, 0.0);
+            let mut high = cumulative.partition_point(|mass| *mass < wanted);
+            for (low, up_to) in cumulative.iter().enumerate().take(value + 1) {
+                while cumulative.get(high).is_some_and(|mass| *mass < below + wanted) {
+                    high += 1;
+                }
+                if high == cumulative.len() {
+                    break;
+                }
+                let length = root(high.max(value)) - root(low);
+                if length < shortest {
+                    (best, shortest) = ((low, high.max(value)), length);
+                }
+                below = *up_to;
+            }
+            best
+        })
     }
 
     /// For each level, the expected loss of printing it, less that of level 0. An impossible

@@ -31,12 +31,8 @@ const DOUBTED_HIT: f32 = 0.25;
 fn interval(level: &Distribution, value: usize, style: Style) -> (usize, usize) {
     // There are fewer rangers to learn from, and their hits more often break the formula.
     let more = if style == Style::Ranged { 0.04 } else { 0.0 };
-    match level.interval(value, 0.88 + more) {
-        wide @ (low, high) if high - low > 40 || low == high => wide,
-        wide => Some(level.interval(value, 0.82 + 2.0 * more))
-            .filter(|(low, high)| high - low < 10)
-            .unwrap_or(wide),
-    }
+    let [wide, narrow] = level.intervals(value, [0.88 + more, 0.82 + 2.0 * more]);
+    if (1..=40).contains(&(wide.1 - wide.0)) && narrow.1 - narrow.0 < 10 { narrow } else { wide }
 }
 
 /// A level outside the main style is mostly 1. Where it may well be more, its interval also holds
