@@ -299,8 +299,16 @@ pub fn compile(data: &Path, in_old_school: &HashSet<(String, i64)>) -> Result<St
                 let of_servers = verdict(&subject(stat), &all, None).map(|(value, by)| {
                     (value, by.into_iter().map(label).collect::<Vec<_>>().join(" "))
                 });
+                // A fight's total is a multiple of its NPC's health where that is fought more than once.
+                let is_total = |total: &&Value| {
+                    let own = of_servers.as_ref().and_then(|(value, _)| value.number());
+                    own.zip(total.number()).is_some_and(|(own, total)| {
+                        [2, 3].map(|times| times * own.x10()).contains(&total.x10())
+                    })
+                };
                 let (value, by) = jagex
                     .get(&subject(stat))
+                    .filter(|total| !is_total(total))
                     .map(|value| (*value, "jagex:2011".into()))
                     .or(of_servers)
                     .unzip();

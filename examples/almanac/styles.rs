@@ -8,6 +8,7 @@ use npcstat_core::stats::Styles;
 
 /// Since 2012 many NPCs have a weak second attack. One that is this accurate is a real one.
 const SHARE_OF_ACCURACY: f64 = 0.8;
+const LEVEL_OF_A_SPECIALIST: i64 = 100;
 
 /// What is said of one monster's styles.
 pub struct Signs<'a> {
@@ -80,7 +81,12 @@ impl Signs<'_> {
                 styles = styles.with(style);
             }
         }
+        // Of the stronger monsters that the later game made poor in melee, three in four already were.
+        let is_specialist = self.level >= LEVEL_OF_A_SPECIALIST
+            && main != Style::Melee
+            && !self.has_later_attack(Style::Melee);
         let is_supported = labels.len() > 1
+            || is_specialist && !labels.is_empty()
             || is_named && main != Style::Melee
             || styles != main.into() && !labels.is_empty();
         is_supported.then_some((styles, labels))

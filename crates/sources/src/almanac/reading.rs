@@ -8,7 +8,7 @@ use super::witness::Witnessed;
 use super::{Month, Period};
 use npcstat_core::formulas;
 use npcstat_core::stats::{
-    Kind, Origin, Place, Row, Stat, StatSet, Stats, Styles, Value, family_key,
+    Kind, Origin, Place, Row, Stat, StatSet, Stats, Style, Styles, Value, family_key,
 };
 
 /// Old School shows the game of 2007, so only later witnesses can show that a monster changed.
@@ -55,6 +55,11 @@ fn agreed(versions: &[Version]) -> Stats {
         });
     }
     agreed
+}
+
+/// A designer gives a monster an attack bonus only in a style that it uses.
+fn styles_with_a_bonus(stats: &Stats) -> Option<Styles> {
+    Styles::of(Style::ALL.into_iter().filter(|style| stats.whole(style.attack_bonus()) > Some(0)))
 }
 
 impl Reading {
@@ -137,13 +142,15 @@ impl Reading {
     /// A remake shows which styles the monster has, and what its levels may be.
     fn add_remake(&mut self, versions: &[Version], witnessed: &[Witnessed]) {
         let (remake, mut hints) = (agreed(versions), Stats::default());
-        let confirmed =
-            witnessed.iter().find(|own| own.stat == Stat::Style && own.is_confirmed_since(0));
-        let confirmed = confirmed.and_then(|figure| figure.value.styles());
-        let styles =
-            remake.styles().map(|styles| confirmed.map_or(styles, |own| styles.led_by(own.main)));
-        let adds_styles =
-            styles.is_some_and(|styles| confirmed.is_none() || Styles::iter(styles).count() > 1);
+        let said = witnessed.iter().find(|own| own.stat == Stat::Style);
+        let is_confirmed = said.is_some_and(|own| own.is_confirmed_since(0));
+        let mut styles = remake.styles().or_else(|| styles_with_a_bonus(&remake));
+        if let (Some(all), Some(own)) = (styles, said.and_then(|figure| figure.value.styles()))
+            && (is_confirmed || all.contains(own.main))
+        {
+            styles = Some(all.led_by(own.main));
+        }
+        let adds_styles = styles.is_some_and(|styles| !is_confirmed || styles.iter().count() > 1);
         for figure in witnessed.iter().filter(|figure| figure.stat != Stat::Style || !adds_styles) {
             self.add_witnessed(figure, figure.is_confirmed_since(0));
         }
