@@ -196,3 +196,50 @@ fn a_shell_shows_what_it_transforms_into() {
     let scratch = with_cache(&vec![(0, shell), (1, monster("Man", 2, &[(5, 1)]))]);
     assert_eq!(scratch.row("dump cache --id 0")["transforms_into"], "Man (1)");
 }
+
+#[test]
+fn params_have_names_and_one_without_keeps_its_number() {
+    let scratch = with_cache(&vec![(
+        3,
+        record("Old", 1, &params(&[(5, 7), (424, 2), (641, -175), (9999, 1)])),
+    )]);
+    assert_eq!(
+        scratch.json("dump cache --full")[0]["named_params"],
+        json!({"stabdefence": 7, "424": 2, "melee_strength": -175, "9999": 1})
+    );
+}
+
+#[test]
+fn field_chooses_columns_and_their_order() {
+    let scratch = Scratch::new();
+    let out = |line| scratch.run(line).exits(0).out;
+    assert_eq!(
+        out("estimate sample-input/cache --id 20 --field grade,Levels,name,hp"),
+        "id,name,grade,attack,strength,defence,ranged,magic,hitpoints\n20,Paladin,exact,54,54,54,1,1,57\n"
+    );
+    assert_eq!(
+        out("dump sample-input/cache --id 20 --field slash_defence"),
+        "id,name,slash_defence\n20,Paladin,84\n"
+    );
+    scratch.run("dump sample-input/cache --field slash_defnce").exits(2).says("slash_defence");
+    scratch.run("dump sample-input/cache --field levels").exits(2).says("no such column");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_stream_is_added_to_and_a_replaced_file_keeps_its_attributes() {
+    let scratch = Scratch::new();
+    scratch.write("all.csv", "first\n");
+    let appended = std::fs::File::options().append(true).open(scratch.path("all.csv")).unwrap();
+    let mut command = scratch.process("dump sample-input/cache --id 20 -o /dev/stdout");
+    assert!(command.stdout(appended).status().unwrap().success());
+    assert!(scratch.read("all.csv").starts_with("first\nid,name,"));
+
+    // The folder for temporary files may have no extended attributes, and the build's is likelier to.
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let file = folder.path().join("out.csv");
+    std::fs::write(&file, "").unwrap();
+    let had = xattr::set(&file, "user.note", b"mine").ok().map(|()| b"mine".to_vec());
+    scratch.run(&format!("dump sample-input/cache -o \"{}\"", file.display())).exits(0);
+    assert_eq!(xattr::get(&file, "user.note").ok().flatten(), had);
+}

@@ -6,9 +6,10 @@ use npcstat::decoders::{Cache, Game, Npc, Profile};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::support::records::{record, text};
+use crate::support::records::{params, record, text};
 use crate::support::seeded;
 use crate::support::store::{PLAIN, Store};
+use crate::support::{Scratch, cells};
 
 /// An opcode with its payload, and the field and the value that it must decode to.
 fn encode(
@@ -97,6 +98,25 @@ proptest! {
             prop_assert_eq!(npc.name(), expected.get("name").and_then(Value::as_str));
         }
     }
+}
+
+#[test]
+fn old_schools_attack_type_is_dumped_and_survives_into_the_estimate() {
+    let scratch = Scratch::new();
+    let npcs = vec![
+        (1, record("Bog lord", 50, &[params(&[(26, 2), (5, 10)]), vec![74, 0, 40]].concat())),
+        (2, record("Bog mage", 50, &params(&[(26, 4)]))),
+    ];
+    Store::old_school(&npcs).write_disk(&scratch.path("cache"));
+    for command in ["dump cache", "estimate cache"] {
+        let rows = scratch.rows(command);
+        assert_eq!(
+            [0, 1].map(|at| cells(&rows[at], "style melee_type")),
+            ["melee crush", "magic _"]
+        );
+    }
+    scratch.run("dump cache -o dump.csv").exits(0);
+    assert_eq!(scratch.row("estimate --facts dump.csv --id 1")["melee_type"], "crush");
 }
 
 #[test]

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use npcstat_decoders::Npc;
 
 use super::args::{CacheArgs, Filter, Output};
+use super::columns::Columns;
 use super::session::Session;
 use npcstat_core::error::Result;
 use npcstat_core::messages::counted;
-use npcstat_core::stats::game_name;
+use npcstat_core::stats::{MeleeType, Stat, game_name};
+use npcstat_sources::bestiary::Era;
 use npcstat_tables::{Cell, Table};
 
 /// Write the bonus table of a cache
@@ -19,12 +21,14 @@ use npcstat_tables::{Cell, Table};
 pub(super) struct Args {
     /// The cache: its folder, one of its files, a download, or a server's root
     cache: PathBuf,
-    /// Add every decoded field, and `params` as an object keyed by number
+    /// Add every decoded field, and the params both by number and by name
     #[arg(long)]
     full: bool,
     /// Fill absent values as the game would
     #[arg(long)]
     defaults: bool,
+    #[command(flatten)]
+    columns: Columns,
     #[command(flatten)]
     source: CacheArgs,
     #[command(flatten)]
@@ -43,15 +47,17 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let stats = bestiary.columns();
     let has_shells = cache.iter().any(|npc| npc.transform().is_some());
 
+    let has_melee_types = stats.contains(&Stat::Style) && bestiary.era() == Era::OldSchool;
+    let (is_full, param_names) = (args.full || args.columns.narrows(), bestiary.param_names());
     let mut columns = vec!["id", "name"];
     columns.extend(stats.iter().map(|stat| stat.column()));
+    columns.extend(has_melee_types.then_some("melee_type"));
     columns.extend(has_shells.then_some("transforms_into"));
     let names = cache.profile().field_names();
-    let is_added: Vec<bool> =
-        names.iter().map(|name| args.full && !columns.contains(name)).collect();
+    let is_added: Vec<bool> = names.iter().map(|name| is_full && !columns.contains(name)).collect();
     columns.extend(names.iter().zip(&is_added).filter(|(_, added)| **added).map(|(name, _)| name));
     let fields_end = columns.len();
-    columns.extend(args.full.then_some("params"));
+    columns.extend(["params", "named_params"].into_iter().filter(|_| is_full));
     columns.push("game");
     let game = bestiary.game().map(game_name);
 
@@ -60,8 +66,9 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         let mut row = Vec::with_capacity(columns.len());
         row.extend([npc.id().into(), npc.name().into()]);
         row.extend(stats.iter().map(|stat| Cell::from(values.value(*stat))));
+        row.extend(has_melee_types.then(|| values.melee_type().map(MeleeType::name).into()));
         row.extend(has_shells.then(|| bestiary.transforms_into(npc).into()));
-        if args.full {
+        if is_full {
             let first = row.len();
             row.resize_with(fields_end, Cell::default);
             let mut fields = npc.field_values();
@@ -72,13 +79,12 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
                     *cell = field.take().map_or(Cell::Empty, Cell::Field);
                 }
             }
-            row.push(Cell::Params(npc));
+            row.extend([Cell::Params(npc), Cell::NamedParams(npc, &param_names)]);
         }
         row.push(game.into());
         row
     });
-    args.output.write(&table, session)?;
-    drop(table);
+    args.output.write(&args.columns.choose(table)?, session)?;
     session.summarise(format!(
         "{} ({}, {})",
         counted(npcs.len(), "NPC"),

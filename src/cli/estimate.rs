@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, ValueEnum};
 
 use super::args::{self, CacheArgs, Filter, Output, ReadingArgs};
+use super::columns::Columns;
 use super::one_monster::OneMonster;
 use super::session::Session;
 use crate::output::levels::table;
@@ -73,6 +74,8 @@ pub(super) struct Args {
     /// Also write the monsters as a page to pass on
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    #[command(flatten)]
+    columns: Columns,
     #[command(flatten)]
     almanac: args::AlmanacArgs,
     #[command(flatten)]
@@ -210,7 +213,8 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     if args.explain && !args.output.wants_data() {
         args.output.write_with(session, |out| write_explanations(&estimator, rows, out))?;
     } else {
-        args.output.write(&table(rows, for_people, args.rolls), session)?;
+        let table = table(rows, for_people && !args.columns.narrows(), args.rolls);
+        args.output.write(&args.columns.choose(table)?, session)?;
         if args.explain {
             let _ = write_explanations(&estimator, rows, &mut io::stderr());
         }

@@ -5,6 +5,7 @@ mod audit;
 mod balance;
 mod check;
 mod choices;
+mod columns;
 mod diff;
 mod duel;
 mod dump;
@@ -37,23 +38,27 @@ use session::{Session, tell};
     name = "npcstat",
     version,
     max_term_width = 100,
-    after_help = "Examples:
-  npcstat sync my-server
-  npcstat audit my-server
-  npcstat balance my-server
-  npcstat review my-server
-  npcstat show paladin --cache cache
-  npcstat init my-server
-  npcstat servers elvarg
+    after_help = "From a cache to bonuses and levels:
+  npcstat estimate cache -o levels.csv
   npcstat dump cache -o bonuses.csv
-  npcstat estimate cache --facts facts.csv -o levels.csv
+  npcstat check levels.csv --against wiki --html report.html
+  npcstat show paladin --cache cache
+
+Keeping a server right:
+  npcstat audit my-server
+  npcstat review my-server
+  npcstat sync my-server
+  npcstat balance my-server
+  npcstat init my-server
+  npcstat export levels.csv my-server
+  npcstat servers elvarg
+
+Other tools:
   npcstat info cache
   npcstat diff old-cache new-cache
-  npcstat check levels.csv --against wiki --html report.html
-  npcstat export levels.csv my-server
   npcstat fetch wiki cache -o wiki
-  npcstat model score monsters.csv
   npcstat duel player:60 Paladin --table levels.csv
+  npcstat model score monsters.csv
   npcstat completions bash
 
 Exit status:
@@ -74,23 +79,23 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Sync(Box<sync::Args>),
-    Audit(Box<audit::Args>),
-    Balance(Box<balance::Args>),
-    Review(Box<review::Args>),
-    Show(Box<show::Args>),
-    Init(Box<sync::InitArgs>),
-    Servers(servers::Args),
-    Dump(dump::Args),
     Estimate(Box<estimate::Args>),
+    Dump(dump::Args),
+    Check(check::Args),
+    Show(Box<show::Args>),
+    Audit(Box<audit::Args>),
+    Review(Box<review::Args>),
+    Sync(Box<sync::Args>),
+    Balance(Box<balance::Args>),
+    Init(Box<sync::InitArgs>),
+    Export(export::Args),
+    Servers(servers::Args),
     Info(info::Args),
     Diff(diff::Args),
-    Check(check::Args),
-    Export(export::Args),
     #[cfg(feature = "fetch")]
     Fetch(fetch::Args),
-    Model(model::Args),
     Duel(Box<duel::Args>),
+    Model(model::Args),
     /// Print a shell's completion script
     #[command(
         after_help = "Example:\n  npcstat completions bash > ~/.local/share/bash-completion/completions/npcstat"

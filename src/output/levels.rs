@@ -18,6 +18,7 @@ enum Column {
     Notes,
     HandSet,
     AllStyles,
+    MeleeType,
     Game,
     Guessed,
     Corrected,
@@ -57,6 +58,7 @@ fn all_columns() -> Vec<Column> {
     columns.extend(last.map(Value));
     columns.extend([Game, Guessed, Corrected, FormulaMaxHit, Grade, Review, Borrowed]);
     columns.extend([Kind::Almanac, Kind::Unconfirmed].map(From));
+    columns.push(MeleeType);
     columns
 }
 fn columns_for_people() -> Vec<Column> {
@@ -80,6 +82,7 @@ impl Column {
             Self::Notes => "notes".into(),
             Self::HandSet => "hand_set_chance".into(),
             Self::AllStyles => "all_styles".into(),
+            Self::MeleeType => "melee_type".into(),
             Self::Game => "game".into(),
             Self::Guessed => "guessed".into(),
             Self::Corrected => "corrected".into(),
@@ -117,6 +120,7 @@ impl Column {
             Self::AllStyles => {
                 row.monster.row.stats.styles().map(|styles| styles.to_string()).into()
             }
+            Self::MeleeType => stats.melee_type().map(|own| own.name()).into(),
             Self::Game => row.game().map(game_name).into(),
             Self::Guessed => list(row.guessed()),
             Self::Corrected => list(row.corrected()),

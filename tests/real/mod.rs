@@ -12,6 +12,7 @@ mod histories;
 mod levels;
 mod namesakes;
 mod openrs2;
+mod ports;
 mod ratings;
 mod released;
 mod sources;

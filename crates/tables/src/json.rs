@@ -1,5 +1,6 @@
 //! JSON and JSON Lines, one row a line.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use serde::Serializer;
@@ -25,6 +26,16 @@ pub(super) fn write_cell(
         Cell::Text(text) => serde_json::to_writer(&mut *out, text)?,
         Cell::Field(field) => serde_json::to_writer(&mut *out, field)?,
         Cell::Params(npc) => serde_json::Serializer::new(&mut *out).collect_map(npc.params())?,
+        Cell::NamedParams(npc, names) => {
+            let name = |key: u32| {
+                names.get(&key).map_or_else(
+                    || Cow::Owned(key.to_string()),
+                    |name| Cow::Borrowed(name.as_str()),
+                )
+            };
+            serde_json::Serializer::new(&mut *out)
+                .collect_map(npc.params().map(|(key, value)| (name(key), value)))?
+        }
     }
     if escape_controls {
         // JSON leaves DEL and the C1 controls as they are.

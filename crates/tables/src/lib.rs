@@ -8,6 +8,7 @@ mod terminal;
 mod xlsx;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use npcstat_decoders::{Npc, Value as Field};
@@ -43,6 +44,8 @@ pub enum Cell<'a> {
     Text(Cow<'a, str>),
     Field(Field),
     Params(&'a Npc),
+    /// The same, by these names. A param without one keeps its number.
+    NamedParams(&'a Npc, &'a BTreeMap<u32, String>),
 }
 
 impl Cell<'_> {
@@ -130,6 +133,21 @@ impl<'a> Table<'a> {
     ) -> Self {
         let columns = columns.into_iter().map(|column| column.to_string()).collect();
         Self { columns, len: items.len(), row: Box::new(move |at| row(&items[at])) }
+    }
+
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    /// Keeps only the columns at these places, in this order. None may come twice.
+    pub fn only(self, places: Vec<usize>) -> Self {
+        let Self { columns, len, row } = self;
+        let columns = places.iter().map(|at| columns[*at].clone()).collect();
+        let row = move |at| {
+            let mut cells = row(at);
+            places.iter().map(|at| std::mem::take(&mut cells[*at])).collect()
+        };
+        Self { columns, len, row: Box::new(row) }
     }
 
     /// For a terminal, `escape_controls` keeps text from acting as commands.

@@ -113,6 +113,11 @@ impl Stats {
         self.styles
     }
 
+    #[doc(hidden)]
+    pub fn melee_type(&self) -> Option<super::MeleeType> {
+        self.styles?.melee_type
+    }
+
     /// Each hit stays with its style. One that had no style goes to the main one, and the other way round.
     #[doc(hidden)]
     pub fn set_styles(&mut self, styles: Option<Styles>) {

@@ -23,6 +23,17 @@ impl StatSet {
         }
     }
 
+    /// The stats that a word stands for: the name of a column, or of a group such as `levels`.
+    pub fn named(word: &str) -> Option<Self> {
+        let key = super::header_key(word);
+        match key.as_str() {
+            "levels" => Some(Self::LEVELS),
+            "bonuses" => Some(Stat::bonuses().collect()),
+            "ratings" => Some(Stat::ratings().collect()),
+            _ => Stat::from_key(&key).map(Self::from),
+        }
+    }
+
     pub fn contains(self, stat: Stat) -> bool {
         self.0 >> stat as u32 & 1 == 1
     }

@@ -28,8 +28,7 @@ impl Sources {
         corrections: &[PathBuf],
     ) -> Self {
         let mut sources = Self::default();
-        let mut evidence = InputNames::default();
-        evidence.almanac = has_almanac;
+        let mut evidence = InputNames { almanac: has_almanac, ..InputNames::default() };
         evidence.cache.extend(
             ["the cache", "the cache with bonuses"].map(String::from).into_iter().take(caches),
         );

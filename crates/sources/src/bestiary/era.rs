@@ -5,7 +5,7 @@ use std::fmt;
 
 use npcstat_decoders::{Cache, Game, Npc, Param};
 
-use npcstat_core::stats::{Key, Stat, Stats, Style, Tenths, Unit};
+use npcstat_core::stats::{Key, MeleeType, Stat, Stats, Style, Tenths, Unit};
 
 /// Old School's attack type, which codes the styles differently from the same key in RuneScape.
 const OLD_SCHOOL_ATTACK_TYPE: u32 = 26;
@@ -43,6 +43,12 @@ impl Era {
             _ if cache.iter().any(is_evolved) => Self::Evolution,
             _ => Self::Classic,
         }
+    }
+
+    /// Whether an Old School cache gives any attack type. Most leave those to the server.
+    pub(super) fn has_styles(self, cache: &Cache) -> bool {
+        self == Self::OldSchool
+            && cache.iter().any(|npc| npc.param(OLD_SCHOOL_ATTACK_TYPE).is_some())
     }
 
     pub(super) fn key(self, stat: Stat) -> Key {
@@ -90,7 +96,7 @@ impl Era {
             let other = npc.param(OLD_SCHOOL_OTHER_RANGED_STRENGTH).and_then(number);
             stats.set_whole(Stat::RangedStrength, stats.whole(Stat::RangedStrength).or(other));
             match npc.param(OLD_SCHOOL_ATTACK_TYPE).and_then(number) {
-                Some(0..=2) => stats.set_style(Style::Melee),
+                Some(code @ 0..=2) => stats.set_styles(Some(MeleeType::ALL[code as usize].into())),
                 Some(3) => stats.set_style(Style::Ranged),
                 Some(4) => stats.set_style(Style::Magic),
                 _ => {}

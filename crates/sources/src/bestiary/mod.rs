@@ -3,6 +3,7 @@
 mod borrow;
 mod era;
 mod lost_city;
+mod param_names;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -141,7 +142,9 @@ impl Bestiary {
         let is_held = |stat: &Stat| match is_stored_level(*stat) {
             true => self.has_levels,
             false => {
-                self.era.key(*stat) != Key::No || self.own_params().any(|(_, own)| own == *stat)
+                self.era.key(*stat) != Key::No
+                    || self.own_params().any(|(_, own)| own == *stat)
+                    || *stat == Stat::Style && self.era.has_styles(&self.cache)
             }
         };
         Stat::ALL.iter().copied().filter(is_held).collect()

@@ -55,7 +55,7 @@ impl Column {
             ("name" | "npc" | "npcname" | "monster" | "monstername" | "page", _) => {
                 Some(Self::Name)
             }
-            ("allstyles", _) => Some(Self::OtherStyles),
+            ("allstyles" | "meleetype", _) => Some(Self::OtherStyles),
             ("source", _) => Some(Self::Source),
             ("family", _) => Some(Self::Family),
             ("version", _) => Some(Self::Version),
@@ -75,7 +75,9 @@ impl Column {
             ("note" | "comment" | "comments" | "remark" | "remarks" | "why" | "reason", _) => {
                 Some(Self::Passed)
             }
-            ("review" | "handsetchance" | "transformsinto" | "params", _) => Some(Self::Passed),
+            ("review" | "handsetchance" | "transformsinto" | "params" | "namedparams", _) => {
+                Some(Self::Passed)
+            }
             (key, _) if is_life_points(key) => Some(Self::Stat(Stat::Hitpoints, Some(Scale::X10))),
             (_, Some(stat)) => Some(Self::Stat(stat, (!stat.is_hit()).then_some(Scale::X1))),
             _ if Profile::ALL.iter().any(is_field) => Some(Self::Passed),
