@@ -16,7 +16,7 @@ fn empty() -> Scratch {
 fn show_check_and_duel_work_in_an_empty_folder() {
     let scratch = empty();
     scratch.run("show \"abyssal demon\"").exits(0).prints("135    almanac");
-    scratch.run("show glacor").exits(0).prints("500").prints("one witness");
+    scratch.run("show glacor").exits(0).prints("500").prints("one public server");
     scratch.run("duel player:80 \"abyssal demon\"").exits(0);
     scratch.run("show glacor --no-almanac").exits(2);
     scratch.write("my.csv", "name,hitpoints,defence\nAbyssal demon,150,130\nNobody,5,5\n");
@@ -41,10 +41,10 @@ fn each_id_has_its_own_version_and_each_era_its_own_figures() {
 }
 
 #[test]
-fn a_monster_of_2012_is_never_its_later_namesake() {
+fn a_monster_of_2012_keeps_its_own_health_beside_a_remake() {
     let scratch = Scratch::new();
     let row = |id| scratch.row(&format!("{CACHE} --id {id}"));
-    assert_eq!(cells(&row(8349), "hitpoints almanac unconfirmed"), "326 hitpoints max_hit");
+    assert_eq!(cells(&row(8349), "hitpoints almanac unconfirmed"), "326 hitpoints max_hit style");
     assert_eq!(cells(&row(13447), "hitpoints source"), "3000 estimated");
 }
 
@@ -65,17 +65,21 @@ fn every_other_source_comes_first() {
 #[test]
 fn a_value_that_was_once_true_is_a_mistake_only_in_a_chosen_era() {
     let scratch = empty();
-    let record = r#"[{"id": 272, "name": "Iron dragon", "combatLevel": 189, "attackable": true, "hitpoints": 165, "maxHit": 19, "attackSpeed": 4}]"#;
+    let record = r#"[{"id": 5886, "name": "Abyssal Sire", "combatLevel": 350, "attackable": true, "hitpoints": 400, "attackSpeed": 7}]"#;
     scratch.write("own/npc_defs.json", record);
     for command in ["audit own --server elvarg", "check own --server elvarg"] {
-        let has_wrong_hit = |era| {
+        let has_wrong_health = |era| {
             scratch
                 .run(&format!("{command} {era}"))
                 .rows()
                 .iter()
-                .any(|row| row["field"] == "max_hit")
+                .any(|row| row["field"] == "hitpoints")
         };
-        assert_eq!([has_wrong_hit(""), has_wrong_hit("--era 2026")], [false, true], "{command}");
+        assert_eq!(
+            [has_wrong_health(""), has_wrong_health("--era 2026")],
+            [false, true],
+            "{command}"
+        );
     }
 }
 

@@ -85,7 +85,7 @@ fn a_record_is_found_by_any_of_its_ids() {
 
 #[test]
 fn where_values_were_changed_after_we_wrote_them_the_plan_says_so() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     let original = scratch.read(DEMON);
     scratch.run(WRITE).exits(0);
     let (guessed, old_lock) = (scratch.read(DEMON), scratch.read(LOCK));

@@ -64,7 +64,7 @@ fn flags_describe_one_monster_on_either_scale() {
 
 #[test]
 fn a_missing_style_is_inferred_and_noted() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::without_almanac();
     scratch.write("nex.csv", "id,lifepoints,max_hit\n13447,30000,369\n");
     for method in ["direct", "posterior"] {
         let row = scratch.row(&format!(

@@ -173,7 +173,7 @@ fn matched(table: &str) -> (Vec<String>, Run) {
         (4, "Paladin", 62),
     ];
     Store::new(
-        &npcs.map(|(id, name, level)| (id, monster(name, level, &[(5, 1)]))).to_vec(),
+        &npcs.map(|(id, name, level)| (id, monster(name, level, &[(5, id as i32)]))).to_vec(),
         PLAIN,
     )
     .write_disk(&scratch.path("cache"));

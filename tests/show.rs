@@ -84,7 +84,7 @@ fn a_hit_that_does_not_fit_is_never_good_and_a_spell_is_only_evidence() {
         )["grade"],
         "rough"
     );
-    let beast = scratch.row(
+    let beast = Scratch::without_almanac().row(
         "estimate sample-input/cache --id 8133 --lifepoints 20000 --max-hit 650 --style magic",
     );
     assert!((number(&beast, "magic_low")..number(&beast, "magic_high")).contains(&350.0));

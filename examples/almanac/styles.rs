@@ -69,7 +69,14 @@ impl Signs<'_> {
     /// The later game gave many fighters a new class, and melee is most servers' default. So no
     /// sign counts alone, except a server that names another style than melee.
     pub fn styles(&self) -> Option<(Styles, Vec<String>)> {
-        let main = Style::ALL.into_iter().rev().max_by_key(|style| self.for_style(*style).len())?;
+        // A reach says little of which style it is for, so the later game settles a tie between those two.
+        let later = self
+            .later
+            .as_ref()
+            .and_then(Stats::style)
+            .filter(|_| self.for_style(Style::Melee).is_empty());
+        let support = |style: &Style| (self.for_style(*style).len(), later == Some(*style));
+        let main = Style::ALL.into_iter().rev().max_by_key(support)?;
         let (labels, is_named) =
             (self.for_style(main), self.servers.iter().any(|(_, own)| *own == main));
         let mut styles = Styles::from(main);

@@ -122,8 +122,8 @@ fn the_method_on_hidden_ports() {
     let scratch = Scratch::new();
     scratch.write("facts.csv", facts);
     for (given, job, worst) in [
-        ("the cache", Job::new(), 30.0),
-        ("the era's facts", Job::new().facts(scratch.path("facts.csv")), 25.0),
+        ("the cache", Job::new(), 15.2),
+        ("the era's facts", Job::new().facts(scratch.path("facts.csv")), 18.0),
     ] {
         let guesses = job.cache(&cache).almanac(false).run().unwrap().rows;
         let (mut errors, mut inside) = (Vec::new(), 0);
@@ -146,6 +146,6 @@ fn the_method_on_hidden_ports() {
             errors[count / 2],
             100 * inside / count
         );
-        assert!(ports.len() >= 12 && mean <= worst);
+        assert!(ports.len() >= 31 && mean <= worst);
     }
 }

@@ -207,9 +207,22 @@ fn a_lock_of_version_3_keeps_its_decisions_and_undoes() {
         if migrates {
             for flags in ["synced", "void --cache $DATA/rs727/cache --id 1-600"] {
                 let plan = scratch.json(&format!("sync {flags} --write"));
-                let is_undone =
-                    |change: &&Value| change["action"] == "undo" && !change["new"].is_null();
-                assert_eq!(plan["changes"].as_array().unwrap().iter().find(is_undone), None);
+                // A fix is taken back only where the almanac no longer calls the owner's value wrong.
+                let findings = scratch.run(&format!("audit {flags}")).rows();
+                for change in plan["changes"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .filter(|own| own["action"] == "undo" && !own["new"].is_null())
+                {
+                    let id = change["id"].to_string();
+                    assert!(
+                        !findings
+                            .iter()
+                            .any(|row| row["id"] == id && change["field"] == *row["field"]),
+                        "{change}"
+                    );
+                }
                 scratch.run(&format!("sync {flags} --check")).exits(0);
             }
             assert!(scratch.read("synced/npcstat.lock").contains("npcstat_lock = 4"));

@@ -1,8 +1,9 @@
 //! What every guessed line must be, for a player to believe it.
 
-use super::evidence::Evidence;
+use super::evidence::{Doubt, Evidence};
 use super::{Estimate, Level, slot};
 use npcstat_core::formulas;
+use npcstat_core::oddness::{self, limits};
 use npcstat_core::stats::{Stat, StatSet, Style};
 
 /// The levels of a remake are the best guess of the monster's own, unless a trusted hit says otherwise.
@@ -10,13 +11,22 @@ pub(super) fn follow_remake(evidence: &Evidence, estimate: &mut Estimate) {
     let (Some(remake), Some(main)) = (&evidence.remake, estimate.style) else { return };
     let mut taken = StatSet::default();
     for stat in Stat::LEVELS.into_iter().filter(|stat| evidence.level(*stat).is_none()) {
-        let allows =
-            |level: &i64| evidence.hit_that_fixes(stat, main).is_none_or(|hit| hit.is_near(*level));
+        let Some(level) = remake.whole(stat) else { continue };
+        let style = Style::of_level(stat);
         // A level of 1 is that of a style which only the remake lacks.
-        let is_used = |level: &i64| {
-            *level > 1 || Style::of_level(stat) != Some(main) || evidence.combat_level() < Some(10)
-        };
-        if let Some(level) = remake.whole(stat).filter(allows).filter(is_used) {
+        let is_lacking = level <= 1
+            && style.is_some_and(|own| own == main || evidence.uses(own))
+            && evidence.combat_level() >= Some(10);
+        let has_trusted_hit = evidence.doubt == Doubt::Little && !evidence.hit_is_hint;
+        let hit =
+            style.filter(|own| has_trusted_hit && own.power() == stat && *own != Style::Magic);
+        let misses_hit = hit.and_then(|own| evidence.hit(own, main)).is_some_and(|hit| {
+            let by_level = formulas::exact_max_hit(level, hit.bonus);
+            !hit.levels.contains(&level)
+                && oddness::apart(Stat::MaxHit, hit.value.to_f64(), by_level.to_f64())
+                    > limits::HIT_NEAR
+        });
+        if !is_lacking && !misses_hit {
             estimate.move_to(stat, level);
             taken |= stat;
         }

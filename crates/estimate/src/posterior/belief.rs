@@ -14,6 +14,8 @@ use npcstat_core::stats::{Stat, StatSet, Style};
 const NEGLIGIBLE: f32 = 0.03;
 /// The least chance that a hit which fixes its level is exactly right, unless it is far off.
 const TRUST_IN_HIT: f32 = 0.6;
+/// The chances that the level of a second attack is its own, the main attack's, or the defence.
+const OTHER_ATTACK: [f32; 3] = [0.3, 0.45, 0.25];
 
 #[derive(Default)]
 pub(super) struct Belief {
@@ -68,7 +70,27 @@ impl Belief {
         }
         (mixed.hand_set, mixed.wrong_facts) = (mixed.hand_set / total, mixed.wrong_facts / total);
         mixed.levels.iter_mut().for_each(|level| _ = level.normalise());
+        mixed.level_other_attacks(view);
         mixed
+    }
+
+    /// A designer makes a monster about as good in its other attacks as in its main one.
+    fn level_other_attacks(&mut self, view: &View<'_>) {
+        let evidence = view.evidence;
+        for stat in (StatSet::LEVELS - view.style.main_levels()).iter() {
+            let has_no_hit =
+                |style| evidence.uses(style) && evidence.hit(style, view.style).is_none();
+            if evidence.level(stat).is_some() || !Style::of_level(stat).is_some_and(has_no_hit) {
+                continue;
+            }
+            let mut level = Distribution::default();
+            for (like, share) in
+                [stat, view.style.power(), Stat::Defence].into_iter().zip(OTHER_ATTACK)
+            {
+                level.add(self.level(like), share);
+            }
+            *self.level_mut(stat) = level;
+        }
     }
 
     /// A cheaper belief, for one that will have little weight.

@@ -69,7 +69,11 @@ impl Gathering<'_> {
                 .filter(|stat| claim.value(*stat) == monster.row.stats.value(*stat))
                 .collect::<StatSet>(),
         );
-        let wrong = plausibility::sift(&mut claim, &monster.row);
+        // The real game has a few monsters that look impossible.
+        let real = claim.only(fact.provenance.as_ref().map(|own| own.almanac).unwrap_or_default());
+        let mut wrong = plausibility::sift(&mut claim, &monster.row);
+        wrong.retain(|one| !real.has(one.stat));
+        claim.fill(&real);
         let claim = monster.winning_part(&claim, Giver::Facts);
         monster.take_from(fact, &claim, Kind::Fact);
         monster.take_from(fact, &corrected, Kind::Correction);

@@ -8,7 +8,13 @@ use npcstat_core::stats::{Kind, Stat, StatSet, Stats, Value};
 
 /// What a monster can tell of its other ids. A correction is about it alone.
 fn shareable(monster: &Monster) -> Stats {
-    monster.row.stats.only(StatSet::ALL - monster.origins.of_kind(Kind::Correction))
+    let mut stats =
+        monster.row.stats.only(StatSet::ALL - monster.origins.of_kind(Kind::Correction));
+    // Its own hit must follow from the bonuses that its row shows.
+    if monster.omits_zero_bonuses && !stats.has_bonuses() && stats.keys().meets(StatSet::HITS) {
+        stats.set_whole(Stat::MeleeStrength, 0);
+    }
+    stats
 }
 
 /// Whether nothing that both have differs. A cache leaves out a bonus of 0, so an absent one may differ too.

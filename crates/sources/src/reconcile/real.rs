@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::{Claim, Monster};
 use crate::almanac::Period;
-use npcstat_core::stats::{Kind, Origin, Stat, StatSet, Value};
+use npcstat_core::stats::{Kind, Origin, Row, Stat, StatSet, Value};
 
 /// The NPCs of the real game, in place of a cache.
 pub fn monsters(period: Period) -> Vec<Monster> {
@@ -24,8 +24,14 @@ pub fn attach(monsters: &mut [Monster], period: Period, withheld: StatSet) {
         let reading = period.look_up(&monster.row, monster.cached_bonuses().as_ref());
         monster.is_known_by_itself |= reading.is_by_id;
         (monster.also_true, monster.groups) = (reading.also_true, reading.groups);
+        let mut whole = Row { stats: monster.row.stats.clone(), ..Row::default() };
+        reading.figures.iter().for_each(|(stats, _)| whole.stats.fill(stats));
         for (mut stats, origin) in reading.figures {
             stats.remove(withheld);
+            // One witness is not enough for a figure that no real monster could have.
+            if origin.kind == Kind::Unconfirmed {
+                super::plausibility::sift(&mut stats, &whole);
+            }
             monster.claims.push(Claim::plain(stats, origin));
         }
         monster.remake =
