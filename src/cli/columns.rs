@@ -40,7 +40,7 @@ impl Columns {
             if places.is_empty() {
                 let near = suggestion(word, table.columns().iter().map(String::as_str));
                 let cure = if near.is_empty() {
-                    format!("; choose from {}", table.columns().join(", "))
+                    "; without --field, its first line names them all".into()
                 } else {
                     near
                 };

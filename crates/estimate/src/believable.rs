@@ -4,7 +4,23 @@ use super::evidence::{Doubt, Evidence};
 use super::{Estimate, Level, slot};
 use npcstat_core::formulas;
 use npcstat_core::oddness::{self, limits};
-use npcstat_core::stats::{Stat, StatSet, Style};
+use npcstat_core::stats::{Stat, StatSet, Stats, Style, Tenths};
+
+/// Whether a remake's levels explain a hit. Servers often leave a bonus out, or name another style.
+fn gives_about(remake: &Stats, evidence: &Evidence, hit: Tenths) -> bool {
+    for style in Style::ALL {
+        let level = remake.whole(style.power()).unwrap_or(1);
+        for bonus in
+            [evidence.stats.get(style.strength_bonus()).unwrap_or_default(), Tenths::default()]
+        {
+            let by_level = formulas::exact_max_hit(level, bonus);
+            if oddness::apart(Stat::MaxHit, hit.to_f64(), by_level.to_f64()) <= limits::HIT_NEAR {
+                return true;
+            }
+        }
+    }
+    false
+}
 
 /// The levels of a remake are the best guess of the monster's own, unless a trusted hit says otherwise.
 pub(super) fn follow_remake(evidence: &Evidence, estimate: &mut Estimate) {
@@ -21,10 +37,7 @@ pub(super) fn follow_remake(evidence: &Evidence, estimate: &mut Estimate) {
         let hit =
             style.filter(|own| has_trusted_hit && own.power() == stat && *own != Style::Magic);
         let misses_hit = hit.and_then(|own| evidence.hit(own, main)).is_some_and(|hit| {
-            let by_level = formulas::exact_max_hit(level, hit.bonus);
-            !hit.levels.contains(&level)
-                && oddness::apart(Stat::MaxHit, hit.value.to_f64(), by_level.to_f64())
-                    > limits::HIT_NEAR
+            !hit.levels.contains(&level) && !gives_about(remake, evidence, hit.value)
         });
         if !is_lacking && !misses_hit {
             estimate.move_to(stat, level);

@@ -175,7 +175,13 @@ impl EstimatedRow {
     }
 
     fn has_hint_for_hit(&self) -> bool {
-        self.monster.kind(Stat::MaxHit) == Some(Kind::Unconfirmed) || self.monster.style_is_reach
+        let follows_remake = self
+            .estimate
+            .style
+            .is_some_and(|style| self.estimate.from_remake.contains(style.power()));
+        self.monster.kind(Stat::MaxHit) == Some(Kind::Unconfirmed)
+            || self.monster.style_is_reach
+            || follows_remake
     }
 
     /// For a doubtful row, the one reason, and what would settle it.
