@@ -220,6 +220,8 @@ impl Fighter {
             defence_bonuses: [melee_defence, bonus(Stat::RangedDefence), bonus(Stat::MagicDefence)],
             max_hit: self.max_hit(sheet) / 10,
             attack_speed: self.speed as i64,
+            strength: None,
+            prayers: [0, 0],
         }
     }
 

@@ -1,10 +1,14 @@
 //! How a fight between a player and a monster goes.
 
-use super::{Player, Rolls, exact_max_hit};
+use std::borrow::Cow;
+
+use super::{FightRules, Player, exact_max_hit};
 use crate::oddness;
 use crate::stats::{Stat, Stats, Style, Tenths};
 
 pub const SECONDS_PER_TICK: f64 = 0.6;
+/// A hitpoint in a minute, below which nobody feels a difference.
+pub const UNFELT_DAMAGE: f64 = 1.0 / 60.0;
 /// What the game takes a monster without a speed for.
 const USUAL_SPEED: i64 = 4;
 
@@ -27,6 +31,15 @@ impl Fight {
     }
 }
 
+/// How many draws from 0 to `max_hit` it takes, on average, to add up to `health`.
+fn hits_to_deal(health: f64, max_hit: f64) -> f64 {
+    if health <= max_hit {
+        return (1.0 + 1.0 / max_hit).powf(health.ceil());
+    }
+    // The last blow deals about a third of the max hit more than is needed.
+    (health + (max_hit - 1.0) / 3.0) / (max_hit / 2.0)
+}
+
 impl Player {
     /// How long it needs for a real monster of this combat level.
     pub fn usual_kill_time(&self, combat_level: i64) -> f64 {
@@ -40,21 +53,25 @@ impl Player {
         self.fight(&monster, None).seconds_to_kill
     }
 
-    /// With `rolls`, the monster's ratings decide who hits, where it has them.
-    pub fn fight(&self, monster: &Stats, rolls: Option<Rolls>) -> Fight {
+    /// With rolls, the monster's ratings decide who hits, where it has them.
+    pub fn fight(&self, monster: &Stats, rules: impl Into<FightRules>) -> Fight {
+        let (rules, mut monster): (FightRules, _) = (rules.into(), Cow::Borrowed(monster));
+        if rules.changes(&monster) {
+            rules.apply(monster.to_mut());
+        }
+        let (monster, player) = (&*monster, rules.prayed(*self));
         let style = monster.style().unwrap_or(Style::Melee);
-        let hit_chance = rolls
-            .and_then(|rolls| rolls.chance_to_hit(self, monster))
-            .unwrap_or_else(|| self.chance_to_hit(monster));
-        let chance_to_be_hit = rolls
-            .and_then(|rolls| rolls.chance_to_be_hit(self, monster))
-            .unwrap_or_else(|| self.chance_to_be_hit(monster));
-
-        // The last blow deals about a third of the max hit more than is needed.
-        let max_hit = self.max_hit.max(1) as f64;
-        let damage =
-            monster.get(Stat::Hitpoints).map_or(1.0, Tenths::to_f64) + (max_hit - 1.0) / 3.0;
-        let attacks = damage / (hit_chance.max(1e-3) * max_hit / 2.0);
+        let hit_chance = rules
+            .rolls
+            .and_then(|rolls| rolls.chance_to_hit(&player, monster))
+            .unwrap_or_else(|| player.chance_to_hit(monster));
+        let chance_to_be_hit = rules
+            .rolls
+            .and_then(|rolls| rolls.chance_to_be_hit(&player, monster))
+            .unwrap_or_else(|| player.chance_to_be_hit(monster));
+        let (max_hit, steps) = rules.max_hit(self);
+        let health = steps * monster.get(Stat::Hitpoints).map_or(1.0, Tenths::to_f64);
+        let attacks = hits_to_deal(health, max_hit) / hit_chance.max(1e-3);
 
         let by_level = || {
             let bonus = monster.get(style.strength_bonus()).unwrap_or_default();
@@ -73,16 +90,17 @@ impl Player {
 
 /// The factor by which a typical player's kill time, or the damage that they take, is off when a
 /// monster that should be `right` is `wrong`: the larger of the two, from 1 up.
-pub fn effect(right: &Stats, wrong: &Stats, rolls: Option<Rolls>) -> f64 {
-    /// A hitpoint in a minute, below which nobody feels a difference.
-    const UNFELT: f64 = 1.0 / 60.0;
+pub fn effect(right: &Stats, wrong: &Stats, rules: impl Into<FightRules>) -> f64 {
     let factor = |a: f64, b: f64| a.max(b) / a.min(b);
     let level = right.whole(Stat::CombatLevel).or(right.whole(Stat::Hitpoints)).unwrap_or(1);
-    let mut worst = 1.0_f64;
+    let (rules, mut worst): (FightRules, _) = (rules.into(), 1.0_f64);
     for player in Player::against(level, Style::Melee).each_way() {
-        let (right, wrong) = (player.fight(right, rolls), player.fight(wrong, rolls));
+        let (right, wrong) = (player.fight(right, rules), player.fight(wrong, rules));
         worst = worst.max(factor(right.seconds_to_kill, wrong.seconds_to_kill));
-        worst = worst.max(factor(right.damage_a_second + UNFELT, wrong.damage_a_second + UNFELT));
+        worst = worst.max(factor(
+            right.damage_a_second + UNFELT_DAMAGE,
+            wrong.damage_a_second + UNFELT_DAMAGE,
+        ));
     }
     worst
 }

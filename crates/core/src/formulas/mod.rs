@@ -6,6 +6,7 @@ mod fight;
 mod hit;
 mod players;
 mod ratings;
+mod rules;
 mod solve;
 
 pub use accuracy::{hit_chance, roll};
@@ -13,10 +14,11 @@ pub use combat::{
     combat_level, combat_level_of, defences_for, distance_levels_for, offence, offences_for,
 };
 pub use combat::{distance_offence, level_sums_for_xp_bonus, strongest_style};
-pub use fight::{Fight, SECONDS_PER_TICK, effect};
+pub use fight::{Fight, SECONDS_PER_TICK, UNFELT_DAMAGE, effect};
 pub use hit::{exact_max_hit, levels_for_exact_hit, levels_for_hit, max_hit};
 pub use players::{Player, Who};
 pub use ratings::{Rolls, level_behind, style_behind};
+pub use rules::FightRules;
 
 use std::ops::RangeInclusive;
 

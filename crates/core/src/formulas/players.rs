@@ -21,6 +21,10 @@ pub struct Player {
     /// In whole hitpoints.
     pub max_hit: i64,
     pub attack_speed: i64,
+    /// In melee, its strength with prayers and potions and its strength bonus, which give that hit.
+    pub strength: Option<[i64; 2]>,
+    /// The percentages that its prayers add to its attack and its defence.
+    pub prayers: [i64; 2],
 }
 
 /// Whose fights a command reports.
@@ -91,6 +95,8 @@ impl Player {
                 exact_max_hit(level - 1, strength).x1()
             },
             attack_speed: if style == Style::Magic { 5 } else { 4 },
+            strength: (style == Style::Melee).then_some([level, strength.x1()]),
+            prayers: [0, 0],
         }
     }
 
@@ -104,10 +110,13 @@ impl Player {
     pub fn maxed(style: Style) -> Self {
         let at = style as usize;
         let boosted = [118, 112, 103][at];
-        let (accuracy, power) = (boosted * [120, 120, 125][at] / 100, boosted * 123 / 100);
+        let prayer = [20, 20, 25][at];
+        let (accuracy, power) = (boosted * (100 + prayer) / 100, boosted * 123 / 100);
         let strength = Tenths::from_x1([125, 75, 0][at]);
         Self {
             attack_level: accuracy,
+            strength: (style == Style::Melee).then_some([power, strength.x1()]),
+            prayers: [prayer, 25],
             defence_level: 118 * 125 / 100,
             max_hit: if style == Style::Magic {
                 36

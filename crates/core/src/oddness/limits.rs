@@ -37,6 +37,10 @@ pub const POSSIBLE_POWER: Band = band(7.27, 3.85);
 pub const SPELL_LEEWAY: f64 = 4.0;
 /// No real monster has a main level this far from its combat level.
 pub const UNLIKE_ANY: f64 = 5.0;
+/// The levels and hits of 19 real monsters in 20 stay below this. A higher guess is not written unasked.
+pub const GUESSED_LEVEL: f64 = 2.0;
+/// The same for health, which varies more.
+pub const GUESSED_HITPOINTS: f64 = 3.0;
 
 // Against the monster's other values.
 
@@ -66,6 +70,10 @@ pub const REDESIGN: f64 = 1.5;
 pub const LEVEL_OF_A_PORT: f64 = 1.1;
 /// A slip of the finger is at least this far off. A value that is nearer was tuned.
 pub const SLIP: f64 = 1.8;
+/// A fight that ends this much further from the real one has got worse.
+pub const WORSE_FIGHT: f64 = 1.1;
+/// In a record that a fork has changed, one value this high shows that it was made harder.
+pub const MADE_HARDER: f64 = 1.25;
 /// Several values that are this high were raised on purpose.
 pub const RAISED: f64 = 2.0;
 /// So was round health that is this high.

@@ -151,3 +151,19 @@ impl Stat {
         }
     }
 }
+
+/// A list of the words that [`StatSet::named`] knows.
+impl<'de> serde::Deserialize<'de> for StatSet {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut stats = Self::default();
+        for word in Vec::<String>::deserialize(deserializer)? {
+            let unknown = || {
+                serde::de::Error::custom(format!(
+                    "{word} is no field; use a column such as strength, or bonuses"
+                ))
+            };
+            stats |= Self::named(&word).ok_or_else(unknown)?;
+        }
+        Ok(stats)
+    }
+}

@@ -73,7 +73,8 @@ impl TryFrom<String> for Pattern {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let words: Vec<String> = tokens(&text).iter().map(|token| token.text.to_owned()).collect();
+        let words: Vec<String> =
+            tokens(&text, false).iter().map(|token| token.text.to_owned()).collect();
         for name in words.iter().filter_map(|word| word.strip_prefix('$')) {
             if !["id", "ids", "from", "to"].contains(&name) {
                 Column::try_from(name.to_owned())?;

@@ -14,15 +14,16 @@ pub use field::{Field, Write};
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files;
 use npcstat_core::files::settings::{List, Settings};
-use npcstat_core::formulas::Rolls;
+use npcstat_core::formulas::{FightRules, Rolls};
 use npcstat_core::messages::{listed, suggestion};
 pub use part::{Part, ROOT, Repeats};
 
-const FORMAT: i64 = 3;
+const FORMAT: i64 = 4;
 const VERSION_KEY: &str = "npcstat_server";
 /// The keys of [`About`]. The others at the top of a file describe its first part.
-const ABOUT_KEYS: [&str; 12] = [
+const ABOUT_KEYS: [&str; 13] = [
     "code",
+    "fight",
     "server",
     "year",
     "game",
@@ -96,6 +97,8 @@ pub struct About {
     pub folders: List<String>,
     /// What to look for in its source.
     pub(crate) code: List<code_rule::Rule>,
+    /// How its fights differ from Old School's. The first that suits its rolls counts.
+    fight: List<FightRules>,
     also: List<Part>,
 }
 
@@ -133,6 +136,16 @@ impl Mapping {
     /// Whose ids it has, where names cannot tell.
     pub fn game(&self) -> Option<Game> {
         self.about.game.map(|name| name.0)
+    }
+
+    /// The rules of its fights, for a fork with these rolls.
+    pub fn fight_rules(&self, rolls: Option<Rolls>) -> FightRules {
+        let declared =
+            self.about.fight.iter().find(|rules| rules.rolls.is_none() || rules.rolls == rolls);
+        let tenths = self
+            .fields()
+            .any(|field| field.stat == npcstat_core::stats::Stat::Hitpoints && field.scale == 10);
+        FightRules { rolls, tenths, ..declared.copied().unwrap_or_default() }
     }
 
     /// Where its files are looked for.

@@ -122,6 +122,9 @@ pub struct Part {
     pub names: Option<Path>,
     /// A flag, or a number that is 0, for an NPC that does not fight.
     pub attackable: Option<Path>,
+    /// An NPC fights only if its record has one of these.
+    #[serde(default)]
+    pub fights_with: List<Path>,
     /// A flag that is true for a boss.
     pub boss: Option<Path>,
     /// The label of the record whose values it inherits.
