@@ -247,3 +247,50 @@ fn a_file_that_the_code_no_longer_loads_can_be_undone() {
     scratch.run("sync own --server 2009scape --undo --write -v").exits(0).says("and never");
     assert!(scratch.files("own/data/configs") == before);
 }
+
+#[test]
+fn only_the_tested_npcs_own_health_is_set_in_code() {
+    let scratch = matrix("int attack() { return defs.getMaxHit(); }");
+    let found = |file: &str, code: &str| {
+        let path = format!("own/src/npc/{file}");
+        let found = set_in_code(scratch.write(&path, code), "sync own");
+        std::fs::remove_file(scratch.path(&path)).unwrap();
+        found.len()
+    };
+    for (file, code, count) in [
+        ("A.java", "if (npc.getId() == 82) npc.setHitpoints(990);", 1),
+        ("A.java", "if (npc.getId() == 82) getPlayer().setHitpoints(990);", 0),
+        ("A.java", "if (npc.getId() == 82) { minion.setHitpoints(990); }", 0),
+        ("A.java", "if (item.getId() == 82) { npc.setHitpoints(990); }", 0),
+        ("A.java", "if (!(getId() == 82)) { setHitpoints(990); }", 0),
+        ("A.kt", "/* old /* older */ if (id == 82) setHitpoints(990) */", 0),
+        (
+            "A.kt",
+            "when (npc.id) {\n 82 -> npc?.setHitpoints(990)\n else -> npc.setHitpoints(5) }",
+            1,
+        ),
+        (
+            "A.java",
+            &format!("{}x();", "if (id == 82)\n".repeat(50_000))
+                .replace("x()", "setHitpoints(990)"),
+            1,
+        ),
+    ] {
+        assert_eq!(found(file, code), count, "{}", &code[..30]);
+    }
+    scratch.write("own/src/npc/A.java", "if (id == 82) { helper.setHitpoints(990); }");
+    scratch.write("own/npcstat-corrections.csv", "id,hitpoints\n82,100\n");
+    scratch
+        .run("sync own --write")
+        .exits(0)
+        .prints("the code may set its hitpoints, in A.java, line 1");
+    assert!(scratch.read(LIST).contains("82 - 1000 "));
+}
+
+#[test]
+fn the_folders_above_a_server_do_not_count_as_its_own() {
+    let scratch = matrix("int attack() { return defs.getMaxHit(); }");
+    scratch.write("own/src/Quest.java", "if (id == 82) setHitpoints(990);");
+    crate::support::copy(&scratch.path("own"), &scratch.path("my/npc/own"));
+    assert!(set_in_code(&scratch, "sync my/npc/own").is_empty());
+}

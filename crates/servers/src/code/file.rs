@@ -1,17 +1,17 @@
 //! Applying a mapping's rules to one source file.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::scopes::{Scopes, WIDEST_RANGE};
 use super::source::SourceFile;
+use super::subject::{Aim, Subject};
 use super::{Script, Setting};
 use crate::Mapping;
 use crate::mapping::code_rule::{Match, Meaning, Rule, matches};
 use crate::syntax::tokens::{Token, closing};
 use npcstat_core::stats::{Place, Stat, Style, Value};
 
-/// What a call on one of these sets is a player's.
-const PLAYERS: [&str; 8] = ["player", "p", "p2", "c", "target", "victim", "killer", "owner"];
 /// A pattern may be found so often in one file. More is generated code.
 const MOST_MATCHES: usize = 5000;
 
@@ -30,6 +30,8 @@ pub(super) struct Mentions {
     pub scripts: Vec<(Vec<Whom>, Script)>,
     pub settings: Vec<(Vec<Whom>, Vec<Setting>)>,
     pub spawns: Vec<(Vec<Whom>, Vec<Setting>)>,
+    /// What may be set for these NPCs, or for another.
+    pub unsure: Vec<(Vec<Whom>, Vec<Setting>)>,
     /// The rules about the server as a whole that were found, by their place in the mapping.
     pub signs: Vec<(usize, Place)>,
 }
@@ -56,6 +58,8 @@ struct Reader<'a> {
     tokens: &'a [Token<'a>],
     constants: HashMap<&'a str, u32>,
     scopes: Scopes,
+    /// Where the class calls `super(`, and the end of that constructor.
+    constructor: Option<Range<usize>>,
 }
 
 impl Reader<'_> {
@@ -107,34 +111,33 @@ impl Reader<'_> {
 
     /// The NPCs that the code around a match is about: those of an `if` or a `case`, or else those
     /// of the class, if this is its constructor or a method that it overrides.
-    fn around(&self, found: &Match<'_>) -> Vec<Whom> {
-        let before = &self.tokens[..found.start];
-        if let [.., receiver, Token { text: ".", .. }] = before
-            && PLAYERS.contains(&receiver.text)
-        {
-            return Vec::new();
-        }
-        if let Some(ids) = self.scopes.around(found.start) {
-            return ids.iter().copied().map(Whom::Id).collect();
-        }
-        let call = self
-            .tokens
-            .array_windows()
-            .position(|[word, bracket]| word.text == "super" && bracket.text == "(");
-        let Some(call @ 1..) = call else { return Vec::new() };
-        let is_in_constructor = (call..closing(self.tokens, call - 1)).contains(&found.start);
-        if !is_in_constructor
-            && !self.tokens[found.start..found.end].iter().any(|token| token.text == "{")
-        {
-            return Vec::new();
+    fn around(&self, found: &Match<'_>) -> (Vec<Whom>, Aim) {
+        // A pattern may itself start with what it is called on.
+        let has_subject = self.tokens.get(found.start + 1).is_some_and(|next| next.text == ".");
+        let subject =
+            Subject::of(self.tokens, (found.start + 2 * usize::from(has_subject)).min(found.end));
+        if let Some(scope) = self.scopes.around(found.start) {
+            return (
+                scope.ids.iter().copied().map(Whom::Id).collect(),
+                scope.subject.aim_of(&subject),
+            );
         }
         let class = self.file.path.file_stem().unwrap_or_default().to_string_lossy();
+        let is_method = self.tokens[found.start..found.end].iter().any(|token| token.text == "{");
         // The class that all NPCs have only returns what the files say.
-        if class.eq_ignore_ascii_case("npc") {
-            return Vec::new();
-        }
-        let id = self.tokens.get(call + 2..call + 3).and_then(|first| self.number(first));
-        vec![id.map_or_else(|| Whom::Class(class.into()), Whom::Id)]
+        let is_own = subject.is_this() && !class.eq_ignore_ascii_case("npc");
+        let Some(constructor) = self
+            .constructor
+            .as_ref()
+            .filter(|own| is_own && (is_method || own.contains(&found.start)))
+        else {
+            return (Vec::new(), Aim::Other);
+        };
+        let id = self
+            .tokens
+            .get(constructor.start + 2..constructor.start + 3)
+            .and_then(|first| self.number(first));
+        (vec![id.map_or_else(|| Whom::Class(class.into()), Whom::Id)], Aim::Same)
     }
 
     fn settings(&self, rule: &Rule, found: &Match<'_>) -> Vec<Setting> {
@@ -209,7 +212,12 @@ pub(super) fn read(server: &Mapping, file: &SourceFile, rules: &[(usize, &Rule)]
     if rules.iter().all(|(_, rule)| matches(&rule.find, &tokens).is_empty()) {
         return Mentions::default();
     }
+    let call = tokens
+        .array_windows()
+        .position(|[word, bracket]| word.text == "super" && bracket.text == "(");
+    let constructor = call.filter(|call| *call > 0).map(|call| call..closing(&tokens, call - 1));
     let reader = Reader {
+        constructor,
         server,
         file,
         tokens: &tokens,
@@ -220,14 +228,20 @@ pub(super) fn read(server: &Mapping, file: &SourceFile, rules: &[(usize, &Rule)]
     for &(at, rule) in rules {
         let places = matches(&rule.find, &tokens);
         for found in places.iter().take(MOST_MATCHES) {
-            let whom = || reader.named(found).unwrap_or_else(|| reader.around(found));
-            match rule.means {
-                Meaning::Script => {
-                    all.scripts.push((whom(), reader.script(rule, found, places.len() == 1)))
+            if matches!(rule.means, Meaning::Rolls | Meaning::Levels) {
+                all.signs.push((at, reader.place(found.start)));
+                continue;
+            }
+            let (whom, aim) =
+                reader.named(found).map_or_else(|| reader.around(found), |whom| (whom, Aim::Same));
+            match (rule.means, aim) {
+                (_, Aim::Other) => {}
+                (Meaning::Script, _) => {
+                    all.scripts.push((whom, reader.script(rule, found, places.len() == 1)))
                 }
-                Meaning::Sets => all.settings.push((whom(), reader.settings(rule, found))),
-                Meaning::Spawns => all.spawns.push((whom(), reader.settings(rule, found))),
-                Meaning::Rolls | Meaning::Levels => all.signs.push((at, reader.place(found.start))),
+                (_, Aim::Unsure) => all.unsure.push((whom, reader.settings(rule, found))),
+                (Meaning::Spawns, _) => all.spawns.push((whom, reader.settings(rule, found))),
+                _ => all.settings.push((whom, reader.settings(rule, found))),
             }
         }
     }

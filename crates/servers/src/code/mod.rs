@@ -4,6 +4,7 @@
 mod file;
 mod scopes;
 mod source;
+mod subject;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -50,6 +51,8 @@ pub struct Code {
     scripts_by_id: HashMap<u32, Script>,
     scripts_by_name: HashMap<String, Script>,
     settings: HashMap<u32, Vec<Setting>>,
+    /// What it may set for an NPC, or for another. Nothing follows from these.
+    pub unsure: HashMap<u32, Vec<Setting>>,
     /// The NPCs that it spawns, with the values that it gives them as it does.
     pub spawns: HashMap<u32, Vec<Setting>>,
     /// Where it rolls for a hit, and how, if that is a way that we know.
@@ -84,7 +87,9 @@ impl Names<'_> {
                 if new.text == "new" && class.text == name && bracket.text == "(" {
                     match first.number() {
                         Some(id) => ids.push(id),
-                        None => ids.extend(scopes.around(at).unwrap_or_default()),
+                        None => {
+                            ids.extend(scopes.around(at).into_iter().flat_map(|scope| &scope.ids))
+                        }
                     }
                 }
             }
@@ -165,14 +170,17 @@ impl Code {
                 }
             }
         }
-        for (all, settings) in found.settings.iter().filter(|(_, settings)| !settings.is_empty()) {
-            for id in names.ids(all) {
-                self.settings.entry(id).or_default().extend_from_slice(settings);
-            }
-        }
-        for (all, settings) in found.spawns {
-            for id in names.ids(&all) {
-                self.spawns.entry(id).or_default().extend_from_slice(&settings);
+        for (by_id, mentions, needs_values) in [
+            (&mut self.settings, found.settings, true),
+            (&mut self.unsure, found.unsure, true),
+            (&mut self.spawns, found.spawns, false),
+        ] {
+            for (all, settings) in
+                mentions.iter().filter(|(_, settings)| !(needs_values && settings.is_empty()))
+            {
+                for id in names.ids(all) {
+                    by_id.entry(id).or_default().extend_from_slice(settings);
+                }
             }
         }
     }

@@ -1,107 +1,188 @@
-//! Which NPCs a stretch of code is about, going by the `if` or the `case` that it stands under.
+//! Which NPCs a stretch of code is about, going by the `if`, `case` or `when` that it stands under.
 
 use std::ops::Range;
 
+use super::subject::{self, Subject};
 use crate::syntax::tokens::Token;
 
 /// A wider range of ids is a check of bounds, and no list of monsters.
 pub(super) const WIDEST_RANGE: u32 = 500;
+/// No test of ids is longer, which bounds the work on code that is cut off.
+const LONGEST_CONDITION: usize = 1000;
 
-pub(super) struct Scopes(Vec<(Range<usize>, Vec<u32>)>);
-
-fn is_id(token: &Token<'_>) -> bool {
-    ["id", "getId", "npcId", "npcType", "getNpcId"]
-        .iter()
-        .any(|word| word.eq_ignore_ascii_case(token.text))
+pub(super) struct Scope {
+    range: Range<usize>,
+    pub ids: Vec<u32>,
+    /// Whose id is tested.
+    pub subject: Subject,
 }
 
-/// The ids of a condition such as `id == 50 || id >= 6026 && id <= 6045`.
-fn ids_in(condition: &[Token<'_>]) -> Vec<u32> {
-    let condition: Vec<&Token<'_>> =
-        condition.iter().filter(|token| token.depth() == 0).take(1000).collect();
-    let (mut ids, mut least) = (Vec::new(), None);
-    for [name, first, second, number] in condition.array_windows() {
-        match (first.text, second.text, number.number().filter(|_| is_id(name))) {
-            ("=", "=", Some(id)) => ids.push(id),
-            (">", "=", Some(id)) => least = Some(id),
-            ("<", "=", Some(most)) => {
-                ids.extend(
-                    least
-                        .take()
-                        .filter(|least| most.abs_diff(*least) <= WIDEST_RANGE)
-                        .into_iter()
-                        .flat_map(|least| least..=most),
-                );
+pub(super) struct Scopes(Vec<Scope>);
+
+fn between(least: u32, most: u32) -> impl Iterator<Item = u32> {
+    (most.abs_diff(least) <= WIDEST_RANGE).then_some(least..=most).into_iter().flatten()
+}
+
+/// A file's tokens, with where each bracket and each statement ends.
+struct Layout<'a> {
+    tokens: &'a [Token<'a>],
+    /// For each opening bracket, the place of the one that closes it. Any other token has its own place.
+    closings: Vec<usize>,
+    /// For each token, the end of a body that starts there: its block, or else its statement or its line.
+    body_ends: Vec<usize>,
+}
+
+impl<'a> Layout<'a> {
+    fn of(tokens: &'a [Token<'a>]) -> Self {
+        let (mut closings, mut open): (Vec<usize>, _) = ((0..tokens.len()).collect(), Vec::new());
+        for (at, token) in tokens.iter().enumerate() {
+            match token.depth() {
+                1 => open.push(at),
+                -1 => closings[open.pop().unwrap_or(at)] = at,
+                _ => {}
             }
-            _ => {}
         }
+        let mut body_ends = vec![tokens.len(); tokens.len() + 1];
+        for (at, token) in tokens.iter().enumerate().rev() {
+            let last = closings[at];
+            let ends_line = tokens.get(last + 1).is_some_and(|next| next.line > tokens[last].line);
+            // An `if` that has only another as its body reaches as far as that one.
+            let is_condition = token.text == "(" && at > 0 && tokens[at - 1].text == "if";
+            body_ends[at] = match token.text {
+                ";" | "}" | "else" => at,
+                "{" => last,
+                _ if ends_line && !is_condition => last + 1,
+                _ => body_ends[last + 1],
+            };
+        }
+        Self { tokens, closings, body_ends }
     }
-    ids
-}
 
-/// For each opening bracket, the place of the one that closes it. Any other token has its own place.
-fn ends(tokens: &[Token<'_>]) -> Vec<usize> {
-    let (mut ends, mut open): (Vec<usize>, _) = ((0..tokens.len()).collect(), Vec::new());
-    for (at, token) in tokens.iter().enumerate() {
-        match token.depth() {
-            1 => open.push(at),
-            -1 => ends[open.pop().unwrap_or(at)] = at,
-            _ => {}
-        }
+    fn text(&self, at: usize) -> &str {
+        self.tokens.get(at).map_or("", |token| token.text)
     }
-    ends
+
+    fn number(&self, at: usize) -> Option<u32> {
+        self.tokens.get(at)?.number()
+    }
+
+    /// The ids of a condition such as `id == 50 || id >= 6026 && id <= 6045`, and whose they are.
+    fn ids_in(&self, condition: Range<usize>) -> Option<(Subject, Vec<u32>)> {
+        let (mut at, end) =
+            (condition.start, condition.end.min(condition.start + LONGEST_CONDITION));
+        let (mut found, mut least): (Option<(Subject, Vec<u32>)>, _) = (None, None);
+        while at < end {
+            if self.text(at) == "!" && self.text(at + 1) == "(" {
+                at = self.closings[at + 1];
+            } else if let Some(subject) = subject::of_id(self.tokens, at) {
+                let sign = if self.text(at + 1) == "(" { at + 3 } else { at + 1 };
+                let mut ids = Vec::new();
+                match (self.text(sign), self.text(sign + 1), self.number(sign + 2)) {
+                    ("=", "=", Some(id)) => ids.push(id),
+                    (">", "=", Some(id)) => least = Some(id),
+                    ("<", "=", Some(most)) => {
+                        ids.extend(least.take().into_iter().flat_map(|least| between(least, most)))
+                    }
+                    _ => {}
+                }
+                match &mut found {
+                    Some((first, all)) if *first == subject => all.append(&mut ids),
+                    None if !ids.is_empty() => found = Some((subject, ids)),
+                    _ => {}
+                }
+            }
+            at += 1;
+        }
+        found
+    }
+
+    /// Java's cases. One runs to the next label that follows a statement.
+    fn cases(&self, body: Range<usize>) -> Vec<(Range<usize>, Vec<u32>)> {
+        let (mut cases, mut ids) = (Vec::new(), Vec::new());
+        let (mut at, mut start, mut has_statement) = (body.start, body.start, false);
+        while at < body.end {
+            if ["case", "default"].contains(&self.text(at)) {
+                if std::mem::take(&mut has_statement) {
+                    cases.push((start..at, std::mem::take(&mut ids)));
+                    start = at;
+                }
+                while at < body.end && ![":", ">"].contains(&self.text(at)) {
+                    ids.extend(self.number(at));
+                    at += 1;
+                }
+            } else {
+                (has_statement, at) = (true, self.closings[at]);
+            }
+            at += 1;
+        }
+        cases.push((start..body.end, ids));
+        cases
+    }
+
+    /// The arms of Kotlin's `when`, such as `20, in 30..35 -> ...`.
+    fn arms(&self, body: Range<usize>) -> Vec<(Range<usize>, Vec<u32>)> {
+        let (mut arms, mut ids, mut is_negated, mut at) =
+            (Vec::new(), Vec::new(), false, body.start);
+        while at < body.end {
+            match (self.text(at), self.text(at + 1), self.number(at)) {
+                ("-", ">", _) => {
+                    let end = self.body_ends[at + 2].max(at + 2);
+                    ids.retain(|_| !is_negated);
+                    arms.push((at + 2..end, std::mem::take(&mut ids)));
+                    (is_negated, at) = (false, end);
+                    continue;
+                }
+                ("!", ..) => is_negated = true,
+                (_, ".", Some(least)) => {
+                    ids.extend(
+                        self.number(at + 3).into_iter().flat_map(|most| between(least, most)),
+                    );
+                    at += 3;
+                }
+                (.., id) => ids.extend(id),
+            }
+            at += 1;
+        }
+        arms
+    }
 }
 
 impl Scopes {
     pub fn of(tokens: &[Token<'_>]) -> Self {
-        let (ends, mut scopes) = (ends(tokens), Self(Vec::new()));
-        for (at, [keyword, bracket]) in tokens.array_windows().enumerate() {
-            if bracket.text != "(" {
-                continue;
-            }
-            let (condition, body) = (&tokens[at + 1..ends[at + 1]], ends[at + 1] + 1);
-            if keyword.text == "if"
-                && let ids @ [_, ..] = &ids_in(condition)[..]
+        let (layout, mut scopes) = (Layout::of(tokens), Vec::new());
+        for at in (1..tokens.len()).filter(|at| tokens[*at].text == "(") {
+            let (keyword, closing) = (tokens[at - 1].text, layout.closings[at]);
+            let body = closing + 1;
+            if keyword == "if"
+                && let Some((subject, ids)) = layout.ids_in(at + 1..closing)
             {
-                let mut end = body;
-                while tokens.get(end).is_some_and(|token| ![";", "{"].contains(&token.text)) {
-                    end += 1;
-                }
-                scopes.0.push((body..ends.get(end).copied().unwrap_or(end), ids.to_vec()));
-            } else if keyword.text == "switch" && condition.iter().any(is_id) && body < tokens.len()
-            {
-                scopes.add_cases(tokens, &ends, body + 1..ends[body]);
+                scopes.push(Scope { range: body..layout.body_ends[body], ids, subject });
+            } else if ["switch", "when"].contains(&keyword) && layout.text(body) == "{" {
+                let name = if layout.text(closing - 1) == ")" {
+                    closing.saturating_sub(3)
+                } else {
+                    closing - 1
+                };
+                let Some(subject) = subject::of_id(tokens, name) else { continue };
+                let inside = body + 1..layout.closings[body];
+                let branches =
+                    if keyword == "when" { layout.arms(inside) } else { layout.cases(inside) };
+                scopes.extend(branches.into_iter().map(|(range, ids)| Scope {
+                    range,
+                    ids,
+                    subject: subject.clone(),
+                }));
             }
         }
-        scopes
+        Self(scopes)
     }
 
-    /// A case runs to the next label that follows a statement.
-    fn add_cases(&mut self, tokens: &[Token<'_>], ends: &[usize], body: Range<usize>) {
-        let (mut at, mut start, mut ids, mut has_statement) =
-            (body.start, body.start, Vec::new(), false);
-        while at < body.end {
-            if ["case", "default"].contains(&tokens[at].text) {
-                if std::mem::take(&mut has_statement) {
-                    self.0.push((start..at, std::mem::take(&mut ids)));
-                    start = at;
-                }
-                while at < body.end && ![":", ">"].contains(&tokens[at].text) {
-                    ids.extend(tokens[at].number());
-                    at += 1;
-                }
-            } else {
-                (has_statement, at) = (true, ends[at]);
-            }
-            at += 1;
-        }
-        self.0.push((start..body.end, ids));
-    }
-
-    /// The ids of the innermost scope around a token.
-    pub fn around(&self, at: usize) -> Option<&[u32]> {
-        let around = self.0.iter().filter(|(range, _)| range.contains(&at));
-        around.max_by_key(|(range, _)| range.start).map(|(_, ids)| &ids[..])
+    /// The innermost scope around a token.
+    pub fn around(&self, at: usize) -> Option<&Scope> {
+        self.0
+            .iter()
+            .filter(|scope| scope.range.contains(&at))
+            .max_by_key(|scope| scope.range.start)
     }
 }
 
@@ -110,20 +191,32 @@ mod tests {
     use super::Scopes;
     use crate::syntax::tokens::tokens;
 
+    fn ids_at(text: &str, names: &str) -> Vec<Vec<u32>> {
+        let tokens = tokens(text, true);
+        let scopes = Scopes::of(&tokens);
+        let place = |name| tokens.iter().position(|token| token.text == name).unwrap();
+        names
+            .split(' ')
+            .map(|name| {
+                scopes.around(place(name)).map(|scope| scope.ids.clone()).unwrap_or_default()
+            })
+            .collect()
+    }
+
     #[test]
     fn a_statement_belongs_to_the_nearest_condition_on_an_id() {
-        let tokens = tokens(
-            "if (id == 1 || n.getId() == 2) a(); b(); if (id >= 4 && id <= 6) { if (x) c(); }
+        let text = "if (n.getId() == 1 || n.getId() == 2) a(); b(); if (id >= 4 && id <= 6) { if (x) c(); }
              switch (npc.getId()) { case 7: case 8: d(); break; case 9, 10 -> e(); default: f(); }
-             switch (phase) { case 1: g(); } if (id != 3) h(); if (id == ",
-        );
-        let scopes = Scopes::of(&tokens);
-        let ids = |name| {
-            scopes
-                .around(tokens.iter().position(|token| token.text == name).unwrap())
-                .unwrap_or_default()
-        };
+             switch (phase) { case 1: g(); } if (id != 3) h(); if (id == ";
         let expected: [&[u32]; 8] = [&[1, 2], &[], &[4, 5, 6], &[7, 8], &[9, 10], &[], &[], &[]];
-        assert_eq!(["a", "b", "c", "d", "e", "f", "g", "h"].map(ids), expected);
+        assert_eq!(ids_at(text, "a b c d e f g h"), expected);
+    }
+
+    #[test]
+    fn kotlins_arms_count_and_a_negation_or_an_items_id_does_not() {
+        let text = "when (npc.id) {\n 1, in 3..4 -> a()\n 5 -> {\n b() }\n !in 6..7 -> c()\n else -> d() }
+            if (id == 8) e()\n f()\n if (!(id == 9)) g()\n if (item.getId() == 10) h() if (id == 11) i() else j()";
+        let expected: [&[u32]; 10] = [&[1, 3, 4], &[5], &[], &[], &[8], &[], &[], &[], &[11], &[]];
+        assert_eq!(ids_at(text, "a b c d e f g h i j"), expected);
     }
 }

@@ -15,14 +15,14 @@ const LONGEST_FILE: u64 = 4 << 20;
 
 pub(super) struct SourceFile {
     pub path: PathBuf,
-    /// The same, with `/` on every system.
+    /// Its path from the server's root, with `/` in front and on every system.
     pub spelled: String,
     text: String,
 }
 
 impl SourceFile {
     pub fn tokens(&self) -> Vec<Token<'_>> {
-        tokens(&self.text)
+        tokens(&self.text, self.spelled.ends_with(".kt") || self.spelled.ends_with(".kts"))
     }
 
     /// Whether the text has this anywhere, even in a comment. It is far quicker than making tokens.
@@ -36,11 +36,15 @@ pub struct Source {
     pub(super) files: Vec<SourceFile>,
 }
 
+fn below<'a>(path: &'a Path, root: &Path) -> &'a Path {
+    path.strip_prefix(root.strip_prefix(".").unwrap_or(root)).unwrap_or(path)
+}
+
 /// A client has combat code too, and so has a test, but no fight runs either.
 pub(crate) fn is_elsewhere(path: &Path, root: &Path) -> bool {
-    let below = path.strip_prefix(root.strip_prefix(".").unwrap_or(root)).unwrap_or(path);
-    let mut folders =
-        files::folder_of(below).iter().map(|name| name.to_string_lossy().to_lowercase());
+    let mut folders = files::folder_of(below(path, root))
+        .iter()
+        .map(|name| name.to_string_lossy().to_lowercase());
     // Further down, `client` is the name of a package in many servers.
     folders.clone().take(2).any(|name| name.contains("client") || name.contains("runelite"))
         || folders.any(|name| name == "test" || BUILD_FOLDERS.contains(&name.as_str()))
@@ -62,7 +66,7 @@ impl Source {
                 .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
             Some(SourceFile {
                 path: path.clone(),
-                spelled: path.to_string_lossy().replace('\\', "/"),
+                spelled: format!("/{}", below(path, root).display()).replace('\\', "/"),
                 text,
             })
         };

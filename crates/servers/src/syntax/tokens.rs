@@ -47,7 +47,25 @@ fn quoted_length(rest: &[u8]) -> usize {
     rest.len()
 }
 
-pub(crate) fn tokens(text: &str) -> Vec<Token<'_>> {
+/// The length of the comment at the start of `rest`, in which others may open and close.
+fn nested_comment_length(rest: &[u8]) -> usize {
+    let (mut depth, mut at) = (0, 0);
+    while at < rest.len() {
+        let step = match rest[at..] {
+            [b'/', b'*', ..] => 1,
+            [b'*', b'/', ..] => -1,
+            _ => 0,
+        };
+        (depth, at) = (depth + step, at + if step == 0 { 1 } else { 2 });
+        if depth == 0 {
+            break;
+        }
+    }
+    at
+}
+
+/// Comments nest in Kotlin, and not in Java.
+pub(crate) fn tokens(text: &str, is_kotlin: bool) -> Vec<Token<'_>> {
     let (mut tokens, mut rest, mut line) = (Vec::new(), text, 1);
     while let bytes @ [first, ..] = rest.as_bytes() {
         let through = |skipped: usize, end: &str| {
@@ -58,6 +76,7 @@ pub(crate) fn tokens(text: &str) -> Vec<Token<'_>> {
         };
         let (length, is_token) = match bytes {
             [b'/', b'/', ..] => (through(2, "\n"), false),
+            [b'/', b'*', ..] if is_kotlin => (nested_comment_length(bytes), false),
             [b'/', b'*', ..] => (through(2, "*/"), false),
             [b'"', b'"', b'"', ..] => (through(3, "\"\"\""), true),
             [b'"' | b'\'', ..] => (quoted_length(bytes), true),
@@ -95,7 +114,7 @@ mod tests {
     fn comments_are_left_out_and_strings_stay_whole() {
         let text = "a /* b\n */ \"c // \\\" d\" // e\n'\"' é1_0(\"open\nf /* never closed";
         let found: Vec<_> =
-            tokens(text).iter().map(|token| (token.text.trim(), token.line)).collect();
+            tokens(text, false).iter().map(|token| (token.text.trim(), token.line)).collect();
         assert_eq!(
             found,
             [
