@@ -46,3 +46,4 @@ mod sync;
 mod syntaxes;
 mod tuning;
 mod typed;
+mod unattended;

@@ -58,7 +58,7 @@ fn next_step(found: &[&FindingReport]) -> Option<String> {
     Some(
         match (
             count(&|finding| finding.fix == Applicability::Safe),
-            count(&|finding| finding.rule == Rule::Gap),
+            count(&|finding| finding.fix == Applicability::Unasked),
         ) {
             _ if found.is_empty() => return None,
             _ if count(&|finding| finding.rule == Rule::Changed) > 0 => {

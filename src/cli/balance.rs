@@ -91,7 +91,12 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         let (site, view) = (workspace.site(), View::new(&report, workspace.site().root()));
         args::write_to(Some(path), session, |out| view.write_balance(who, &site.title(), out))?;
     }
-    for note in workspace.without_rolls().into_iter().chain(workspace.draft_note()) {
+    for note in workspace
+        .without_rolls()
+        .into_iter()
+        .chain(workspace.draft_note())
+        .chain(workspace.unmeasured_fight())
+    {
         session.summarise(format!("note: {note}"));
     }
     session.summarise(format!(

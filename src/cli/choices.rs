@@ -53,7 +53,7 @@ pub(super) struct Consent {
     /// Write rows of these grades [default: exact,good,rough]
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = args::one_of(&Grade::ALL, Grade::name))]
     grade: Vec<Grade>,
-    /// Also fix these findings: differs, contradiction, filler, unit, missing, safe or all. Add custom to fix those of custom monsters too
+    /// Also fix these findings: differs, contradiction, filler, unit, missing, gap, safe or all. Add custom to fix those of custom monsters too
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     accept: Vec<Accept>,
 }

@@ -116,7 +116,7 @@ fn as_they_fight(report: &Report) -> (Vec<Fact>, Option<Rolls>) {
     for (row, fact) in facts.iter_mut().enumerate().filter(|_| report.has_server()) {
         (fact.stats, fact.provenance) = (report.monster(RowId(row), When::Now).in_fight, None);
     }
-    (facts, report.rolls)
+    (facts, report.rules.rolls)
 }
 
 /// `monsters` are read when the first side needs them.

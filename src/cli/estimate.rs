@@ -195,7 +195,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
             who,
             who.against(stats.whole(npcstat_core::stats::Stat::CombatLevel).unwrap_or(1)),
             &stats,
-            args.rolls,
+            report.rules,
         );
         words.lines().for_each(|line| session.summarise(line));
     }

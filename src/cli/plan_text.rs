@@ -157,7 +157,10 @@ impl Summary<'_> {
         }
 
         let (stuck, waiting): (Vec<&FindingReport>, Vec<&FindingReport>) =
-            open.iter().partition(|finding| finding.is_accepted);
+            open.iter().partition(|finding| {
+                finding.is_accepted
+                    || finding.rule == Rule::Gap && !finding.left.is_some_and(Reason::needs_consent)
+            });
         let mut by_reason: BTreeMap<Reason, Vec<&FindingReport>> = BTreeMap::new();
         for finding in stuck {
             if let Some(reason) = finding.left {
@@ -167,7 +170,7 @@ impl Summary<'_> {
         for (reason, findings) in by_reason {
             writeln!(
                 text,
-                "accepted findings that cannot be fixed: {}, as {}",
+                "findings that cannot be fixed: {}, as {}",
                 counted_by_rule(&findings),
                 reason.text()
             )?;

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::findings::describe;
-use npcstat_core::formulas::{Player, Rolls, Who, exact_max_hit};
+use npcstat_core::formulas::{FightRules, Player, Who, exact_max_hit};
 use npcstat_core::messages::listed;
 use npcstat_core::messages::printable;
 use npcstat_core::stats::{Kind, MeleeType, Stat, Stats, Style, Value};
@@ -128,11 +128,11 @@ fn line(row: &EstimatedRow, stats: &Stats, held: &Stats, stat: Stat) -> Option<L
     })
 }
 
-fn fights(who: Who, stats: &Stats, rolls: Option<Rolls>) -> Vec<Fight> {
+fn fights(who: Who, stats: &Stats, rules: FightRules) -> Vec<Fight> {
     let rounded = |number: f64| (number * 1000.0).round() / 1000.0;
     let mut fights = Vec::new();
     for player in who.each_way(stats.whole(Stat::CombatLevel).unwrap_or(1)) {
-        let fight = player.fight(stats, rolls);
+        let fight = player.fight(stats, rules);
         fights.push(Fight {
             player_level: player.level,
             attack: player.attack_name(),
@@ -146,13 +146,8 @@ fn fights(who: Who, stats: &Stats, rolls: Option<Rolls>) -> Vec<Fight> {
     fights
 }
 
-pub(crate) fn fight_in_words(
-    who: Who,
-    player: Player,
-    stats: &Stats,
-    rolls: Option<Rolls>,
-) -> String {
-    let (fight, attack) = (player.fight(stats, rolls), player.attack_name());
+pub(crate) fn fight_in_words(who: Who, player: Player, stats: &Stats, rules: FightRules) -> String {
+    let (fight, attack) = (player.fight(stats, rules), player.attack_name());
     let whom = match who {
         Who::Maxed => "A maxed player".into(),
         Who::Sheet(_) => "Your player".into(),
@@ -168,13 +163,13 @@ pub(crate) fn fight_in_words(
 }
 
 /// The ways to attack that hit most often.
-fn weakest_to(stats: &Stats, rolls: Option<Rolls>) -> Vec<&'static str> {
+fn weakest_to(stats: &Stats, rules: FightRules) -> Vec<&'static str> {
     let players = Player::new(70, Style::Melee).each_way();
-    let defence = |player: &Player| match rolls.and_then(|rolls| rolls.chance_to_hit(player, stats))
-    {
-        Some(chance) => (-1000.0 * chance) as i64,
-        None => player.defence_of(stats),
-    };
+    let defence =
+        |player: &Player| match rules.rolls.and_then(|rolls| rolls.chance_to_hit(player, stats)) {
+            Some(chance) => (-1000.0 * chance) as i64,
+            None => player.defence_of(stats),
+        };
     let least = players.iter().map(defence).min();
     players
         .iter()
@@ -190,7 +185,7 @@ fn plain(value: &Json) -> String {
 impl Card {
     /// `group` has the places of identical NPCs among `rows`.
     pub fn new(report: &Report, group: &[usize], who: Who) -> Self {
-        let (rows, id, rolls) = (&report.rows, RowId(group[0]), report.rolls);
+        let (rows, id, rules) = (&report.rows, RowId(group[0]), report.rules);
         let (row, MonsterReport { held, in_fight }) = (&rows[id.0], report.monster(id, When::Now));
         let (stats, findings) =
             (row.stats(), report.findings.iter().filter(|finding| finding.row == id));
@@ -210,14 +205,14 @@ impl Card {
                 .filter_map(|stat| Some((stat.column(), value_json(stats.value(stat)?))))
                 .collect(),
             guessed: row.guessed().iter().map(Stat::column).collect(),
-            weakest_to: weakest_to(&in_fight, rolls),
+            weakest_to: weakest_to(&in_fight, rules),
             attacks: attacks(&stats),
-            fights: fights(who, &in_fight, rolls),
+            fights: fights(who, &in_fight, rules),
             fight_in_words: fight_in_words(
                 who,
                 who.against(row.monster.row.combat_level().unwrap_or(1)),
                 &in_fight,
-                rolls,
+                rules,
             ),
             findings: findings.map(describe).collect(),
             notes: [report.server_notes(id), row.notes()].concat(),

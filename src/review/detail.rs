@@ -151,7 +151,7 @@ impl View<'_> {
 
     /// The fight that these values give, with the combat level and the hit that follow from the levels.
     fn fight(&self, row: RowId, monster: &Stats) -> Fight {
-        let (own, rolls) = (&self.report.rows[row.0].monster, self.report.rolls);
+        let (own, rules) = (&self.report.rows[row.0].monster, self.report.rules);
         // A monster that was designed for a player is shown against that one.
         let asked = own
             .claims
@@ -161,7 +161,7 @@ impl View<'_> {
         let (who, level) =
             (asked.map_or(self.who, |(_, who)| **who), own.row.combat_level().unwrap_or(1));
         let (fight, style) =
-            (who.against(level).fight(monster, rolls), monster.style().unwrap_or(Style::Melee));
+            (who.against(level).fight(monster, rules), monster.style().unwrap_or(Style::Melee));
         let own = |stat| monster.whole(stat).unwrap_or(1);
         let offence = formulas::offence(
             own(Stat::Attack),
@@ -174,7 +174,7 @@ impl View<'_> {
             monster.get(style.strength_bonus()).unwrap_or_default(),
         );
         // A server with ratings has no levels, and a spell's hit does not follow from one.
-        let has_levels = rolls.is_none() && monster.has(Stat::Defence);
+        let has_levels = rules.rolls.is_none() && monster.has(Stat::Defence);
         Fight {
             player: who.name(level),
             hit_chance: (100.0 * fight.hit_chance).round() as i64,

@@ -113,7 +113,7 @@ impl<'a> View<'a> {
         let level = row.monster.row.combat_level();
         let player = self.who.against(level.unwrap_or(1));
         let [now, then] =
-            [before, after].map(|own| player.fight(&own.in_fight, report.rolls).seconds_to_kill);
+            [before, after].map(|own| player.fight(&own.in_fight, report.rules).seconds_to_kill);
         Monster {
             keys: self.keys(rows),
             name: row.monster.row.name.clone(),

@@ -17,6 +17,7 @@ mod ratings;
 mod released;
 mod sources;
 mod trees;
+mod unattended;
 mod wild;
 
 fn text(name: &str) -> String {

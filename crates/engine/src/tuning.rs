@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use npcstat_core::error::{Error, Result};
-use npcstat_core::formulas::{Player, Rolls, Who, level_behind};
+use npcstat_core::formulas::{FightRules, Player, Rolls, Who, level_behind};
 use npcstat_core::stats::{Origin, Stat, StatSet, Stats, Style, Tenths, Unit};
 use npcstat_estimate::EstimatedRow;
 use npcstat_servers::Mapping;
@@ -16,23 +16,26 @@ const USUAL_MOST_DEFENCE: i64 = 350;
 const MOST_LEVEL: i64 = 5000;
 const MOST_HITPOINTS: i64 = 1_000_000;
 /// A kill time is met if it is off by at most this share.
-const TOLERANCE: f64 = 0.05;
+pub const TOLERANCE: f64 = 0.05;
 
 /// What a server's fight can be made of.
 #[derive(Clone, Copy)]
 pub struct Limits<'a> {
-    pub rolls: Option<Rolls>,
+    pub rules: FightRules,
     /// `None` for an estimate, which has room for anything.
     pub server: Option<&'a Mapping>,
     /// The values that must stay: corrected, kept, or set in code.
     pub fixed: StatSet,
+    /// The gaps that stay open, of which there is no share to take.
+    pub lacking: StatSet,
 }
 
 impl Limits<'_> {
     /// The step of a stat's values in the server, and the highest that it can hold.
     fn room(&self, stat: Stat) -> Option<(i64, i64)> {
         let most = 10 * if stat == Stat::Hitpoints { MOST_HITPOINTS } else { MOST_LEVEL };
-        let Some(server) = self.server.filter(|_| self.rolls.is_none() || stat != Stat::Defence)
+        let Some(server) =
+            self.server.filter(|_| self.rules.rolls.is_none() || stat != Stat::Defence)
         else {
             return Some((10, most));
         };
@@ -43,7 +46,7 @@ impl Limits<'_> {
 
     /// The ratings that stand for a level, in this server.
     fn ratings_of(&self, level: Stat, monster: &Stats) -> Vec<Stat> {
-        let all = self.rolls.map(Rolls::ratings).unwrap_or_default().iter().copied();
+        let all = self.rules.rolls.map(Rolls::ratings).unwrap_or_default().iter().copied();
         all.filter(|rating| {
             level_behind(*rating, monster) == level && !self.fixed.contains(*rating)
         })
@@ -75,7 +78,7 @@ fn change(base: &Stats, stat: Stat, change: Adjustment, limits: Limits<'_>) -> S
     after.overlay(&new);
     // A rating may be the owner's own, so it moves as far as a solved one would.
     for rating in limits.ratings_of(stat, base) {
-        let solved = |monster| limits.rolls?.rating(rating, monster);
+        let solved = |monster| limits.rules.rolls?.rating(rating, monster);
         if let (Some(old), Some(now), Some(held)) = (solved(base), solved(&after), base.get(rating))
         {
             new.set(
@@ -114,10 +117,13 @@ fn design(base: &Stats, seconds: f64, player: Player, limits: Limits<'_>) -> Res
         monster.overlay(&new);
         for rating in limits.ratings_of(Stat::Defence, base).into_iter().filter(|_| level.is_some())
         {
-            new.set_whole(rating, limits.rolls.and_then(|rolls| rolls.rating(rating, &monster)));
+            new.set_whole(
+                rating,
+                limits.rules.rolls.and_then(|rolls| rolls.rating(rating, &monster)),
+            );
         }
         monster.overlay(&new);
-        (player.fight(&monster, limits.rolls).seconds_to_kill, new)
+        (player.fight(&monster, limits.rules).seconds_to_kill, new)
     };
     let [own_health, own_defence] = [Stat::Hitpoints, Stat::Defence]
         .map(|stat| base.whole(stat).unwrap_or(1).clamp(1, MOST_HITPOINTS));
@@ -196,6 +202,9 @@ pub fn tuned(monster: &Monster, base: &Stats, mut limits: Limits<'_>) -> Result<
         for &(stat, how) in &claim.changes {
             let mut new = change(base, stat, how, limits);
             new.remove(limits.fixed - stat);
+            if matches!(how, Adjustment::Times(_)) {
+                new.remove(limits.lacking);
+            }
             limits.fixed |= new.keys();
             now.overlay(&new);
             all.push(Tuned {
@@ -209,14 +218,28 @@ pub fn tuned(monster: &Monster, base: &Stats, mut limits: Limits<'_>) -> Result<
         let Some((seconds, who)) = &claim.fight else { continue };
         let has_ratings =
             limits.server.is_some_and(|server| server.fields().any(|field| field.stat.is_rating()));
-        let new = if has_ratings && limits.rolls.is_none() {
-            Err("a kill time needs the server's rolls; give --rolls, or the folder with its source"
-                .into())
-        } else {
-            design(&now, *seconds, who.against(monster.row.combat_level().unwrap_or(1)), limits)
+        let fault = |why: &str| {
+            Error::at(
+                claim.origin.place.clone().unwrap_or_default(),
+                format!("{}: {why}", monster.row),
+            )
         };
-        let place = || claim.origin.place.clone().unwrap_or_default();
-        let stats = new.map_err(|why| Error::at(place(), format!("{}: {why}", monster.row)))?;
+        if has_ratings && limits.rules.rolls.is_none() {
+            return Err(fault(
+                "a kill time needs the server's rolls; give --rolls, or the folder with its source",
+            ));
+        }
+        let stats = match design(
+            &now,
+            *seconds,
+            who.against(monster.row.combat_level().unwrap_or(1)),
+            limits,
+        ) {
+            Ok(stats) => stats,
+            // A group's row goes on with its other monsters, and the report counts this one as missed.
+            Err(_) if claim.is_for_group => continue,
+            Err(why) => return Err(fault(&why)),
+        };
         all.push(Tuned {
             stats,
             origin: claim.origin.clone(),
@@ -234,9 +257,16 @@ pub fn tune_estimate(row: &mut EstimatedRow, rolls: Option<Rolls>, given: StatSe
     let mut base = row.stats();
     base.set(Stat::MaxHit, row.max_hit().or(row.formula_max_hit()));
     rolls.inspect(|rolls| rolls.rate(&mut base));
-    for Tuned { stats, origin, .. } in
-        tuned(&row.monster, &base, Limits { rolls, server: None, fixed: given | row.corrected() })?
-    {
+    for Tuned { stats, origin, .. } in tuned(
+        &row.monster,
+        &base,
+        Limits {
+            rules: rolls.into(),
+            lacking: StatSet::default(),
+            server: None,
+            fixed: given | row.corrected(),
+        },
+    )? {
         row.tune(&stats, origin);
     }
     Ok(())

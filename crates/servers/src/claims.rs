@@ -86,16 +86,13 @@ impl Tree {
 
     /// All that a record holds, with its placeholders.
     pub fn contents(&self, record: RecordId) -> Vec<Claim> {
-        self.claims_by(record, |field| {
-            Some((self.holder(record, field)?, self.held(record, field)?))
-        })
+        self.claims_by(record, |field| self.source(record, field))
     }
 
     /// As [`Self::contents`], without the placeholders.
     pub fn claims(&self, record: RecordId) -> Vec<Claim> {
         self.claims_by(record, |field| {
-            let holder = self.holder(record, field)?;
-            let value = self[holder].value(field)?;
+            let (holder, value) = self.source(record, field)?;
             (!self.field(holder, field).is_unset(value)).then_some((holder, value))
         })
     }

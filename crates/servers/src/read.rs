@@ -153,6 +153,9 @@ impl<'a> Reader<'a> {
         };
         record.parent_label =
             part.parent.as_ref().and_then(|path| node.get(path)?.texts().last()).map(Into::into);
+        if part.fights_with.iter().any(|path| node.get(path).is_some()) {
+            record.is_attackable = Some(true);
+        }
         record.keeps_id =
             part.remap.as_ref().is_some_and(|remap| text_at(&remap.flag) == Some("false"));
         self.read_ids(&mut record, node, label);

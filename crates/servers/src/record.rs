@@ -58,6 +58,8 @@ pub struct Record {
     pub written_names: Vec<String>,
     pub(super) parent_label: Option<Box<str>>,
     pub parent: Option<RecordId>,
+    /// Other records inherit from it.
+    pub is_parent: bool,
     /// An earlier record of the same NPC, whose other values still count.
     pub earlier: Option<RecordId>,
     /// `None` where the files do not say.
@@ -69,8 +71,8 @@ pub struct Record {
 
     /// Fields that no fight reads for this NPC.
     pub unused: FieldSet,
-    /// Absent fields for which the server takes a person's value from another file.
-    pub implied: FieldSet,
+    /// What the server takes from another file, for fields that the record lacks.
+    pub implied: Vec<(FieldId, Value)>,
     pub has_projectile: bool,
     /// The name of its attacks in another file, and the styles that those have.
     pub(super) attacks_name: Option<Box<str>>,
@@ -81,6 +83,10 @@ pub struct Record {
 impl Record {
     pub fn cell(&self, field: FieldId) -> Option<&FieldValue> {
         self.cells.iter().find(|cell| cell.field == field)
+    }
+
+    pub fn implied(&self, field: FieldId) -> Option<Value> {
+        self.implied.iter().find(|(own, _)| *own == field).map(|(_, value)| *value)
     }
 
     pub fn value(&self, field: FieldId) -> Option<Value> {

@@ -104,6 +104,9 @@ impl Tree {
         let parent_of =
             |record: RecordId| by_label.get(self[record].parent_label.as_deref()?).copied();
         let parents: Vec<_> = self.ids().map(parent_of).collect();
+        for parent in parents.iter().flatten() {
+            self.records[parent.0].is_parent = true;
+        }
         for (record, parent) in self.records.iter_mut().zip(parents) {
             record.parent = parent;
         }
@@ -276,7 +279,15 @@ impl Tree {
 
     /// The value that the fight gets.
     pub fn held(&self, record: RecordId, field: FieldId) -> Option<Value> {
-        self[self.holder(record, field)?].value(field)
+        self.source(record, field).map(|(_, value)| value)
+    }
+
+    /// The same, with the record that holds it.
+    pub fn source(&self, record: RecordId, field: FieldId) -> Option<(RecordId, Value)> {
+        match self.holder(record, field) {
+            Some(holder) => Some((holder, self[holder].value(field)?)),
+            None => Some((record, self[record].implied(field)?)),
+        }
     }
 
     /// Whether the fight reads this field for this record's NPC.

@@ -198,11 +198,25 @@ impl Planner<'_> {
         (edit, locked)
     }
 
-    /// Whether the lock must remember that the owner asked for this doubtful monster's values.
-    fn takes_doubtful(&self, decision: &Decision, did: bool) -> bool {
-        let is_doubtful = |row: RowId| self.wanted[row.0].grade == Some(Grade::Doubtful);
-        (did || self.consents.takes_doubtful)
-            && decision.targets().any(|(_, target)| is_doubtful(target.row))
+    /// Has the lock remember that the owner asked for values which are not written unasked.
+    fn note_requests(
+        &self,
+        part: usize,
+        decision: &Decision,
+        earlier: &Locked,
+        locked: &mut Locked,
+    ) {
+        let is_doubtful = |(_, target): (FieldId, &Target)| {
+            self.wanted[target.row.0].grade == Some(Grade::Doubtful)
+        };
+        let was_withheld = |(id, target): (FieldId, &Target)| {
+            let stat = self.tree().server().parts[part].fields[usize::from(id.0)].stat;
+            self.hazard(target.row, stat).is_some()
+        };
+        locked.takes_doubtful = (earlier.takes_doubtful || self.consents.takes_doubtful)
+            && decision.targets().any(is_doubtful);
+        locked.takes_gaps = (earlier.takes_gaps || self.consents.takes_gaps)
+            && decision.targets().any(was_withheld);
     }
 
     /// The consents that still hold for a record of the owner's, and those that this run gives.
@@ -251,7 +265,12 @@ impl Planner<'_> {
         let (edit, mut locked) = self.edit(now, decision, Some(self.tree().text_of(record)));
         locked.consents =
             if self.pass == Pass::Undo { Vec::new() } else { self.consents_of(record, decision) };
-        locked.takes_doubtful = self.takes_doubtful(decision, locked.takes_doubtful);
+        self.note_requests(
+            self.tree().file_of(record).part,
+            decision,
+            self.ledger().locked(now),
+            &mut locked,
+        );
         RecordEdit { locked: (locked != *self.ledger().locked(now)).then(|| locked.into()), ..edit }
     }
 
@@ -310,9 +329,9 @@ impl Planner<'_> {
     }
 
     fn note_consent(&self, addition: &Addition, locked: &mut Locked) {
-        let did =
-            addition.existing.is_some_and(|record| self.ledger().locked(record).takes_doubtful);
-        locked.takes_doubtful = self.takes_doubtful(&addition.decision, did);
+        let none = Locked::default();
+        let earlier = addition.existing.map_or(&none, |record| self.ledger().locked(record));
+        self.note_requests(addition.part, &addition.decision, earlier, locked);
         locked.history.get_or_insert_default().asked_in = addition.asked_in.clone();
     }
 

@@ -10,13 +10,16 @@ use npcstat_servers::code::{Code, Script, Setting};
 pub(super) struct InCode {
     settings: Vec<Setting>,
     script: Option<Script>,
+    unsure: Vec<Setting>,
 }
 
 pub(super) fn of_rows(code: &Code, rows: &[&Row]) -> HashMap<RowId, InCode> {
     let mut by_row = HashMap::new();
     for (at, row) in rows.iter().enumerate().filter(|_| code.file_count > 0) {
-        let own = InCode { settings: code.settings(row), script: code.script(row).cloned() };
-        if !own.settings.is_empty() || own.script.is_some() {
+        let unsure = row.id.and_then(|id| code.unsure.get(&id)).cloned().unwrap_or_default();
+        let own =
+            InCode { unsure, settings: code.settings(row), script: code.script(row).cloned() };
+        if !own.settings.is_empty() || own.script.is_some() || !own.unsure.is_empty() {
             by_row.insert(RowId(at), own);
         }
     }
@@ -31,6 +34,16 @@ impl Survey {
 
     pub fn setting(&self, row: RowId, stat: Stat) -> Option<&Setting> {
         self.settings(row).iter().find(|setting| setting.stat == stat)
+    }
+
+    /// Says where the code may set a value of this monster, or of another.
+    pub fn unsure_note(&self, row: RowId) -> Option<String> {
+        let setting = self.in_code.get(&row)?.unsure.first()?;
+        Some(format!(
+            "the code may set its {}, in {}. The file's value is taken to count, so check that line",
+            setting.stat,
+            setting.place.short()
+        ))
     }
 
     pub fn script(&self, row: RowId) -> Option<&Script> {

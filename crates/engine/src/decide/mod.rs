@@ -4,6 +4,7 @@ mod additions;
 mod difference;
 mod exceptions;
 mod in_code;
+mod in_fight;
 mod offer;
 mod question;
 mod reason;
@@ -24,12 +25,12 @@ pub use reason::Reason;
 pub use sources::Sources;
 pub use survey::{RowId, Survey};
 pub use values::{Values, When, Whose};
-pub use verdict::{Action, Consents, Decided, Decision, RecordConsent};
+pub use verdict::{Action, Consents, Decided, Decision, Hazards, RecordConsent};
 pub use wanted::{Wanted, with_derived};
 
 use crate::apply::{Purpose, Rewrite};
 use npcstat_core::error::Result;
-use npcstat_core::formulas::Rolls;
+use npcstat_core::formulas::FightRules;
 use npcstat_core::stats::Place;
 use npcstat_estimate::EstimatedRow;
 use npcstat_servers::{FieldId, RecordId, Tree};
@@ -46,7 +47,7 @@ pub struct Plan {
 /// What a plan is made from, beside the monsters.
 pub struct Terms<'a> {
     pub consents: &'a Consents,
-    pub rolls: Option<Rolls>,
+    pub rules: FightRules,
     /// No filter narrows the run.
     pub is_whole: bool,
 }
@@ -59,7 +60,7 @@ impl Terms<'_> {
             consents: self.consents,
             pass,
             is_whole: self.is_whole,
-            has_rolls: self.rolls.is_some(),
+            has_rolls: self.rules.rolls.is_some(),
         }
     }
 }
@@ -76,7 +77,7 @@ impl Plan {
             terms.planner(&survey, &wanted, Pass::Target).decide_all()
         } else {
             let base = terms.planner(&survey, &wanted, Pass::Base).decide_all();
-            tune::tune(&survey, &base, rows, &mut wanted, terms.rolls)?;
+            tune::tune(&survey, &base, rows, &mut wanted, terms.rules)?;
             terms.planner(&survey, &wanted, Pass::Target).decide_over(&base)
         };
         let mut rewrite = Rewrite::new(survey.original.ledger.clone(), Purpose::Sync);
@@ -89,7 +90,8 @@ impl Plan {
 
     /// The plan in which no monster wants anything, which takes back what we wrote.
     pub fn undo(survey: Survey, wanted: Vec<Wanted>, is_whole: bool) -> Result<Self> {
-        let terms = Terms { consents: &Consents::default(), rolls: None, is_whole };
+        let terms =
+            Terms { consents: &Consents::default(), rules: FightRules::default(), is_whole };
         let planner = terms.planner(&survey, &wanted, Pass::Undo);
         let decided = planner.decide_all();
         let mut rewrite = Rewrite::new(survey.original.ledger.clone(), Purpose::Undo { is_whole });

@@ -138,7 +138,8 @@ impl<'a> Planner<'a> {
             };
             return Question { holder: Some(layer), held, is_gap, ..question };
         }
-        question
+        let held = tree[record].implied(id);
+        Question { held, is_gap: held.is_none(), ..question }
     }
 
     pub(super) fn offer(

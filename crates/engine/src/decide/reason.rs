@@ -21,6 +21,9 @@ pub enum Reason {
     Edited,
     EditedSinceCorrection,
     LeftOut,
+    BonusesUnknown,
+    UnlikelyGuess,
+    WorseFight,
     SourceGone,
     WeakerSource,
 
@@ -75,6 +78,15 @@ impl Reason {
             Self::LeftOut => {
                 "monsters of its grade are left out; give a correction, or list the grade in --grade"
             }
+            Self::BonusesUnknown => {
+                "a rating needs the monster's bonuses, which no source has; give them as facts, or --accept gap to take them for 0"
+            }
+            Self::UnlikelyGuess => {
+                "the guess is above what real monsters of its combat level have; give a correction, or --accept gap"
+            }
+            Self::WorseFight => {
+                "beside the monster's wrong values it would make the fight worse; accept their findings, or --accept gap"
+            }
             Self::SourceGone => {
                 "a source of earlier values is gone; give it again, or start afresh with --undo"
             }
@@ -105,6 +117,20 @@ impl Reason {
     /// Whether we have another value than the fight will get.
     pub fn is_notable(self) -> bool {
         self >= Self::Kept
+    }
+
+    /// Whether `--accept` is all that it takes.
+    pub fn needs_consent(self) -> bool {
+        use Reason::*;
+        matches!(
+            self,
+            NeedsConsent
+                | RecordNeedsConsent
+                | Custom
+                | BonusesUnknown
+                | UnlikelyGuess
+                | WorseFight
+        )
     }
 
     /// Whether the value was due, and something in the server stands in its way.

@@ -2,7 +2,7 @@
 //!
 //! | The owner's value | Is replaced with |
 //! |---|---|
-//! | Absent, or a placeholder | no consent |
+//! | Absent, or a placeholder | no consent, if it passes the test in `judge/unattended.rs` |
 //! | Any other | a correction, an accepted finding, or `export --overwrite` |
 //! | Kept, or ignored by the server's code | nothing |
 //!
@@ -160,6 +160,13 @@ impl Planner<'_> {
         if wanted.is_left_out && !is_asked_for {
             return Err(Reason::LeftOut);
         }
+        if action == Action::Fill
+            && !question.is_in_new_list
+            && (open.record.is_some() || open.part > 0)
+            && let Some(reason) = self.withheld(row, question.field.stat)
+        {
+            return Err(reason);
+        }
         // Without a source, the server's own wrong values are no longer doubted, and would come back.
         let sources = &self.survey.sources;
         if !sources.gone.is_empty() && !matches!(sources.of(offer.origin), Source::File(_)) {
@@ -168,9 +175,22 @@ impl Planner<'_> {
         Ok(action)
     }
 
+    pub(super) fn hazard(&self, row: RowId, stat: Stat) -> Option<Reason> {
+        let mut hazards = self.consents.withheld.get(row.0)?.iter();
+        hazards.find(|(stats, _)| stats.contains(stat)).map(|(_, reason)| *reason)
+    }
+
+    /// Why a gap stays open, unless the owner has accepted its fill, now or earlier.
+    fn withheld(&self, row: RowId, stat: Stat) -> Option<Reason> {
+        let (reason, wanted) = (self.hazard(row, stat)?, &self.wanted[row.0]);
+        let is_accepted = self.consents.takes_gaps && wanted.is_picked
+            || self.survey.any_locked(row, wanted.row.id, |locked| locked.takes_gaps);
+        (!is_accepted || !reason.needs_consent()).then_some(reason)
+    }
+
     /// Why a value would change nothing that a fight could show, if that is so.
     fn needless(&self, question: Question<'_, '_>, offer: Offer<'_>, row: RowId) -> Option<Reason> {
-        let Question { open, id, field, held, .. } = question;
+        let Question { open, field, held, .. } = question;
         let (wanted, kind) = (&self.wanted[row.0], offer.origin.kind);
         let is_default = field.when_absent().map(Value::plain) == Some(offer.value.plain());
         let is_cached = field.in_cache && wanted.cached.contains(offer.stat);
@@ -190,7 +210,7 @@ impl Planner<'_> {
                 offer.value.styles().is_none_or(|styles| styles.melee_type.is_none())
             }
             _ if !question.is_gap || kind == Kind::Correction => false,
-            None => is_cached || kind.is_uncertain() && self.tree()[record].implied.contains(id),
+            None => is_cached,
             // A level of 1 is one that is not used, and so is a level of 0.
             Some(holder) if holder == record => {
                 field.stat.is_level() && offer.value == Value::Number(Tenths::from_x1(1))

@@ -11,9 +11,8 @@ use crate::lock::{Allowed, Consent, Locked};
 use crate::original::Original;
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::messages::{Concern, Diagnostics};
-use npcstat_core::stats::{Row, label_fits};
+use npcstat_core::stats::label_fits;
 use npcstat_core::stats::{Value, game_name};
-use npcstat_servers::Record;
 use npcstat_servers::code::Code;
 use npcstat_servers::{Claim, FieldId, RecordId, Tree};
 use npcstat_sources::facts::Fact;
@@ -33,6 +32,9 @@ pub struct Survey {
 
     pub(super) in_code: HashMap<RowId, super::in_code::InCode>,
 }
+
+/// Fewer labels do not show whether a server names its records after their NPCs.
+const LABELS_TO_JUDGE: usize = 20;
 
 /// Says whether the rows' ids are the server's. If they are not, records must match by name.
 fn judge_ids(
@@ -119,20 +121,33 @@ fn served_by(
     rows
 }
 
-/// A record without a name may have a label, which shows when its id is another NPC's in this build.
-fn is_mislabelled(record: &Record, row: &Row, index: &Index<'_>, report: &mut Diagnostics) -> bool {
-    let (Some(label), Some(name)) = (&record.label, &row.name) else { return false };
-    // Many labels are the game's internal names, so one counts only if it starts with an NPC's name.
-    let mut starts = label.match_indices('_').map(|(at, _)| &label[..at]).chain([&**label]);
-    let is_another = record.identity.names.is_empty()
-        && !label_fits(label, name)
-        && starts.any(|start| !index.named(start).is_empty());
-    if is_another {
-        let message =
-            format!("{}: {label} is left alone, as its id belongs to {row}", record.identity.place);
-        report.add_for(row, Concern::OtherName, message);
+/// The records without a name whose labels show that their ids are other NPCs' in this build.
+fn mislabelled(
+    tree: &Tree,
+    rows: &[SmallVec<[RowId; 2]>],
+    index: &Index<'_>,
+    has_own_names: bool,
+) -> Vec<RecordId> {
+    let (mut labelled, mut misfits) = (0, Vec::new());
+    for record in tree.ids().filter(|record| tree[*record].identity.names.is_empty()) {
+        let name = rows[record.0].first().and_then(|row| index.rows[row.0].name.as_deref());
+        if let (Some(label), Some(name)) = (tree[record].label.as_deref(), name) {
+            labelled += 1;
+            misfits.extend((!label_fits(label, name)).then_some((record, label)));
+        }
     }
-    is_another
+    // Where labels are the game's internal names, one counts only if it starts with an NPC's name.
+    let are_telling =
+        !has_own_names && labelled >= LABELS_TO_JUDGE && 10 * misfits.len() <= labelled;
+    let names_another = |label: &str| {
+        let mut starts = label.match_indices('_').map(|(at, _)| &label[..at]).chain([label]);
+        starts.any(|start| !index.named(start).is_empty())
+    };
+    misfits
+        .into_iter()
+        .filter(|(_, label)| are_telling || names_another(label))
+        .map(|(record, _)| record)
+        .collect()
 }
 
 impl Survey {
@@ -141,27 +156,32 @@ impl Survey {
         code: &Code,
         sources: Sources,
         index: &Index<'_>,
+        has_own_names: bool,
         report: &mut Diagnostics,
     ) -> Result<Self> {
         let tree = &original.tree;
         let shares_ids = judge_ids(tree, index, sources.is_table(), report)?;
         let claimed: HashSet<u32> =
             tree.records.iter().flat_map(|record| record.identity.ids.iter().copied()).collect();
-        let mut rows_by_record = Vec::with_capacity(tree.records.len());
+        let claimed = shares_ids.then_some(&claimed);
+        let mut rows_by_record: Vec<_> = tree
+            .records
+            .iter()
+            .map(|record| served_by(&record.identity, index, claimed, report))
+            .collect();
+        for record in mislabelled(tree, &rows_by_record, index, has_own_names) {
+            let (own, row) =
+                (&tree[record], index.rows[std::mem::take(&mut rows_by_record[record.0])[0].0]);
+            let label = own.label.as_deref().unwrap_or_default();
+            let message = format!(
+                "{}: {label} is left alone, as its id belongs to {row}",
+                own.identity.place
+            );
+            report.add_for(row, Concern::OtherName, message);
+        }
         let mut records_by_row = vec![SmallVec::new(); index.rows.len()];
-        for record in tree.ids() {
-            let mut rows =
-                served_by(&tree[record].identity, index, shares_ids.then_some(&claimed), report);
-            if rows
-                .first()
-                .is_some_and(|row| is_mislabelled(&tree[record], index.rows[row.0], index, report))
-            {
-                rows.clear();
-            }
-            for row in &rows {
-                records_by_row[row.0].push(record);
-            }
-            rows_by_record.push(rows);
+        for (record, rows) in tree.ids().zip(&rows_by_record) {
+            rows.iter().for_each(|row| records_by_row[row.0].push(record));
         }
         let in_code =
             if shares_ids { super::in_code::of_rows(code, &index.rows) } else { HashMap::new() };
@@ -216,13 +236,13 @@ impl Survey {
         })
     }
 
-    /// Whether an earlier run was told to write this doubtful monster's values.
-    pub fn takes_doubtful(&self, row: RowId, id: Option<u32>) -> bool {
+    /// Whether the lock says something of one of a monster's records, the owner's or ours.
+    pub fn any_locked(&self, row: RowId, id: Option<u32>, says: fn(&Locked) -> bool) -> bool {
         let ledger = &self.original.ledger;
         let mut added =
             (0..self.tree().server().parts.len()).filter_map(|part| ledger.added(part, id?));
-        self.records(row).iter().any(|record| self.locked(*record).takes_doubtful)
-            || added.any(|record| ledger.locked(record).takes_doubtful)
+        self.records(row).iter().any(|record| says(self.locked(*record)))
+            || added.any(|record| says(ledger.locked(record)))
     }
 
     /// What the owner's records and code say of a row's monster.

@@ -9,13 +9,13 @@ use super::{RowId, Survey, Wanted};
 use crate::lock::Written;
 use crate::tuning::{self, Limits};
 use npcstat_core::error::Result;
-use npcstat_core::formulas::Rolls;
+use npcstat_core::formulas::FightRules;
 use npcstat_core::stats::{Stat, StatSet, Stats};
 use npcstat_estimate::EstimatedRow;
 use npcstat_servers::{FieldId, RecordId};
 
-/// What a monster's fight would get. Our own figure stands in where the files leave a gap.
-fn base_of(values: Values<'_>, row: RowId) -> Stats {
+/// What a monster's fight would get, and the gaps in that, where our own figure stands in.
+fn base_of(values: Values<'_>, row: RowId) -> (Stats, StatSet) {
     let (wanted, server) = (&values.wanted[row.0], values.survey.tree().server());
     let mut reaches_fight = wanted.cached
         | StatSet::LEVELS
@@ -34,7 +34,16 @@ fn base_of(values: Values<'_>, row: RowId) -> Stats {
     }
     let mut base = wanted.row.stats.only(reaches_fight);
     base.overlay(&held);
-    base
+    held.set_styles(base.styles());
+    let mut lacking = StatSet::default();
+    for field in server.fields().filter(|field| field.is_written()) {
+        let is_default = field.when_absent().is_some_and(|own| Some(own) == base.value(field.stat));
+        if !is_default && !(field.in_cache && wanted.cached.contains(field.stat)) {
+            let stats = if field.stat.is_hit() { StatSet::HITS } else { field.stat.into() };
+            lacking |= stats.iter().filter(|stat| !held.has(*stat)).collect::<StatSet>();
+        }
+    }
+    (base, lacking)
 }
 
 /// Gives each row the values that its corrections tune. `base` is what is decided without those.
@@ -43,7 +52,7 @@ pub(super) fn tune(
     base: &Decided,
     rows: &mut [EstimatedRow],
     wanted: &mut [Wanted],
-    rolls: Option<Rolls>,
+    rules: FightRules,
 ) -> Result<()> {
     let values = Values { survey, wanted, decided: base };
     let of_row = |(at, row): (usize, &EstimatedRow)| {
@@ -53,12 +62,14 @@ pub(super) fn tune(
         }
         let in_code: StatSet =
             survey.settings(RowId(at)).iter().map(|setting| setting.stat).collect();
+        let (base, lacking) = base_of(values, RowId(at));
         let limits = Limits {
-            rolls,
+            rules,
+            lacking,
             server: Some(survey.tree().server()),
             fixed: row.corrected() | own.kept | in_code,
         };
-        match tuning::tuned(&row.monster, &base_of(values, RowId(at)), limits) {
+        match tuning::tuned(&row.monster, &base, limits) {
             Err(_) if !own.is_picked => Ok(Vec::new()),
             outcome => outcome,
         }

@@ -74,7 +74,7 @@ impl<'a> Values<'a> {
                 return Some((layer, value?, whose));
             }
         }
-        None
+        Some((record, tree[record].implied(field)?, Whose::Owners))
     }
 
     fn of_added(&self, addition: &Addition, field: FieldId, when: When) -> Option<Value> {

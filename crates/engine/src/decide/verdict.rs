@@ -33,12 +33,18 @@ pub struct RecordConsent {
     pub asked_in: Option<Arc<Input>>,
 }
 
+/// The values of a monster that must not be written with nobody looking, each with the reason.
+pub type Hazards = Vec<(StatSet, Reason)>;
+
 /// What the owner has allowed and forbidden, besides the values of their corrections.
 #[derive(Default)]
 pub struct Consents {
     /// Any value of the owner's may be replaced by one that is no guess.
     pub overwrite: bool,
     pub takes_doubtful: bool,
+    /// For each row, the fills that wait for consent, and whether this run gives that.
+    pub withheld: Vec<Hazards>,
+    pub takes_gaps: bool,
     pub accepted: HashMap<(RecordId, FieldId), Acceptance>,
     /// The hand edits that a cell of the corrections says to replace.
     pub accepted_edits: HashMap<(RecordId, FieldId), Arc<str>>,

@@ -21,6 +21,10 @@ pub struct Wanted {
     pub fights: bool,
     /// Its grade is not one to write.
     pub is_left_out: bool,
+    /// The owner has decided something about this monster, or asked for its kill time.
+    pub is_looked_at: bool,
+    /// Some source has its bonuses, so that an absent one is 0.
+    pub knows_bonuses: bool,
     /// What a correction says to leave as it is, and those with the values that follow them.
     pub said_to_keep: StatSet,
     pub kept: StatSet,
@@ -85,6 +89,8 @@ impl Wanted {
             is_picked: true,
             fights: true,
             is_left_out: false,
+            is_looked_at: false,
+            knows_bonuses: true,
             said_to_keep: StatSet::default(),
             kept: StatSet::default(),
             accepted: Vec::new(),
@@ -117,6 +123,7 @@ impl Wanted {
         }
         wanted.keep(monster.kept);
         wanted.is_new = monster.is_new;
+        wanted.knows_bonuses = monster.omits_zero_bonuses || monster.row.stats.has_bonuses();
         wanted.tunings = tuning::asked_for(monster);
         let correction = monster.claims.iter().find(|claim| claim.origin.kind == Kind::Correction);
         wanted.corrected_in = correction.map(|claim| claim.origin.clone());
@@ -183,7 +190,7 @@ impl Wanted {
         self.kept |= stats | with_derived(stats - StatSet::LEVELS) | self.ratings_of(stats);
     }
 
-    fn ratings_of(&self, levels: StatSet) -> StatSet {
+    pub fn ratings_of(&self, levels: StatSet) -> StatSet {
         Stat::ratings()
             .filter(|rating| levels.contains(formulas::level_behind(*rating, &self.row.stats)))
             .collect()
@@ -236,9 +243,10 @@ impl Wanted {
             let mut origin = self.origin(formulas::level_behind(rating, stats)).clone();
             let is_bonus_guessed = match formulas::style_behind(rating, stats) {
                 Some(style) if stats.has(style.attack_bonus()) => {
-                    self.kind(style.attack_bonus()) == Kind::Guess
+                    self.kind(style.attack_bonus()).is_uncertain()
                 }
-                _ => !stats.has_bonuses(),
+                _ => Stat::bonuses()
+                    .all(|bonus| !stats.has(bonus) || self.kind(bonus).is_uncertain()),
             };
             if is_bonus_guessed && origin.kind != Kind::Correction {
                 origin = Origin::GUESS;
@@ -253,6 +261,11 @@ impl Wanted {
 
     pub fn kind(&self, stat: Stat) -> Kind {
         self.origin(stat).kind
+    }
+
+    /// Whether its value is the real game's, and no guess or mere echo of the server's.
+    pub fn is_real(&self, stat: Stat) -> bool {
+        matches!(self.kind(stat), Kind::Almanac | Kind::Cache | Kind::Known)
     }
 
     pub fn tune(&mut self, Tuned { stats, origin, asked }: Tuned) {

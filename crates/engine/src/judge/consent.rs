@@ -4,10 +4,11 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::{Accept, Context, Finding, Rule, Subject, Wrong, missing};
-use crate::decide::{Consents, RecordConsent, RowId};
+use crate::decide::{Consents, Hazards, Reason, RecordConsent, RowId, Wanted};
 use crate::lock::{Allowed, Consent, Input, Source};
 use npcstat_core::stats::{Kind, Origin, Unit};
 use npcstat_sources::facts::Accepted;
+use rayon::prelude::*;
 
 /// The words of `--accept`, and the rules that are ignored.
 #[derive(Clone, Copy)]
@@ -113,6 +114,23 @@ impl Context<'_> {
         // A correction needs a record to be written to, so it is consent to one.
         let is_asked = wanted.is_corrected() || self.accepted_in(row, Accepted::Record).is_some();
         (is_asked && finding.is_some()).then(|| self.file_of(wanted.corrected_in.as_ref()?))
+    }
+
+    /// For each row, the gaps that stay open unless the owner accepts them.
+    pub fn withheld_fills(&self, consents: &Consents) -> Vec<Hazards> {
+        let of_row = |(at, wanted): (usize, &Wanted)| {
+            if !wanted.fights {
+                return Hazards::new();
+            }
+            let mut hazards = self.hazards(RowId(at), |claim| {
+                consents.accepted.contains_key(&(claim.record, claim.field))
+                    || wanted.kind(claim.stat) == Kind::Correction
+            });
+            // No consent makes a record with two units right.
+            hazards.retain(|(_, reason)| !wanted.is_looked_at || *reason == Reason::OtherUnit);
+            hazards
+        };
+        self.wanted.par_iter().enumerate().map(of_row).collect()
     }
 
     /// Whether their fixes are then written is the planner's decision.

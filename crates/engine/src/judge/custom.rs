@@ -109,9 +109,10 @@ impl Judge<'_> {
             None => one.claim.stat.is_rating(),
             Some(rule) => rule != Rule::Filler && is_main(one.claim.stat),
         };
-        let (mut raised, mut health) = (HashSet::new(), None);
+        let (mut raised, mut health, mut is_above) = (HashSet::new(), None, false);
         for one in used().filter(is_chosen) {
             let Some(times) = times_real(case, one, self.signs.rolls) else { continue };
+            is_above |= times > limits::MADE_HARDER;
             if times >= limits::RAISED {
                 raised.insert((one.claim.stat.unit() as u8, one.claim.stat.is_hit()));
             }
@@ -142,7 +143,8 @@ impl Judge<'_> {
             Some((times, true)) if times >= limits::FAR_RAISED && !is_slip => {
                 Some(Custom::RoundAndFar)
             }
-            _ if case.intent.is_changed && !is_slip => Some(Custom::ChangedFromBase),
+            // Another version of the base differs from our digest too, so that alone is no sign.
+            _ if case.intent.is_changed && is_above && !is_slip => Some(Custom::ChangedFromBase),
             _ => None,
         }
     }

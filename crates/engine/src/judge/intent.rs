@@ -24,7 +24,9 @@ impl fmt::Display for Custom {
             }
             Self::RaisedTogether => write!(f, "several of its values were raised together"),
             Self::RoundAndFar => write!(f, "its health is a round number far above the real one"),
-            Self::ChangedFromBase => write!(f, "its record is not the one that its base published"),
+            Self::ChangedFromBase => {
+                write!(f, "this fork has changed its record, and made it harder")
+            }
             Self::SetInCode => write!(f, "the server's code gives it stats of its own"),
         }
     }

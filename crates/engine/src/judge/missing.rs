@@ -22,6 +22,8 @@ pub struct Roster {
     pub looks: HashMap<u32, String>,
     /// `None` where no spawn files are known.
     pub spawned: Option<HashSet<u32>>,
+    /// The cache lies in the server's folder, so its ids are the server's.
+    pub is_own_cache: bool,
 }
 
 impl Roster {
@@ -142,7 +144,7 @@ pub(super) fn find(context: &Context<'_>, row: RowId) -> Option<Finding> {
     // Nobody meets a monster that is not spawned, unless a script makes one.
     let is_met = context.roster.spawned.as_ref().is_none_or(|spawned| spawned.contains(&id));
     let effect = if is_met || matches!(subject, Subject::SharedRecord(_)) {
-        formulas::effect(right, &now, context.rolls)
+        formulas::effect(right, &now, context.rules)
     } else {
         1.0
     };

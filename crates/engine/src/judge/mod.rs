@@ -14,6 +14,7 @@ mod intent;
 mod missing;
 mod rule;
 mod scaling;
+mod unattended;
 mod unit;
 
 use rayon::prelude::*;
@@ -26,10 +27,10 @@ pub use custom::Signs;
 pub use examination::Examination;
 pub use intent::{Custom, Intent};
 pub use missing::Roster;
-use npcstat_core::formulas::{self, Rolls};
+use npcstat_core::formulas::{self, FightRules};
 use npcstat_core::oddness::limits;
 use npcstat_core::stats::Tenths;
-use npcstat_core::stats::{Kind, Origin, Stat, Style, Value};
+use npcstat_core::stats::{Kind, Origin, Stat, StatSet, Style, Value};
 use npcstat_servers::{FieldId, RecordId};
 pub use rule::{Accept, Rule};
 pub use scaling::Scaling;
@@ -135,7 +136,7 @@ pub struct Context<'a> {
     pub survey: &'a Survey,
     pub examination: &'a Examination,
     pub wanted: &'a [Wanted],
-    pub rolls: Option<Rolls>,
+    pub rules: FightRules,
     pub roster: &'a Roster,
 }
 
@@ -145,7 +146,7 @@ impl Context<'_> {
         formulas::effect(
             &with_value(right, wrong.stat, wrong.expected),
             &with_value(right, wrong.stat, wrong.held),
-            self.rolls,
+            self.rules,
         )
     }
 
@@ -186,7 +187,11 @@ impl Context<'_> {
             let can_be_guessed = wanted.row.combat_level() <= Some(limits::HIGHEST_JUDGED);
             let is_worth_a_guess =
                 can_be_guessed && (effect >= LEAST_EFFECT_OF_A_GUESS || rule == Rule::Filler);
+            // Values that a family inherits from one record were chosen for it.
+            let is_its_own =
+                tree[claim.record].cell(claim.field).is_some() && !tree[claim.record].is_parent;
             let is_safe = !intent.is_changed
+                && is_its_own
                 && !is_hand_edit
                 && !claim.is_in_code
                 && match rule {
@@ -197,7 +202,11 @@ impl Context<'_> {
                     _ => false,
                 };
             if is_sure || is_worth_a_guess {
-                let (subject, is_custom) = (Subject::Value(wrong), intent.custom.is_some());
+                // That a fork has changed a record does not make its filler a design.
+                let is_custom = intent
+                    .custom
+                    .is_some_and(|why| why != Custom::ChangedFromBase || rule != Rule::Filler);
+                let subject = Subject::Value(wrong);
                 findings.push(Finding { rule, row, subject, is_safe, is_custom, effect });
             }
         };
@@ -246,6 +255,33 @@ impl Context<'_> {
         edits
     }
 
+    fn test_safe_fixes(&self, row: RowId, findings: &mut [Finding]) {
+        let safe: StatSet = findings
+            .iter()
+            .filter(|finding| finding.is_safe)
+            .filter_map(|finding| Some(finding.wrong()?.stat))
+            .collect();
+        if safe.is_empty() {
+            return;
+        }
+        // A hit is converted with its health, so it does not stay as it is.
+        let is_converted = findings.iter().any(|finding| {
+            finding.rule == Rule::Unit && finding.wrong().is_some_and(|wrong| wrong.stat.is_hit())
+        });
+        let hazards = self.hazards(row, |claim| {
+            safe.contains(claim.stat)
+                || is_converted && claim.stat.is_hit() && safe.contains(Stat::Hitpoints)
+        });
+        for finding in findings {
+            if finding
+                .wrong()
+                .is_some_and(|wrong| hazards.iter().any(|(stats, _)| stats.contains(wrong.stat)))
+            {
+                finding.is_safe = false;
+            }
+        }
+    }
+
     fn of_row(&self, row: RowId) -> Vec<Finding> {
         let mut findings = Vec::new();
         let missing = missing::find(self, row);
@@ -270,6 +306,7 @@ impl Context<'_> {
         for judged in self.hand_edits(row) {
             self.about(row, &judged, style, true, &mut findings);
         }
+        self.test_safe_fixes(row, &mut findings);
         convert_hit_with_health(&mut findings);
         findings
     }

@@ -187,6 +187,8 @@ pub struct Locked {
     pub consents: Vec<Consent>,
     /// Its monster is doubtful, and the owner asked for that grade.
     pub takes_doubtful: bool,
+    /// The owner accepted fills that are not made unasked.
+    pub takes_gaps: bool,
     pub history: Option<Box<History>>,
 }
 

@@ -56,7 +56,11 @@ fn header(text: &str) -> Result<Header, Damage> {
 fn lines(section: &str, text: &str, start: usize) -> Result<Vec<Line>, Damage> {
     let mut lines = Vec::new();
     for (key, stored) in parse::<BTreeMap<String, StoredRecord<Old>>>(text, start)? {
-        let mut locked = Locked { takes_doubtful: stored.doubtful, ..Locked::default() };
+        let mut locked = Locked {
+            takes_doubtful: stored.doubtful,
+            takes_gaps: stored.gaps,
+            ..Locked::default()
+        };
         locked.history = stored.record.map(|history| Box::new(history.into()));
         for (field, entry) in stored.entries {
             let entry = entry.entry(&field);

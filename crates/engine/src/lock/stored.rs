@@ -146,6 +146,8 @@ pub struct StoredRecord<Old> {
     pub accepted: Vec<StoredConsent>,
     #[serde(default)]
     pub doubtful: bool,
+    #[serde(default)]
+    pub gaps: bool,
     pub old: Option<Old>,
     #[serde(flatten)]
     pub entries: BTreeMap<String, StoredEntry>,

@@ -147,6 +147,7 @@ fn of_line(line: &LineRef<'_>) -> Inline {
     table
         .with("accepted", (!consents.is_empty()).then(|| list(consents.iter())))
         .with("doubtful", locked.takes_doubtful.then_some(true))
+        .with("gaps", locked.takes_gaps.then_some(true))
         .with("old", old)
 }
 

@@ -99,7 +99,7 @@ impl Plan {
             finding.wrong().map_or(self.wanted[row.0].grade != Some(Grade::Exact), Wrong::is_guess);
         let fix = if setting.is_some() {
             Applicability::Never
-        } else if rule == Rule::Gap {
+        } else if rule == Rule::Gap && is_fixed {
             Applicability::Unasked
         } else if is_custom {
             Applicability::Custom
@@ -147,7 +147,13 @@ impl Report {
         self.sort_findings();
     }
 
-    fn gaps_of(&self, plan: &Plan, row: RowId) -> Vec<FindingReport> {
+    fn gaps_of(
+        &self,
+        plan: &Plan,
+        row: RowId,
+        is_accepted: bool,
+        are_filled: bool,
+    ) -> Vec<FindingReport> {
         let (tree, wanted, mut gaps) =
             (plan.tree(), &plan.wanted[row.0], Vec::<FindingReport>::new());
         let (right, style) = (&wanted.row.stats, wanted.row.stats.style().unwrap_or(Style::Melee));
@@ -168,6 +174,9 @@ impl Report {
             else {
                 continue;
             };
+            if filled.is_some() != are_filled {
+                continue;
+            }
             let held = tree
                 .held(record, id)
                 .or(field.when_absent())
@@ -175,7 +184,7 @@ impl Report {
             let effect = formulas::effect(
                 &with_value(right, stat, expected),
                 &with_value(right, stat, held),
-                self.rolls,
+                self.rules,
             );
             let (holder, origin) =
                 (tree.holder(record, id).unwrap_or(record), Some(wanted.origin(stat).clone()));
@@ -191,16 +200,20 @@ impl Report {
             });
             let finding =
                 Finding { rule: Rule::Gap, row, subject, is_safe: false, is_custom: false, effect };
-            gaps.push(plan.describe(finding, false, filled.is_some()));
+            gaps.push(plan.describe(finding, is_accepted, are_filled));
         }
         gaps
     }
 
-    /// A plan fills gaps without asking, so only an audit lists them as findings.
-    pub(crate) fn add_gaps(&mut self) {
-        let (Some(plan), rows) = (self.plan(), self.chosen().collect::<Vec<_>>()) else { return };
-        let gaps: Vec<_> =
-            rows.into_par_iter().flat_map_iter(|row| self.gaps_of(plan, row)).collect();
+    /// Takes in the gaps that the plan leaves open, or else those that it fills, which only an audit lists.
+    pub(crate) fn add_gaps(&mut self, flags: Flags<'_>, are_filled: bool) {
+        let Some(plan) = self.plan().filter(|_| !flags.ignore.contains(&Rule::Gap)) else { return };
+        let (rows, is_accepted): (Vec<_>, _) =
+            (self.chosen().collect(), flags.accepts(Rule::Gap, false, false));
+        let gaps: Vec<_> = rows
+            .into_par_iter()
+            .flat_map_iter(|row| self.gaps_of(plan, row, is_accepted, are_filled))
+            .collect();
         self.findings.extend(gaps);
         self.sort_findings();
     }
@@ -256,7 +269,7 @@ impl Report {
         let ways =
             Player::against(right.whole(Stat::CombatLevel).unwrap_or(1), Style::Melee).each_way();
         let each =
-            ways.map(|player| monsters.each_ref().map(|monster| player.fight(monster, self.rolls)));
+            ways.map(|player| monsters.each_ref().map(|monster| player.fight(monster, self.rules)));
         let fights =
             each.into_iter().max_by(|a, b| factor(seconds(a)).total_cmp(&factor(seconds(b))))?;
         let (time, damage) = (seconds(&fights), fights.map(|fight| 60.0 * fight.damage_a_second));

@@ -10,6 +10,7 @@ mod outcome;
 mod planned;
 mod since;
 mod summary;
+mod tuned;
 
 pub use crate::decide::{Action, Reason, RowId, When};
 pub use crate::judge::{Accept, Custom, Rule, Subject, Wrong};

@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use super::planned::Report;
-use crate::decide::{Plan, RowId, When};
+use crate::decide::{RowId, When};
 use npcstat_core::formulas::{Fight, Who};
 use npcstat_core::messages::listed;
-use npcstat_core::stats::{Stat, StatSet, Stats, Tenths, Unit, Value};
+use npcstat_core::stats::{StatSet, Stats};
 
 /// A monster's values at one time.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -32,44 +32,18 @@ impl Balance {
 }
 
 impl Report {
-    fn with_defaults(&self, plan: &Plan, row: RowId, mut held: Stats) -> Stats {
-        let (wanted, ours) = (&plan.wanted[row.0], &plan.wanted[row.0].row.stats);
-        held.fill(
-            &ours.only((wanted.cached - StatSet::LEVELS - Stat::Hitpoints) | Stat::CombatLevel),
-        );
-        // A formula in the code cannot be read, so our own figure stands in for it.
-        held.fill(&ours.only(
-            plan.survey.settings(row).iter().map(|setting| setting.stat).collect::<StatSet>(),
-        ));
-        for field in plan.tree().server().fields().filter(|field| field.is_written()) {
-            let least = if field.scale == 10 { Tenths::from_x10(1) } else { Tenths::from_x1(1) };
-            let absent = match field.stat.unit() {
-                Unit::Health
-                    if field.stat == Stat::Hitpoints || !held.keys().meets(StatSet::HITS) =>
-                {
-                    Some(least)
-                }
-                Unit::Rating if self.rolls.is_some() => Some(Tenths::default()),
-                _ => None,
-            };
-            if !held.has(field.stat) {
-                held.set_value(field.stat, field.when_absent().or(absent.map(Value::Number)));
-            }
-        }
-        // Where a server has no default that we know, it works a level out for itself, much as we do.
-        held.fill(&ours.only(StatSet::LEVELS | Stat::Style));
-        held
-    }
-
     /// Without a server, a monster holds nothing now, and its estimate afterwards.
     pub fn monster(&self, row: RowId, when: When) -> MonsterReport {
         if let Some(plan) = self.plan() {
             let held = plan.values().of_row(row, when);
-            return MonsterReport { in_fight: self.with_defaults(plan, row, held.clone()), held };
+            return MonsterReport {
+                in_fight: plan.survey.in_fight(row, &plan.wanted[row.0], held.clone(), self.rules),
+                held,
+            };
         }
         let mut in_fight = self.rows[row.0].stats();
         let held = if when == When::Now { Stats::default() } else { in_fight.clone() };
-        self.rolls.inspect(|rolls| rolls.rate(&mut in_fight));
+        self.rules.rolls.inspect(|rolls| rolls.rate(&mut in_fight));
         MonsterReport { held, in_fight }
     }
 
@@ -112,6 +86,7 @@ impl Report {
             let stats = listed(alike.iter().map(|setting| setting.stat));
             notes.push(format!("the code sets its {stats}, in {}", alike[0].place.short()));
         }
+        notes.extend(survey.unsure_note(row));
         if let Some(script) = survey.script(row).filter(|script| script.follows_file)
             && let Some(hit) = script.hit.value
         {
@@ -145,7 +120,7 @@ impl Report {
                 return None;
             }
             let player = who.against(level);
-            let fight = player.fight(&self.monster(row, When::Now).in_fight, self.rolls);
+            let fight = player.fight(&self.monster(row, When::Now).in_fight, self.rules);
             Some(Balance { row, fight, usual_kill_time: player.usual_kill_time(level) })
         };
         let rows: Vec<RowId> = self.chosen().collect();

@@ -242,6 +242,16 @@ impl Report {
                 "scripts use the file's max hit for only some attacks of {count}, such as {first}"
             ));
         }
+        let unsure: Vec<_> =
+            self.chosen().filter_map(|row| Some((row, plan.survey.unsure_note(row)?))).collect();
+        if let [(row, note), others @ ..] = &unsure[..] {
+            let more = if others.is_empty() {
+                String::new()
+            } else {
+                format!(" (and {} more)", others.len())
+            };
+            notes.push(format!("{}{more}: {note}", self.row(*row)));
+        }
         let is_written =
             |row: &RowId| plan.wanted[row.0].is_chosen() && !plan.wanted[row.0].is_left_out;
         let idle = plan

@@ -6,7 +6,7 @@ use super::finding::FindingReport;
 use crate::decide::{Plan, RowId, Wanted};
 use crate::judge::{Custom, Intent};
 use npcstat_core::error::Result;
-use npcstat_core::formulas::Rolls;
+use npcstat_core::formulas::{FightRules, Rolls};
 use npcstat_core::stats::Row;
 use npcstat_estimate::EstimatedRow;
 use npcstat_servers::code::Setting;
@@ -17,6 +17,7 @@ pub(crate) struct Planned {
     /// One for each row. An export and an undo have none.
     pub intents: Vec<Intent>,
     pub in_play: Vec<Option<bool>>,
+    pub rolls: Option<Rolls>,
     /// Another file seems to have taken over from one of the server's.
     pub is_outdated: bool,
 }
@@ -25,7 +26,7 @@ pub(crate) struct Planned {
 pub struct Report {
     /// An export and an undo estimate nothing, and so have none.
     pub rows: Vec<EstimatedRow>,
-    pub rolls: Option<Rolls>,
+    pub rules: FightRules,
     /// What is wrong now, the worst monster first.
     pub findings: Vec<FindingReport>,
     pub notes: Vec<String>,

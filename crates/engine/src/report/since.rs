@@ -53,7 +53,7 @@ impl Report {
             }));
         }
         let effect =
-            if changed.is_empty() { 1.0 } else { formulas::effect(&then, &now, self.rolls) };
+            if changed.is_empty() { 1.0 } else { formulas::effect(&then, &now, self.rules) };
         let finding = |wrong| Finding {
             rule: Rule::Changed,
             row,

@@ -10,8 +10,14 @@ use super::help::Help;
 use super::planned::{Planned, Report};
 use crate::decide::{Action, Reason, RowId, When, Whose};
 use crate::judge::Rule;
-use npcstat_core::stats::{Grade, Row, Stat, StatSet, Unit};
+use npcstat_core::formulas::Player;
+use npcstat_core::messages::counted;
+use npcstat_core::stats::{Grade, Row, Stat, StatSet, Style, Unit};
 use npcstat_estimate::{EstimatedRow, Review};
+use npcstat_servers::RecordId;
+
+/// A chance to hit that is further than this from the real one is not right.
+const NEAR_CHANCE: f64 = 0.1;
 
 /// How many of the chosen monsters have no gap and no finding, now and after the plan.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
@@ -58,6 +64,23 @@ impl Planned {
             || settings.any(|setting| setting.value.is_none() && setting.stat == Stat::Hitpoints)
     }
 
+    /// Whether even our ratings leave a side's chance to hit far from the real game's.
+    fn is_beyond_ratings(&self, row: RowId) -> bool {
+        let wanted = &self.plan.wanted[row.0];
+        if self.rolls.is_none()
+            || !wanted.tunings.is_empty()
+            || self.intents.get(row.0).is_some_and(|own| own.custom.is_some())
+        {
+            return false;
+        }
+        let player = Player::against(wanted.row.combat_level().unwrap_or(1), Style::Melee);
+        let [rated, real] = [self.rolls, None].map(|rolls| player.fight(&wanted.row.stats, rolls));
+        (rated.hit_chance - real.hit_chance)
+            .abs()
+            .max((rated.chance_to_be_hit - real.chance_to_be_hit).abs())
+            > NEAR_CHANCE
+    }
+
     /// The same test serves now and afterwards, so the next run finds what this one promises.
     fn is_right(&self, row: RowId, findings: &[FindingReport], when: When) -> bool {
         let (plan, tree) = (&self.plan, self.plan.tree());
@@ -74,6 +97,7 @@ impl Planned {
                 .any(|(record, id)| tree.field(record, id).stat.unit() != Unit::Bonus)
             || plan.decisions_of(row).any(|(_, decision)| decision.obstacles().next().is_some())
             || lacks_ratings
+            || self.is_beyond_ratings(row)
             || self.is_unseen(row))
     }
 }
@@ -112,6 +136,36 @@ impl Report {
         let [right_now, right_after, custom, unchecked] =
             [0, 1, 2, 3].map(|at| monsters.iter().filter(|own| own[at]).count());
         Outlook { monsters: monsters.len(), right_now, right_after, custom, unchecked }
+    }
+
+    /// Says for how many monsters the server's rolls leave no rating that is right.
+    pub(crate) fn out_of_reach_of_ratings(&self) -> Option<String> {
+        let planned = self.planned.as_ref()?;
+        let count = self
+            .chosen()
+            .filter(|row| {
+                planned.is_beyond_ratings(*row) && planned.plan.has_record(*row, When::After)
+            })
+            .count();
+        (count > 0).then(|| format!("with this server's rolls, no rating gives {} the real chances to hit, so those do not count as right", counted(count, "monster")))
+    }
+
+    /// Names the NPCs that fight, and that nothing can be judged by.
+    pub(crate) fn unchecked_fighters(&self) -> Option<String> {
+        let (survey, tree) = (&self.plan()?.survey, self.plan()?.tree());
+        let is_unchecked = |record: &RecordId| {
+            let own = &tree[*record];
+            own.is_attackable == Some(true)
+                && tree.file_of(*record).part == 0
+                && !own.identity.ids.is_empty()
+                && survey.rows(*record).is_empty()
+        };
+        let records: Vec<RecordId> = tree.ids().filter(is_unchecked).collect();
+        let first = tree[*records.first()?].identity.row();
+        Some(format!(
+            "not checked, for lack of a combat level: {} that can fight, such as {first}",
+            counted(records.len(), "NPC")
+        ))
     }
 
     pub fn by_grade(&self) -> BTreeMap<Grade, GradeTally> {

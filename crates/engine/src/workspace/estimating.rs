@@ -44,13 +44,17 @@ impl Workspace {
         }
         let total = monsters.len() as u64;
         let progress = |count| how.progress.iter().for_each(|tell| tell(count, total));
-        let mut report = Report { rolls: self.rolls(), ..Report::default() };
+        let mut report = Report { rules: self.fight_rules(), ..Report::default() };
         report.rows = knowledge.estimator.estimate_all(monsters, &progress);
         for row in &mut report.rows {
             if let Some((seconds, who)) = how.kill_time {
                 row.monster.ask_for_fight(seconds, who);
             }
-            tuning::tune_estimate(row, report.rolls, knowledge.given_by_flags.unwrap_or_default())?;
+            tuning::tune_estimate(
+                row,
+                report.rules.rolls,
+                knowledge.given_by_flags.unwrap_or_default(),
+            )?;
         }
         Ok(report)
     }

@@ -92,7 +92,7 @@ fn roster_of(site: &Site, tree: &Tree, cache: &Bestiary) -> Roster {
             looks.insert(npc.id(), format!("{animations:?}"));
         }
     }
-    Roster { unrecorded, looks, spawned: None }
+    Roster { unrecorded, looks, spawned: None, is_own_cache: is_inside }
 }
 
 /// What a command may add to a project's choices.

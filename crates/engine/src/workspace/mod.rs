@@ -35,7 +35,7 @@ use crate::report::Report;
 use knowledge::Knowledge;
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files::Turn;
-use npcstat_core::formulas::Rolls;
+use npcstat_core::formulas::{FightRules, Rolls};
 
 use npcstat_core::stats::{Kind, Row};
 use npcstat_estimate::EstimatedRow;
@@ -188,6 +188,16 @@ impl Workspace {
     pub fn rolls(&self) -> Option<Rolls> {
         let in_code = self.code.rolls.as_ref().map(|(rolls, _)| *rolls);
         self.site.project.rolls.or(in_code.unwrap_or(self.original.tree.server().about.rolls))
+    }
+
+    pub fn fight_rules(&self) -> FightRules {
+        self.original.tree.server().fight_rules(self.rolls())
+    }
+
+    /// Says so, where kill times rest on nothing but a reading of the base's code.
+    pub fn unmeasured_fight(&self) -> Option<String> {
+        let is_unmeasured = self.site.has_server() && !self.fight_rules().was_run;
+        is_unmeasured.then(|| format!("the fight of {} was never run, so its kill times may be off; time one monster in your game", self.site.mapping().name))
     }
 
     /// Why the server's ratings are neither judged nor written, if that is so.

@@ -101,9 +101,12 @@ impl Examined<'_> {
             (self.picked[at.0], survey.is_attackable(at) || is_corrected);
         let is_asked_for = |grade| {
             workspace.site.project.grades().contains(&grade)
-                || grade == Grade::Doubtful && survey.takes_doubtful(at, monster.row.id)
+                || grade == Grade::Doubtful
+                    && survey.any_locked(at, monster.row.id, |locked| locked.takes_doubtful)
         };
-        wanted.is_left_out = !is_corrected && !wanted.grade.is_some_and(is_asked_for);
+        wanted.is_looked_at =
+            is_corrected || monster.claims.iter().any(|claim| claim.fight.is_some());
+        wanted.is_left_out = !wanted.is_looked_at && !wanted.grade.is_some_and(is_asked_for);
         wanted.cached = match workspace.is_named_by_almanac() {
             // Without its cache, we cannot tell which bonuses the server already gets from there.
             true => Stat::bonuses().chain([Stat::AttackSpeed]).collect(),
@@ -139,7 +142,9 @@ impl Workspace {
         index: &Index<'_>,
         diagnostics: &mut Diagnostics,
     ) -> Result<Survey> {
-        Survey::new(self.original.clone(), &self.code, sources, index, diagnostics)
+        let has_own_names =
+            self.knowledge.as_ref().is_none_or(|knowledge| knowledge.roster.is_own_cache);
+        Survey::new(self.original.clone(), &self.code, sources, index, has_own_names, diagnostics)
     }
 
     /// The monsters with their corrections and keeps at hand, and the survey of their records.
@@ -183,7 +188,7 @@ impl Workspace {
 
     /// A report of a plan, with its notes.
     pub(super) fn report(&self, plan: Plan, diagnostics: &mut Diagnostics) -> Report {
-        let mut report = Report { rolls: self.rolls(), ..Report::default() };
+        let mut report = Report { rules: self.fight_rules(), ..Report::default() };
         if !plan.is_undo() {
             report.notes.extend(self.draft_note().into_iter().chain(self.without_rolls()));
             report.notes.extend(
@@ -196,6 +201,7 @@ impl Workspace {
             plan,
             intents: Vec::new(),
             in_play: Vec::new(),
+            rolls: self.rolls(),
             is_outdated: self.is_outdated,
         });
         report.explain(diagnostics);
@@ -204,7 +210,7 @@ impl Workspace {
 
     /// What `sync` would do. Without a server, that is only the estimates.
     pub fn plan(&self, choice: Choice<'_>, diagnostics: &mut Diagnostics) -> Result<Report> {
-        let (knowledge, rolls) = (self.knowledge()?, self.rolls());
+        let (knowledge, rules) = (self.knowledge()?, self.fight_rules());
         if !self.site.has_server() {
             return self.estimate(
                 Cow::Borrowed(&knowledge.monsters),
@@ -217,8 +223,11 @@ impl Workspace {
 
         let trusted: Vec<Cow<'_, Monster>> = monsters.par_iter().map(Monster::as_settled).collect();
         let picked = trusted.iter().map(|monster| is_picked(&monster.row)).collect();
-        let examination =
-            Examination::new(&survey, trusted, &Signs { period: knowledge.period, rolls });
+        let examination = Examination::new(
+            &survey,
+            trusted,
+            &Signs { period: knowledge.period, rolls: rules.rolls },
+        );
         let judged =
             Examined { workspace: self, survey: &survey, examination: &examination, picked };
 
@@ -230,7 +239,7 @@ impl Workspace {
             survey: &survey,
             examination: &examination,
             wanted: &wanted,
-            rolls,
+            rules,
             roster: &knowledge.roster,
         };
         let findings = context.findings();
@@ -251,13 +260,22 @@ impl Workspace {
             wanted[at.0].is_left_out = false;
             rows[at.0] = row;
         }
+        let context = Context {
+            survey: &survey,
+            examination: &examination,
+            wanted: &wanted,
+            rules,
+            roster: &knowledge.roster,
+        };
+        consents.withheld = context.withheld_fills(&consents);
+        consents.takes_gaps = self.flags().accepts(Rule::Gap, false, false);
         let set_in_code =
             if survey.shares_ids { self.set_in_code(knowledge, &is_picked) } else { Vec::new() };
         let plan = Plan::new(
             survey,
             wanted,
             &mut rows,
-            &Terms { consents: &consents, rolls, is_whole: choice.is_whole() },
+            &Terms { consents: &consents, rules, is_whole: choice.is_whole() },
         )?;
 
         let in_play =
@@ -270,18 +288,27 @@ impl Workspace {
             (planned.intents, planned.in_play) = (examination.intents, in_play);
         }
         report.add_findings(findings, self.flags());
+        report.add_gaps(self.flags(), false);
+        report.notes.extend(report.notes_on_tuning());
+        report.notes.extend(report.out_of_reach_of_ratings());
+        report.caveats.extend(report.unchecked_fighters());
+        if report
+            .rows
+            .iter()
+            .any(|row| row.monster.claims.iter().any(|claim| claim.fight.is_some()))
+        {
+            report.notes.extend(self.unmeasured_fight());
+        }
         if let Some(selects) = choice.selects {
             diagnostics.narrow(report.chosen().map(|row| report.row(row)), selects);
         }
         Ok(report)
     }
 
-    /// As [`Self::plan`], with the gaps among the findings.
+    /// As [`Self::plan`], with the gaps that it fills among the findings.
     pub fn audit(&self, choice: Choice<'_>, diagnostics: &mut Diagnostics) -> Result<Report> {
         let mut report = self.plan(choice, diagnostics)?;
-        if !self.site.project.ignore.contains(&Rule::Gap) {
-            report.add_gaps();
-        }
+        report.add_gaps(self.flags(), true);
         Ok(report)
     }
 

@@ -84,7 +84,7 @@ impl Workspace {
                 (grade, []) => {
                     grade == Some(Grade::Doubtful)
                         && !row.is_corrected()
-                        && !survey.takes_doubtful(RowId(at), row.row.id)
+                        && !survey.any_locked(RowId(at), row.row.id, |locked| locked.takes_doubtful)
                 }
                 (grade, grades) => grade.is_none_or(|grade| !grades.contains(&grade)),
             };
@@ -108,7 +108,7 @@ impl Workspace {
             survey: &survey,
             examination: &examination,
             wanted: &wanted,
-            rolls,
+            rules: self.fight_rules(),
             roster: &roster,
         };
         let flags = Flags { accept: &[Accept::Rule(Rule::Missing)], ignore: &[] };
@@ -131,7 +131,7 @@ impl Workspace {
             survey,
             wanted,
             &mut [],
-            &Terms { consents: &consents, rolls, is_whole: false },
+            &Terms { consents: &consents, rules: self.fight_rules(), is_whole: false },
         )?;
         let chosen = || plan.wanted.iter().zip(&too_wide).filter(|(row, _)| row.is_chosen());
         let doubtful =

@@ -3,7 +3,7 @@
 use super::void_attacks::{Attacks, Hit};
 use crate::{Field, FieldId, RecordId, Tree};
 use npcstat_core::error::Result;
-use npcstat_core::stats::{MeleeType, Stat, StatSet, Styles, Value};
+use npcstat_core::stats::{MeleeType, Stat, StatSet, Styles, Tenths, Value};
 
 /// All that counts of an NPC which never swings.
 const DEFENCES: StatSet = StatSet::of(&[
@@ -71,9 +71,10 @@ pub(super) fn settle(tree: &mut Tree) -> Result<()> {
         for (id, field) in &fields {
             if field.stat.is_hit() {
                 let offense = offense(field);
-                match hits.iter().filter(|hit| hit.offense == offense).max_by_key(|hit| hit.has_max)
-                {
-                    Some(hit) if hit.has_max => record.implied.insert(*id),
+                match hits.iter().filter(|hit| hit.offense == offense).map(|hit| hit.max).max() {
+                    Some(Some(max)) => {
+                        record.implied.push((*id, Value::Number(Tenths::from_x10(max.into()))))
+                    }
                     Some(_) => {}
                     None => record.unused.insert(*id),
                 }

@@ -15,8 +15,8 @@ const MAX_CLONES: usize = 16;
 pub(super) struct Hit {
     pub style: Style,
     pub offense: String,
-    /// The attack has a maximum of its own, which an NPC's max hit overrides.
-    pub has_max: bool,
+    /// The attack's own maximum in life points, which an NPC's max hit overrides.
+    pub max: Option<u32>,
 }
 
 /// A definition, or one of its attacks.
@@ -75,7 +75,7 @@ impl Attacks {
                 hits.push(Hit {
                     style,
                     offense: offense.into(),
-                    has_max: text("max").is_some_and(|max| max != "0"),
+                    max: text("max").and_then(|max| max.parse().ok()).filter(|max| *max > 0),
                 });
             }
         }
