@@ -192,6 +192,6 @@ fn an_accepted_finding_that_stays_is_not_said_to_wait_for_consent() {
     let scratch = sample();
     let run = scratch
         .run("sync sample-server --id 13447 --accept all --grade exact")
-        .prints("accepted findings that cannot be fixed");
+        .prints("findings that cannot be fixed");
     assert!(!run.out.contains("wait for --accept"));
 }

@@ -164,3 +164,24 @@ fn since_takes_a_git_revision_and_leaves_the_repository_alone() {
     scratch.run("audit own --since nowhere").exits(2).says("Git has no such revision");
     assert_eq!(git("status --porcelain"), status);
 }
+
+#[test]
+#[ignore = "needs real data"]
+fn a_record_that_only_differs_from_its_bases_is_no_design() {
+    let scratch = Scratch::new();
+    let file = "elvarg/ElvargServer/data/definitions/npc_defs.json";
+    scratch.unpack("elvarg");
+    let mut all: Vec<serde_json::Value> = serde_json::from_str(&scratch.read(file)).unwrap();
+    let at = all.iter().position(|own| own["id"] == 415).unwrap();
+    for (health, attack, is_custom) in [(130, 1, false), (220, 140, true)] {
+        (all[at]["hitpoints"], all[at]["stats"][0]) = (json!(health), json!(attack));
+        let rows = scratch
+            .write(file, serde_json::to_string(&all).unwrap())
+            .run("audit elvarg --id 415")
+            .rows();
+        assert!(
+            !rows.is_empty() && rows.iter().all(|row| row["custom"].is_empty() != is_custom),
+            "{rows:?}"
+        );
+    }
+}

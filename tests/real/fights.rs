@@ -16,11 +16,11 @@ fn monsters_fight_as_in_the_game_as_often_as_the_readme_says() {
         &format!("--accept all,custom --no-almanac {KNOWN}"),
     ];
     for (tree, tool, least) in [
-        ("matrix718", "hit_score", [91, 98, 98]),
-        ("ruse", "hit_score", [93, 98, 100]),
+        ("matrix718", "hit_score", [96, 99, 98]),
+        ("ruse", "hit_score", [97, 100, 100]),
         ("2006scape", "hit_score", [98, 99, 99]),
-        ("darkan", "fight_score", [92, 98, 98]),
-        ("elvarg", "fight_score", [90, 99, 100]),
+        ("darkan", "fight_score", [97, 99, 98]),
+        ("elvarg", "fight_score", [97, 100, 100]),
     ] {
         for (flags, least) in runs.iter().zip(least) {
             let scratch = Scratch::new();

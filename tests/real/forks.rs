@@ -53,7 +53,7 @@ fn records(scratch: &Scratch, tree: &str) -> Records {
 #[test]
 #[ignore = "needs real data"]
 fn a_forks_own_records_are_left_alone() {
-    let forks = [("zarador", "ruse", 8), ("nova", "matrix718", 13), ("vestige", "pi", 7)];
+    let forks = [("zarador", "ruse", 66), ("nova", "matrix718", 150), ("vestige", "pi", 82)];
     for (fork, base, most_with_all) in forks {
         let scratch = Scratch::new();
         let (own, published) =

@@ -39,7 +39,8 @@ fn on_void_a_familys_values_an_attacks_hit_and_a_banker_stay() {
 #[ignore = "needs real data"]
 fn only_what_fights_gets_levels_and_what_the_game_has_is_no_finding() {
     let scratch = Scratch::new();
-    let all = changes(&scratch, "$DATA/reports/lostcity-who-fights");
+    scratch.report("lostcity-who-fights");
+    let all = changes(&scratch, "lostcity-who-fights");
     assert!(!all.is_empty() && all.iter().all(|change| change["name"] == "Cow"));
     scratch.run("audit $DATA/reports/lostcity-who-fights").says("such as Tree (NPC 152)");
     for tree in ["elvarg", "tarnish", "xeros", "zenyte", "kronos184"] {
@@ -76,8 +77,12 @@ fn on_ruse_and_its_forks_no_fill_or_share_leaves_a_hit_above_the_health() {
                 &scratch.read(&format!("{tree}/data/def/json/npc_definitions.json")),
             )
             .unwrap();
+            // The real ogre shaman has 1 hitpoint, and hits 30.
             all.into_iter()
-                .filter(|own| own["maxHit"].as_i64() > own["hitpoints"].as_i64().max(Some(2)))
+                .filter(|own| {
+                    own["name"] != "Ogre shaman"
+                        && own["maxHit"].as_i64() > own["hitpoints"].as_i64().max(Some(2))
+                })
                 .map(|own| own["id"].clone())
                 .collect()
         };

@@ -140,6 +140,12 @@ impl Scratch {
         self
     }
 
+    /// Copies one of the small servers that show a fault.
+    pub fn report(&self, name: &str) -> &Self {
+        copy(&data(&format!("reports/{name}")), &self.path(name));
+        self
+    }
+
     /// Adds the spawn files that a real tree lacks.
     pub fn unpack_spawns(&self, server: &str) -> &Self {
         let packed = fs::File::open(data(&format!("servers/spawns/{server}.tar.gz"))).unwrap();

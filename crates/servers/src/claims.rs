@@ -84,6 +84,11 @@ impl Tree {
         self[record].attack_styles.or(named).or_else(by_hits)
     }
 
+    /// Whether a value comes from a definition that many NPCs may share, and not from a record.
+    pub fn is_implied(&self, claim: &Claim) -> bool {
+        !claim.is_in_code && self[claim.holder].cell(claim.field).is_none()
+    }
+
     /// All that a record holds, with its placeholders.
     pub fn contents(&self, record: RecordId) -> Vec<Claim> {
         self.claims_by(record, |field| self.source(record, field))

@@ -211,7 +211,7 @@ impl Planner<'_> {
         };
         let was_withheld = |(id, target): (FieldId, &Target)| {
             let stat = self.tree().server().parts[part].fields[usize::from(id.0)].stat;
-            self.hazard(target.row, stat).is_some()
+            target.action == Action::Fill && self.hazard(target.row, stat).is_some()
         };
         locked.takes_doubtful = (earlier.takes_doubtful || self.consents.takes_doubtful)
             && decision.targets().any(is_doubtful);

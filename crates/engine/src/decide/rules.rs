@@ -192,7 +192,9 @@ impl Planner<'_> {
     fn needless(&self, question: Question<'_, '_>, offer: Offer<'_>, row: RowId) -> Option<Reason> {
         let Question { open, field, held, .. } = question;
         let (wanted, kind) = (&self.wanted[row.0], offer.origin.kind);
-        let is_default = field.when_absent().map(Value::plain) == Some(offer.value.plain());
+        // The cache comes before the default, and may have another value than a correction.
+        let is_default = field.when_absent().map(Value::plain) == Some(offer.value.plain())
+            && !(field.in_cache && kind >= Kind::Fact);
         let is_cached = field.in_cache && wanted.cached.contains(offer.stat);
         let Some(record) = open.record else {
             let goes_unsaid = is_default && field.path.list().is_none() && open.copy_of.is_none();

@@ -35,6 +35,7 @@ pub struct Survey {
 
 /// Fewer labels do not show whether a server names its records after their NPCs.
 const LABELS_TO_JUDGE: usize = 20;
+const SHORTEST_SERIES: usize = 3;
 
 /// Says whether the rows' ids are the server's. If they are not, records must match by name.
 fn judge_ids(
@@ -136,16 +137,32 @@ fn mislabelled(
             misfits.extend((!label_fits(label, name)).then_some((record, label)));
         }
     }
-    // Where labels are the game's internal names, one counts only if it starts with an NPC's name.
-    let are_telling =
-        !has_own_names && labelled >= LABELS_TO_JUDGE && 10 * misfits.len() <= labelled;
+    // A cache of another build may have given the id to another NPC. An internal name, such as
+    // `rand_boss_3`, fits no name either, but its whole series has the same one.
+    let are_telling = !has_own_names
+        && tree.server().parts[0].labels.is_none()
+        && labelled >= LABELS_TO_JUDGE
+        && 2 * misfits.len() <= labelled;
+    let series_of = |record: RecordId, label: &'_ str| {
+        (
+            label.trim_end_matches(|last: char| last == '_' || last.is_numeric()).to_owned(),
+            &index.rows[rows[record.0][0].0].name,
+        )
+    };
+    let mut series: HashMap<_, usize> = HashMap::new();
+    misfits
+        .iter()
+        .for_each(|(record, label)| *series.entry(series_of(*record, label)).or_default() += 1);
     let names_another = |label: &str| {
         let mut starts = label.match_indices('_').map(|(at, _)| &label[..at]).chain([label]);
         starts.any(|start| !index.named(start).is_empty())
     };
     misfits
         .into_iter()
-        .filter(|(_, label)| are_telling || names_another(label))
+        .filter(|(record, label)| {
+            are_telling && series[&series_of(*record, label)] < SHORTEST_SERIES
+                || names_another(label)
+        })
         .map(|(record, _)| record)
         .collect()
 }

@@ -38,7 +38,7 @@ fn base_of(values: Values<'_>, row: RowId) -> (Stats, StatSet) {
     let mut lacking = StatSet::default();
     for field in server.fields().filter(|field| field.is_written()) {
         let is_default = field.when_absent().is_some_and(|own| Some(own) == base.value(field.stat));
-        if !is_default && !(field.in_cache && wanted.cached.contains(field.stat)) {
+        if !(is_default || field.in_cache && wanted.cached.contains(field.stat)) {
             let stats = if field.stat.is_hit() { StatSet::HITS } else { field.stat.into() };
             lacking |= stats.iter().filter(|stat| !held.has(*stat)).collect::<StatSet>();
         }

@@ -24,6 +24,8 @@ pub(super) struct Judged {
     pub contradicts: bool,
     /// It looks ten times off, whether or not many others do.
     pub looks_off_scale: bool,
+    /// It is health with which the levels give the combat level.
+    pub is_borne_out: bool,
 }
 
 impl Judged {
@@ -37,6 +39,7 @@ impl Judged {
             differs: false,
             contradicts: false,
             looks_off_scale: false,
+            is_borne_out: false,
         }
     }
 

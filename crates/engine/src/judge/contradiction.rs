@@ -204,7 +204,7 @@ pub(super) fn doubt(survey: &Survey, case: &mut Case<'_>) {
         StatSet::default()
     };
     for one in case.claims.iter_mut().filter(|one| (vouched - suspects).contains(one.claim.stat)) {
-        one.looks_off_scale = one.is_in_other_unit;
+        (one.looks_off_scale, one.is_borne_out) = (one.is_in_other_unit, true);
     }
     for impossible in plausibility::sift(&mut own.only(open - vouched), &case.trusted.row) {
         suspects |= impossible.stat;

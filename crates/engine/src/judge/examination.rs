@@ -91,7 +91,10 @@ impl Examination {
             let Claim { stat, holder, field, is_in_code, .. } = one.claim;
             let is_believed = one.doubt().is_none_or(|rule| is_design && rule != Rule::Filler);
             // The highest hit of a script may be a special attack, which says nothing of its levels.
-            let says_nothing = one.is_ignored || stat.is_rating() || is_in_code && stat.is_hit();
+            let says_nothing = one.is_ignored
+                || stat.is_rating()
+                || is_in_code && stat.is_hit()
+                || survey.tree().is_implied(&one.claim);
             // A `keep` that came after our write vouches for the new value, and not for this one.
             let is_written_over = || {
                 original

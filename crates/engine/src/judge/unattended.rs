@@ -32,7 +32,10 @@ impl Context<'_> {
     /// The guesses that hardly any real monster of its combat level reaches.
     fn guesses_out_of_range(&self, row: RowId) -> StatSet {
         let (wanted, mut stats) = (&self.wanted[row.0], StatSet::default());
-        let Some(level @ 1..) = wanted.row.combat_level() else { return stats };
+        // A design's gaps are filled to suit its own values, whatever combat level it shows.
+        let level =
+            wanted.row.combat_level().filter(|_| self.examination.intents[row.0].custom.is_none());
+        let Some(level @ 1..) = level else { return stats };
         for stat in
             (wanted.row.stats.keys() & (StatSet::LEVELS | StatSet::HITS | Stat::Hitpoints)).iter()
         {
@@ -68,7 +71,8 @@ impl Context<'_> {
         let mut after = ours.only(health | Stat::Style);
         after.overlay(&staying.only(health));
         let is_really_so = exceeds(ours)
-            && [Stat::Hitpoints, Stat::MaxHit].iter().all(|stat| wanted.is_real(*stat));
+            && [Stat::Hitpoints, Stat::MaxHit].iter().all(|stat| wanted.is_real(*stat))
+            || self.examination.claims(row).iter().any(|one| one.is_borne_out);
         staying.keys().meets(health)
             && exceeds(&after)
             && !is_really_so

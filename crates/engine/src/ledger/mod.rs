@@ -115,7 +115,9 @@ impl Ledger {
         };
         let mut facts = self.tree.as_facts(|record| {
             let mut claims = self.tree.claims(record);
-            claims.retain(|claim| is_theirs(claim) && !claim.stat.is_rating());
+            claims.retain(|claim| {
+                is_theirs(claim) && !claim.stat.is_rating() && !self.tree.is_implied(claim)
+            });
             claims
         });
         for (record, fact) in self.tree.ids().zip(&mut facts.facts) {

@@ -157,7 +157,11 @@ impl Report {
         let (tree, wanted, mut gaps) =
             (plan.tree(), &plan.wanted[row.0], Vec::<FindingReport>::new());
         let (right, style) = (&wanted.row.stats, wanted.row.stats.style().unwrap_or(Style::Melee));
+        let left_open = plan.gaps(row, When::After);
         for (record, id) in plan.gaps(row, When::Now) {
+            if left_open.contains(&(record, id)) == are_filled {
+                continue;
+            }
             let field = tree.field(record, id);
             let stat = right.name_of(field.stat);
             let matters = [Stat::Hitpoints, Stat::MaxHit].contains(&stat)
@@ -174,9 +178,7 @@ impl Report {
             else {
                 continue;
             };
-            if filled.is_some() != are_filled {
-                continue;
-            }
+
             let held = tree
                 .held(record, id)
                 .or(field.when_absent())
