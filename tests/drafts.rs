@@ -198,3 +198,25 @@ fn a_draft_beats_a_preset_that_would_add_keys_which_the_fork_has_renamed() {
     scratch.run("sync fork --corrections fix.csv --id 3 --write").exits(0);
     assert_eq!(scratch.read("fork/data/npcs.toml"), file(40));
 }
+
+#[test]
+fn the_loaders_own_keys_and_enum_settle_a_draft() {
+    let scratch = Scratch::new();
+    let record = |(at, id): (usize, &u32)| {
+        let style = ["MELEE", "MELEE", "RANGED"][at % 3];
+        format!(
+            r#"{{"id": {id}, "hitpoints": {}, "maxHit": 5, "combat": {{"attackStyle": "{style}", "attackSpeed": 4}}}}"#,
+            20 + at
+        )
+    };
+    let records: Vec<_> = (1..13).collect::<Vec<u32>>().iter().enumerate().map(record).collect();
+    scratch.write("fork/data/monsters.json", format!("[{}]", records.join(",\n")));
+    scratch.write(
+        "fork/src/Monster.java",
+        "class Monster { int id;\n int hitpoints;\n int maxHit;\n Reach attackStyle; }",
+    );
+    scratch.write("fork/src/Reach.java", "enum Reach { MELEE, RANGE, MAGE }");
+    scratch.write("fork/src/Skill.java", "enum Skill { MELEE, RANGED, MAGIC }");
+    let draft = scratch.run("servers --draft fork").exits(0).prints("ranged = [\"RANGE\"]").out;
+    assert!(!draft.contains("\nattack_speed"), "{draft}");
+}

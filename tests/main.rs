@@ -25,6 +25,7 @@ mod facts;
 mod fetch;
 mod fights;
 mod formulas;
+mod frameworks;
 mod histories;
 mod imports;
 mod info;

@@ -19,7 +19,7 @@ fn exported(files: &[(&str, &str)]) -> String {
 fn all_presets_are_listed_and_a_printed_mapping_works_as_a_file() {
     let scratch = Scratch::new();
     let rows = scratch.rows("servers");
-    assert_eq!(rows.len(), 17);
+    assert_eq!(rows.len(), 20);
     rows.iter()
         .for_each(|row| _ = scratch.run(&format!("servers {}", row["name"])).exits(0).prints("# "));
     scratch.run("servers rusee").exits(2).says("did you mean ruse?");

@@ -1,7 +1,8 @@
 //! Compiles the almanac's files from a folder of real data:
-//! `cargo run --release --example almanac -- DATA crates/sources/almanac`
+//! `cargo run --release --example almanac -- DATA crates/sources/almanac MONSTERS.json`
 
 mod bases;
+mod extras;
 mod mending;
 mod old_school;
 mod runescape;
@@ -42,15 +43,15 @@ fn unpack(data: &Path, server: &str, into: &Path) -> Result<PathBuf> {
 }
 
 fn main() -> Result<()> {
-    let [data, out]: [PathBuf; 2] = std::env::args_os()
-        .skip(1)
-        .map(PathBuf::from)
-        .collect::<Vec<_>>()
-        .try_into()
-        .map_err(|_| "give the folder of real data, and the folder to write to")?;
+    let paths: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
+    let [data, out, calculators @ ..] = &paths[..] else {
+        return Err("give the folder of real data, the folder to write to, and the calculator's monsters.json".into());
+    };
+    let calculators = [&[data.join("wiki/monsters.json")], calculators].concat();
+    fs::write(out.join("ranged-defences.tsv"), extras::ranged_defences(&calculators)?)?;
     let (text, classics) = old_school::compile(&data.join("almanac"))?;
     fs::write(out.join("old-school.tsv"), text)?;
-    fs::write(out.join("runescape.tsv"), runescape::compile(&data, &classics)?)?;
-    fs::write(out.join("bases.tsv"), bases::compile(&data)?)?;
+    fs::write(out.join("runescape.tsv"), runescape::compile(data, &classics)?)?;
+    fs::write(out.join("bases.tsv"), bases::compile(data)?)?;
     Ok(())
 }

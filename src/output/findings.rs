@@ -19,6 +19,11 @@ fn held(finding: &FindingReport) -> Option<Value> {
     (finding.rule != Rule::Gap || held != Value::Number(Tenths::default())).then_some(held)
 }
 
+/// Such as stab and slash, where only those differ.
+fn melee_types(wrong: &Wrong) -> Option<[&'static str; 2]> {
+    Some([wrong.held.main_melee_type()?.name(), wrong.expected.main_melee_type()?.name()])
+}
+
 /// Such as `hitpoints is 1, and should be 60`.
 pub(crate) fn fault(finding: &FindingReport) -> String {
     let wrong = match &finding.subject {
@@ -28,6 +33,9 @@ pub(crate) fn fault(finding: &FindingReport) -> String {
     };
     let (stat, expected) = (wrong.stat.column().replace('_', " "), wrong.expected.plain());
     let hedge = if wrong.is_guess() { "about " } else { "" };
+    if let Some([held, expected]) = melee_types(wrong) {
+        return format!("{stat} is {held}, and should be {expected}");
+    }
     match held(finding) {
         Some(held) if finding.rule == Rule::Changed => {
             format!("{stat} went from {expected} to {held}")
@@ -78,8 +86,13 @@ pub(crate) fn table(report: &Report) -> Table<'_> {
             row.stats.get(Stat::CombatLevel).into(),
             finding.rule.name().into(),
             wrong.map(|wrong| wrong.stat.column()).into(),
-            held(finding).into(),
-            wrong.map(|wrong| wrong.expected.plain()).into(),
+            wrong
+                .and_then(melee_types)
+                .map_or_else(|| held(finding).into(), |[held, _]| held.into()),
+            wrong.and_then(melee_types).map_or_else(
+                || wrong.map(|wrong| wrong.expected.plain()).into(),
+                |[_, expected]| expected.into(),
+            ),
             wrong.map(|wrong| source(finding.rule, wrong)).into(),
             Cell::flag(finding.fix == Applicability::Safe),
             Cell::Decimal(finding.effect, 2),

@@ -8,6 +8,7 @@ mod consent;
 mod drafts;
 mod fights;
 mod forks;
+mod frameworks;
 mod histories;
 mod levels;
 mod namesakes;

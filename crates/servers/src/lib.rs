@@ -6,12 +6,14 @@
 mod claims;
 pub mod code;
 mod digests;
+mod labels;
 pub mod mapping;
 pub mod quirks;
 mod read;
 pub mod recognise;
 mod record;
 mod resolve;
+mod spawns;
 pub mod syntax;
 mod tree;
 

@@ -61,6 +61,9 @@ pub fn each_record<'a>(
     let is_object = part.syntax == Syntax::Json
         && !text.trim_start_matches('\u{FEFF}').trim_start().starts_with('[');
     part.syntax.read(text, &mut |item| {
+        if part.section.as_ref().is_some_and(|name| *name != item.key) {
+            return;
+        }
         let records = match &part.records {
             Some(path) => take(item.value, path).map(members).unwrap_or_default(),
             None if is_object && holds_records(part, &item.value) => members(item.value),
@@ -148,6 +151,7 @@ impl<'a> Reader<'a> {
             width: node.members().len(),
             is_attackable: text_at(&part.attackable)
                 .map(|flag| !["false", "0", "hide"].contains(&flag)),
+            handler: text_at(&part.handler).map(Into::into),
             attacks_name: node.member(ATTACKS).and_then(Node::text).map(Into::into),
             ..Record::default()
         };
@@ -185,22 +189,31 @@ impl<'a> Reader<'a> {
 
     fn read_ids(&mut self, record: &mut Record, node: &Node<'_>, label: &str) {
         let part = self.part;
-        let texts: Vec<&str> = if part.id_is("$key") && part.labels.is_none() {
+        let texts: Vec<&str> = if part.id_is("$key") && part.labels.is_empty() {
             vec![label]
         } else {
-            node.get(&part.id).into_iter().flat_map(Node::texts).collect()
+            node.get(&part.id)
+                .or_else(|| node.get(part.other_id.as_ref()?))
+                .into_iter()
+                .flat_map(Node::texts)
+                .collect()
         };
         for text in texts {
             match text.trim().parse() {
                 Ok(id) => record.written_ids.push(id),
                 // A record that is switched off.
                 Err(_) if text.trim() == "-1" => {}
-                Err(_) if part.labels.is_some() => record.label = Some(text.trim().into()),
+                Err(_) if !part.labels.is_empty() => {
+                    record.symbols.push(part.plain_label(text).into())
+                }
                 Err(_) => {
                     let message = record.identity.place.bad_cell("id", text, "is not an id");
                     self.report.add(Concern::UnreadValue, message);
                 }
             }
+        }
+        if part.section.is_some() || !record.symbols.is_empty() {
+            record.label = record.symbols.first().cloned();
         }
         if part.id_is("$file") {
             record.written_ids.extend(self.file_id);
@@ -212,6 +225,9 @@ impl<'a> Reader<'a> {
         if field.needs_table
             && node.get(&field.path[..field.path.len() - 1]).is_none_or(|table| !table.is_table())
         {
+            record.unused.insert(id);
+        }
+        if field.needs_key && node.get(&field.path).is_none() {
             record.unused.insert(id);
         }
         if let Some(path) = &field.projectile {

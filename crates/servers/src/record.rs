@@ -54,6 +54,10 @@ pub struct Record {
     pub written_ids: Vec<u32>,
     /// The name by which other records, or other files, refer to it.
     pub label: Option<Box<str>>,
+    /// The labels that it has in place of ids. Those that no table has stay here once the tree is read.
+    pub symbols: Vec<Box<str>>,
+    /// The class that has its attacks.
+    pub handler: Option<Box<str>>,
     /// Its names as the file has them, where it has no ids.
     pub written_names: Vec<String>,
     pub(super) parent_label: Option<Box<str>>,

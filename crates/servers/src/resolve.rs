@@ -2,38 +2,17 @@
 //! and overriding files.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 
 use super::mapping::Repeats;
 use super::{FieldId, RecordId, Tree};
 use npcstat_core::error::{Result, refuse};
-use npcstat_core::files;
-use npcstat_core::files::view;
+
 use npcstat_core::stats::{Stat, StatSet, Value};
+
+use crate::labels::{companion, pairs};
 
 /// A longer line of parents is taken for a loop.
 const MAX_ANCESTORS: usize = 64;
-
-/// The nearest file of this name, which is beside `file` or in a `pack` folder above it.
-fn companion(file: &Path, name: &str) -> Option<PathBuf> {
-    let file = std::path::absolute(file).ok()?;
-    let places = |folder: &Path| [folder.join(name), folder.join("pack").join(name)];
-    file.ancestors().skip(1).flat_map(places).find(|path| path.is_file())
-}
-
-/// The lines `id=text` of a file.
-fn pairs(path: &Path) -> Result<Vec<(u32, String)>> {
-    let bytes = files::read(path)?;
-    let mut pairs = Vec::new();
-    for line in view(&bytes).lines() {
-        if let Some((id, text)) = line.split_once('=')
-            && let Ok(id) = id.trim_start_matches('\u{FEFF}').trim().parse()
-        {
-            pairs.push((id, text.trim().to_owned()));
-        }
-    }
-    Ok(pairs)
-}
 
 impl Tree {
     pub(super) fn resolve(&mut self) -> Result<()> {
@@ -53,31 +32,6 @@ impl Tree {
 
     fn of_part(&self, part: usize) -> Vec<RecordId> {
         self.ids().filter(|record| self.file_of(*record).part == part).collect()
-    }
-
-    fn read_labels(&mut self) -> Result<()> {
-        let mut lists: HashMap<PathBuf, HashMap<String, u32>> = HashMap::new();
-        for file in &self.files {
-            let labels = self.found.server.parts[file.part].labels.as_ref();
-            let Some(path) = labels.and_then(|name| companion(&file.path, &name.0)) else {
-                continue;
-            };
-            if !lists.contains_key(&path) {
-                lists.insert(
-                    path.clone(),
-                    pairs(&path)?.into_iter().map(|(id, label)| (label, id)).collect(),
-                );
-            }
-            for record in &mut self.records[file.records.clone()] {
-                if let Some(id) = record.label.as_deref().and_then(|label| lists[&path].get(label))
-                {
-                    record.written_ids.push(*id);
-                    record.identity.ids.push(*id);
-                }
-            }
-        }
-        self.inputs.extend(lists.into_keys());
-        Ok(())
     }
 
     fn remap_ids(&mut self) -> Result<()> {

@@ -10,7 +10,7 @@ use super::Mapping;
 use super::read::Reader;
 use super::record::FieldSet;
 use super::syntax::Step;
-use super::{Field, FieldId, FileId, Part, Record, RecordId, Server, each_record};
+use super::{Field, FieldId, FileId, Part, Record, RecordId, Server};
 use npcstat_core::error::{Error, Result, refuse};
 use npcstat_core::files;
 use npcstat_core::files::view;
@@ -54,6 +54,10 @@ pub struct Tree {
     pub records: Vec<Record>,
     /// A record that the loader uses, and one for the same NPC that it passes over.
     pub duplicates: Vec<(RecordId, RecordId)>,
+    /// The ids that its tables give to labels, and the other way round.
+    pub(super) labels: HashMap<Box<str>, u32>,
+    pub label_by_id: HashMap<u32, Box<str>>,
+    pub(super) lacks_labels: bool,
     /// Every file that was read, or that could not be.
     pub inputs: Vec<PathBuf>,
     /// Every file parsed, so a record that is not here is not in the server.
@@ -148,6 +152,9 @@ impl Tree {
             files: Vec::new(),
             records: Vec::new(),
             duplicates: Vec::new(),
+            labels: HashMap::new(),
+            label_by_id: HashMap::new(),
+            lacks_labels: false,
         };
         for folder in &tree.found.passed_over {
             report.add(Concern::PassedOver, folder.clone());
@@ -260,41 +267,6 @@ impl Tree {
         common_folder(
             self.files.iter().filter(move |file| file.part == part).map(|file| file.path.as_path()),
         )
-    }
-
-    /// The NPCs in the server's spawn files, if it has any that are known.
-    pub fn spawned(&self) -> Result<Option<HashSet<u32>>> {
-        let parts = &self.server().parts;
-        let labelled = self
-            .records
-            .iter()
-            .filter_map(|record| Some((record.label.as_deref()?, *record.written_ids.first()?)));
-        let by_label: HashMap<&str, u32> = labelled.collect();
-        let of_file = |(path, part): &(PathBuf, usize)| {
-            let (bytes, part, mut ids) = (files::read(path)?, &parts[*part], Vec::new());
-            let outcome = each_record(part, &view(&bytes), &mut |spawn| {
-                if let Some((id, _)) = spawn.value.text_at(&part.id) {
-                    ids.extend(id.parse().ok().or(by_label.get(id).copied()));
-                }
-            });
-            match outcome {
-                Ok(_) => Ok(ids),
-                Err(fault) => refuse!(
-                    "{}: {}, so it does not tell which NPCs are spawned",
-                    path.display(),
-                    fault.why
-                ),
-            }
-        };
-        let each: Vec<Result<Vec<u32>>> = self
-            .found
-            .files
-            .par_iter()
-            .filter(|(_, part)| parts[*part].spawns)
-            .map(of_file)
-            .collect();
-        let each = each.into_iter().collect::<Result<Vec<_>>>()?;
-        Ok((!each.is_empty()).then(|| each.into_iter().flatten().collect()))
     }
 }
 

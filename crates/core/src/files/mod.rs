@@ -167,7 +167,7 @@ impl Walk {
         let is_wanted = |entry: &walkdir::DirEntry| {
             let is_skipped = entry.file_type().is_dir()
                 && skipped.iter().any(|name| entry.path().ends_with(name));
-            entry.depth() == 0 || !(entry.is_hidden() || is_skipped)
+            entry.depth() == 0 || !(is_hidden(entry.file_name()) || is_skipped)
         };
         let plain = |path: &Path| path.strip_prefix(".").unwrap_or(path).to_owned();
         let mut walk = Self::default();
@@ -195,6 +195,11 @@ impl Walk {
         }
         walk
     }
+}
+
+/// Whether a walk passes over this name. RS Mod and OpenRune keep their files in `.data`.
+pub fn is_hidden(name: &std::ffi::OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") && name != ".data"
 }
 
 /// The folder that a file is in, which is `.` for a bare name.

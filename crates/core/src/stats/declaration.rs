@@ -115,6 +115,8 @@ stats! {
     CrushDefenceRating  "crush_defence_rating"  Rating [No, No, No]       "";
     RangedDefenceRating "ranged_defence_rating" Rating [No, No, No]       "";
     MagicDefenceRating  "magic_defence_rating"  Rating [No, No, No]       "";
+    LightDefence        "light_defence"         Number [No, No, No]       "dlight";
+    HeavyDefence        "heavy_defence"         Number [No, No, No]       "dheavy";
 }
 
 /// A header without its letter case, its punctuation or its short and American spellings.

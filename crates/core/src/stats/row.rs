@@ -22,6 +22,20 @@ impl Value {
         }
     }
 
+    /// Whether both are melee, and one stabs where the other slashes or the like.
+    pub fn has_other_melee_type(self, other: Self) -> bool {
+        matches!((self.main_melee_type(), other.main_melee_type()), (Some(own), Some(other)) if own != other)
+    }
+
+    /// Whether a server that holds one has no need of the other.
+    pub fn is_same(self, other: Self) -> bool {
+        self.plain() == other.plain() && !self.has_other_melee_type(other)
+    }
+
+    pub fn main_melee_type(self) -> Option<super::MeleeType> {
+        self.styles().filter(|styles| styles.main == Style::Melee)?.melee_type
+    }
+
     pub fn styles(self) -> Option<Styles> {
         match self {
             Self::Styles(styles) => Some(styles),

@@ -16,6 +16,9 @@ impl StatSet {
     pub const HITS: Self =
         Self::of(&[Stat::MaxHit, Stat::MeleeMaxHit, Stat::RangedMaxHit, Stat::MagicMaxHit]);
 
+    /// The ranged defences beside the standard one. A monster has them only where they differ from that.
+    pub const LIGHT_AND_HEAVY: Self = Self::of(&[Stat::LightDefence, Stat::HeavyDefence]);
+
     pub const fn of(stats: &[Stat]) -> Self {
         match stats {
             [] => Self(0),
@@ -28,7 +31,7 @@ impl StatSet {
         let key = super::header_key(word);
         match key.as_str() {
             "levels" => Some(Self::LEVELS),
-            "bonuses" => Some(Stat::bonuses().collect()),
+            "bonuses" => Some(Self::LIGHT_AND_HEAVY | Stat::bonuses().collect::<Self>()),
             "ratings" => Some(Stat::ratings().collect()),
             _ => Stat::from_key(&key).map(Self::from),
         }
@@ -146,7 +149,11 @@ impl Stat {
             _ if self.is_level() => "levels",
             _ if self.is_hit() => "max_hit",
             _ if self.is_rating() => "ratings",
-            _ if Self::bonuses().any(|bonus| bonus == self) => "bonuses",
+            _ if Self::bonuses().any(|bonus| bonus == self)
+                || StatSet::LIGHT_AND_HEAVY.contains(self) =>
+            {
+                "bonuses"
+            }
             _ => self.column(),
         }
     }

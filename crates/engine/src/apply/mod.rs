@@ -30,8 +30,7 @@ pub use rewrite::{NewRecord, Purpose, RecordEdit, Rewrite};
 pub fn recover(turn: &Turn, root: &Path) -> Result<Recovery> {
     let root = root.canonicalize().unwrap_or_default();
     let is_hidden = |part: Component<'_>| {
-        part.as_os_str().as_encoded_bytes().starts_with(b".")
-            && part.as_os_str() != gitignore::GITIGNORE
+        npcstat_core::files::is_hidden(part.as_os_str()) && part.as_os_str() != gitignore::GITIGNORE
     };
     let is_servers = |path: &Path| {
         let Ok(folder) = folder_of(path).canonicalize() else { return true };

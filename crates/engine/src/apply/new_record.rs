@@ -34,6 +34,11 @@ pub struct Recipe<'a> {
 impl Recipe<'_> {
     /// A name that every syntax takes as a label, and every system as part of a file's name.
     fn label(&self) -> String {
+        if let Some(label) =
+            self.tree.label_by_id.get(&self.id).filter(|_| self.tree.server().about.overlay)
+        {
+            return self.tree.server().parts[self.part].syntax.escape(label);
+        }
         let name = self.monster.name.as_deref().unwrap_or("npc").to_lowercase();
         let words =
             name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());

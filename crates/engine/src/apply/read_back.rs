@@ -53,7 +53,7 @@ impl Rewrite {
         // Ids that come from a list of labels are not in the file.
         let has_same_ids = read.written_ids.len() == ids.len()
             && ids.iter().all(|id| read.written_ids.contains(id));
-        if part.labels.is_none() && !has_same_ids {
+        if part.labels.is_empty() && !has_same_ids {
             return Some(format!("the record on {} would have other ids", read.identity.place));
         }
         for (id, field) in part.fields_with_ids() {

@@ -21,8 +21,9 @@ pub(crate) fn counterpart(stat: Stat, ours: &Stats, theirs: &Stats) -> Option<Va
 fn is_near(stat: Stat, ours: Value, theirs: Value) -> bool {
     let (Some(own), Some(other)) = (ours.number(), theirs.number()) else {
         let styles = ours.styles().zip(theirs.styles());
-        return styles
-            .is_some_and(|(own, other)| other.contains(own.main) || own.contains(other.main));
+        return !ours.has_other_melee_type(theirs)
+            && styles
+                .is_some_and(|(own, other)| other.contains(own.main) || own.contains(other.main));
     };
     // A whole hit of 8 may be 8.9 rounded down, or 7.1 rounded up.
     let is_rounded_hit = stat.is_hit()
@@ -38,9 +39,9 @@ pub fn agrees(stat: Stat, value: Value, ours: &Stats, theirs: &Stats) -> Option<
     // A hit goes with its style, so a style that they do not share is set aside.
     let mut ours = ours.only(Stat::Style);
     ours.set_styles(ours.styles().filter(|own| {
-        theirs
-            .value(Stat::Style)
-            .is_none_or(|other| is_near(Stat::Style, Value::Styles(*own), other))
+        theirs.value(Stat::Style).is_none_or(|other| {
+            is_near(Stat::Style, Value::Styles(own.with_melee_type(None)), other)
+        })
     }));
     let is_equal = is_near(stat, value, counterpart(stat, &ours, theirs)?);
     // Without a style, our hit may be that of any style which the monster has.

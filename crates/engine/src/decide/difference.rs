@@ -47,7 +47,7 @@ pub(super) fn changes_text(
             let is_other_word = ours.filter(|entry| !entry.only_agrees()).is_some_and(|entry| {
                 field.spelled(value).is_some_and(|text| !is_same_text(&text, &entry.wrote))
             });
-            is_other_word || ledger.tree[record].value(id).map(Value::plain) != Some(value.plain())
+            is_other_word || ledger.tree[record].value(id).is_none_or(|held| !held.is_same(value))
         }
         (Verdict::AsItIs(_), _) | (_, None) => false,
         (_, Some(entry)) => !entry.only_agrees() && !is_default_slot(ledger, record, id),

@@ -18,6 +18,13 @@ impl Survey {
         held.fill(
             &ours.only((wanted.cached - StatSet::LEVELS - Stat::Hitpoints) | Stat::CombatLevel),
         );
+        if self.tree().server().about.overlay {
+            let written =
+                self.tree().server().fields().filter(|field| field.is_written() && !field.in_cache);
+            held.fill(
+                &ours.only(StatSet::ALL - written.map(|field| field.stat).collect::<StatSet>()),
+            );
+        }
         // A formula in the code cannot be read, so our own figure stands in for it.
         held.fill(
             &ours.only(self.settings(row).iter().map(|setting| setting.stat).collect::<StatSet>()),

@@ -76,7 +76,7 @@ pub(super) struct Question<'q, 't> {
 
 impl Question<'_, '_> {
     pub fn holds(&self, value: Value) -> bool {
-        self.held.map(Value::plain) == Some(value.plain())
+        self.held.is_some_and(|held| held.is_same(value))
     }
 }
 

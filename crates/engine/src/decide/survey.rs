@@ -12,7 +12,7 @@ use crate::original::Original;
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::messages::{Concern, Diagnostics};
 use npcstat_core::stats::label_fits;
-use npcstat_core::stats::{Value, game_name};
+use npcstat_core::stats::{Row, Value, game_name};
 use npcstat_servers::code::Code;
 use npcstat_servers::{Claim, FieldId, RecordId, Tree};
 use npcstat_sources::facts::Fact;
@@ -129,6 +129,10 @@ fn mislabelled(
     index: &Index<'_>,
     has_own_names: bool,
 ) -> Vec<RecordId> {
+    // The server's own table says which NPC each label is.
+    if !tree.server().parts[0].labels.is_empty() {
+        return Vec::new();
+    }
     let (mut labelled, mut misfits) = (0, Vec::new());
     for record in tree.ids().filter(|record| tree[*record].identity.names.is_empty()) {
         let name = rows[record.0].first().and_then(|row| index.rows[row.0].name.as_deref());
@@ -139,10 +143,8 @@ fn mislabelled(
     }
     // A cache of another build may have given the id to another NPC. An internal name, such as
     // `rand_boss_3`, fits no name either, but its whole series has the same one.
-    let are_telling = !has_own_names
-        && tree.server().parts[0].labels.is_none()
-        && labelled >= LABELS_TO_JUDGE
-        && 2 * misfits.len() <= labelled;
+    let are_telling =
+        !has_own_names && labelled >= LABELS_TO_JUDGE && 2 * misfits.len() <= labelled;
     let series_of = |record: RecordId, label: &'_ str| {
         (
             label.trim_end_matches(|last: char| last == '_' || last.is_numeric()).to_owned(),
@@ -186,6 +188,14 @@ impl Survey {
             .iter()
             .map(|record| served_by(&record.identity, index, claimed, report))
             .collect();
+        for record in tree.ids().filter(|record| tree.part_of(*record).exact_names) {
+            let own = &tree[record].identity;
+            rows_by_record[record.0].retain(|row| {
+                let Row { id, name, .. } = index.rows[row.0];
+                id.is_some_and(|id| own.ids.contains(&id))
+                    || name.as_ref().is_some_and(|name| own.names.contains(name))
+            });
+        }
         for record in mislabelled(tree, &rows_by_record, index, has_own_names) {
             let (own, row) =
                 (&tree[record], index.rows[std::mem::take(&mut rows_by_record[record.0])[0].0]);

@@ -99,6 +99,11 @@ impl Context<'_> {
         if wanted.is_picked && finding.is_some_and(|finding| flags.accept(finding)) {
             return Some(None);
         }
+        let (tree, id) = (self.survey.tree(), wanted.row.id?);
+        let is_only_for_gaps = tree.server().about.overlay && tree.label_by_id.contains_key(&id);
+        if is_only_for_gaps && wanted.fights && self.survey.first_record(row).is_none() {
+            return Some(None);
+        }
         // An earlier record counts as consent, unless the owner has given the monster one since.
         let is_needed = finding.is_some() || self.survey.first_record(row).is_none();
         let existing = ledger.added(0, wanted.row.id?).filter(|_| is_needed);

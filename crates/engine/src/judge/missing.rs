@@ -22,6 +22,8 @@ pub struct Roster {
     pub looks: HashMap<u32, String>,
     /// `None` where no spawn files are known.
     pub spawned: Option<HashSet<u32>>,
+    /// The main list of spawns was read, so an NPC that is not among `spawned` is not in play.
+    pub has_all_spawns: bool,
     /// The cache lies in the server's folder, so its ids are the server's.
     pub is_own_cache: bool,
 }
@@ -30,6 +32,7 @@ impl Roster {
     /// Whether the server spawns an NPC. `None` where its spawns are not known.
     pub fn is_in_play(&self, id: Option<u32>) -> Option<bool> {
         Some(self.spawned.as_ref()?.contains(&id?))
+            .filter(|is_spawned| *is_spawned || self.has_all_spawns)
     }
 }
 
@@ -118,6 +121,10 @@ fn without_record(right: &Stats) -> Stats {
 pub(super) fn find(context: &Context<'_>, row: RowId) -> Option<Finding> {
     let (survey, wanted) = (context.survey, &context.wanted[row.0]);
     let (id, right) = (wanted.row.id?, &wanted.row.stats);
+    // Such a server's monsters fight without a record, and one that is added only fills gaps.
+    if survey.tree().server().about.overlay {
+        return None;
+    }
     let has_no_stats = |record: &RecordId| !survey.tree().part_of(*record).is_written();
     let has_only_a_name = !survey.records(row).is_empty()
         && survey.records(row).iter().all(has_no_stats)
@@ -142,7 +149,7 @@ pub(super) fn find(context: &Context<'_>, row: RowId) -> Option<Finding> {
         return None;
     }
     // Nobody meets a monster that is not spawned, unless a script makes one.
-    let is_met = context.roster.spawned.as_ref().is_none_or(|spawned| spawned.contains(&id));
+    let is_met = context.roster.is_in_play(Some(id)) != Some(false);
     let effect = if is_met || matches!(subject, Subject::SharedRecord(_)) {
         formulas::effect(right, &now, context.rules)
     } else {

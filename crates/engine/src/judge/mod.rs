@@ -213,7 +213,7 @@ impl Context<'_> {
         if judged.is_in_other_unit {
             add(Rule::Unit, judged.value, None);
         }
-        let Some(offer) = offer.filter(|offer| offer.value.plain() != judged.value.plain()) else {
+        let Some(offer) = offer.filter(|offer| !offer.value.is_same(judged.value)) else {
             return;
         };
         let rule = if claim.stat.is_rating() {

@@ -60,7 +60,8 @@ impl Planned {
     fn is_unseen(&self, row: RowId) -> bool {
         let mut settings = self.plan.survey.settings(row).iter();
         self.is_outdated
-            || self.plan.tree().server().fields().all(|field| field.stat != Stat::Hitpoints)
+            || !self.plan.tree().server().about.overlay
+                && self.plan.tree().server().fields().all(|field| field.stat != Stat::Hitpoints)
             || settings.any(|setting| setting.value.is_none() && setting.stat == Stat::Hitpoints)
     }
 

@@ -92,7 +92,7 @@ fn roster_of(site: &Site, tree: &Tree, cache: &Bestiary) -> Roster {
             looks.insert(npc.id(), format!("{animations:?}"));
         }
     }
-    Roster { unrecorded, looks, spawned: None, is_own_cache: is_inside }
+    Roster { unrecorded, looks, is_own_cache: is_inside, ..Roster::default() }
 }
 
 /// What a command may add to a project's choices.
@@ -164,6 +164,9 @@ fn name_from_almanac(site: &Site, tree: &Tree) -> Vec<Monster> {
         }
         shared_names.extend(identity.names.iter().filter(|_| identity.covers_namesakes));
     }
+    for &id in tree.label_by_id.keys().filter(|_| tree.server().about.overlay) {
+        rows.entry(id).or_insert(Row { id: Some(id), ..Row::default() });
+    }
     let period = Period::of(rows.values(), tree.server().game(), site.project.era);
     let mut monsters = if period.game.is_some() { real::monsters(period) } else { Vec::new() };
     monsters.retain(|monster| {
@@ -207,7 +210,8 @@ impl Knowledge {
             }
             _ => {}
         }
-        self.roster.spawned = spawned.unwrap_or_default();
+        (self.roster.spawned, self.roster.has_all_spawns) =
+            (spawned.unwrap_or_default(), tree.has_main_spawn_list());
         let has_levels = identities.clone().any(|identity| identity.stats.has(Stat::CombatLevel));
         if self.cache.is_none() && !has_levels && site.project.uses_almanac() {
             cached = name_from_almanac(site, tree);

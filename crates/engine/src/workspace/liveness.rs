@@ -53,7 +53,7 @@ impl Site {
     }
 
     /// A command that writes nothing goes on, with a warning.
-    fn forbid_writing(&mut self, why: String, report: &mut Diagnostics) {
+    pub(super) fn forbid_writing(&mut self, why: String, report: &mut Diagnostics) {
         report.add(Concern::NotLoaded, why.clone());
         self.unwritable.get_or_insert(Unwritable::NotLoaded(why));
     }
@@ -104,7 +104,12 @@ impl Site {
                 "{} also holds stats, as for NPC {id}, and is neither read nor written; if the server loads it, give a mapping for it with --server",
                 path.display()
             );
-            report.add(Concern::NotLoaded, message);
+            // Any of them may be the live one, so none is folded into a count.
+            report.add_about(
+                Concern::NotLoaded,
+                format!("the stats in {}", path.display()),
+                message,
+            );
         }
         let server = tree.server().clone();
         let is_written = |part: usize| server.parts[part].is_written();

@@ -267,11 +267,24 @@ impl Workspace {
         if !has_trusted && self.period().is_none() {
             notes.push("levels, health, hits and speeds were not compared with the real game, as there is no trusted source; leave out --no-almanac, or give --known FILE".into());
         }
-        if self.cache().is_none() {
+        if self.cache().is_none() && !self.site.mapping().about.overlay {
             notes.push("the rule missing could not run, as there is no cache to list the monsters; give --cache PATH".into());
         }
         notes.extend(self.without_rolls());
+        notes.extend(self.unread());
         notes
+    }
+
+    /// What the server has that was not read.
+    fn unread(&self) -> Vec<String> {
+        let tree = &self.original.tree;
+        let in_code = tree
+            .server()
+            .about
+            .unread
+            .as_ref()
+            .map(|what| format!("not checked, as it is in code: {what}"));
+        in_code.into_iter().chain(tree.unknown_labels()).collect()
     }
 
     /// Says so, where no preset fits and the mapping is a draft.

@@ -190,7 +190,9 @@ impl Workspace {
     pub(super) fn report(&self, plan: Plan, diagnostics: &mut Diagnostics) -> Report {
         let mut report = Report { rules: self.fight_rules(), ..Report::default() };
         if !plan.is_undo() {
-            report.notes.extend(self.draft_note().into_iter().chain(self.without_rolls()));
+            report.notes.extend(
+                self.draft_note().into_iter().chain(self.without_rolls()).chain(self.unread()),
+            );
             report.notes.extend(
                 self.faulty.iter().map(|path| {
                     format!("nothing can be written until {} is mended", path.display())

@@ -327,6 +327,10 @@ impl Site {
             self.unwritable = Some(Unwritable::TwinDisagrees(why));
             twins::read_in_place_of_texts(&mut tree)?;
         }
+        if let Some(why) = tree.missing_labels() {
+            self.forbid_writing(why, &mut loader.report);
+        }
+        code.read_handlers(&tree, &source);
         if code.spawns.values().any(|settings| !settings.is_empty()) {
             code.forget_values_of(&tree.spawned().unwrap_or_default().unwrap_or_default());
         }
@@ -360,6 +364,13 @@ pub(super) fn open_cache(
 ) -> Result<Option<Bestiary>> {
     let mut found = match loader.open_cache(named.unwrap_or(root), profile, &|_, _| ()) {
         Err(Error::Cache(CacheError::NotACache { .. })) if named.is_none() => {
+            return Ok(None);
+        }
+        // Nobody asked for this cache, so a checkout without its contents is a server without one.
+        Err(Error::Cache(
+            error @ (CacheError::LfsPointer { .. } | CacheError::MissingFile { .. }),
+        )) if named.is_none() => {
+            loader.report.add(Concern::Cache, format!("the cache is not used: {error}"));
             return Ok(None);
         }
         Err(Error::Cache(CacheError::SeveralCaches { found, .. })) => found,

@@ -30,6 +30,8 @@ pub(super) struct Mentions {
     pub scripts: Vec<(Vec<Whom>, Script)>,
     pub settings: Vec<(Vec<Whom>, Vec<Setting>)>,
     pub spawns: Vec<(Vec<Whom>, Vec<Setting>)>,
+    /// Each with its rule's place in the mapping, as the first rule wins.
+    pub lists: Vec<(usize, Vec<Whom>, Vec<Setting>)>,
     /// What may be set for these NPCs, or for another.
     pub unsure: Vec<(Vec<Whom>, Vec<Setting>)>,
     /// The rules about the server as a whole that were found, by their place in the mapping.
@@ -117,10 +119,10 @@ impl Reader<'_> {
         let subject =
             Subject::of(self.tokens, (found.start + 2 * usize::from(has_subject)).min(found.end));
         if let Some(scope) = self.scopes.around(found.start) {
-            return (
-                scope.ids.iter().copied().map(Whom::Id).collect(),
-                scope.subject.aim_of(&subject),
-            );
+            // What a method returns under a test of an id is for that NPC.
+            let is_returned = self.tokens[found.start].text == "return";
+            let aim = if is_returned { Aim::Same } else { scope.subject.aim_of(&subject) };
+            return (scope.ids.iter().copied().map(Whom::Id).collect(), aim);
         }
         let class = self.file.path.file_stem().unwrap_or_default().to_string_lossy();
         let is_method = self.tokens[found.start..found.end].iter().any(|token| token.text == "{");
@@ -157,7 +159,7 @@ impl Reader<'_> {
                 continue;
             };
             // Code that kills, heals or restores a monster sets its health too.
-            if rule.means == Meaning::Spawns || self.number(argument) > Some(1) {
+            if rule.means != Meaning::Sets || self.number(argument) > Some(1) {
                 settings.retain(|setting| setting.stat != stat);
                 settings.push(Setting {
                     stat,
@@ -168,6 +170,19 @@ impl Reader<'_> {
             }
         }
         settings
+    }
+
+    /// The style that a handler attacks in, unless it also uses the file's. Several have no one value.
+    fn own_style(&self, rule: &Rule) -> Option<Setting> {
+        let found = matches(&rule.style, self.tokens);
+        let first =
+            found.first().filter(|_| matches(&rule.follows_style, self.tokens).is_empty())?;
+        let field = self.server.fields().find(|field| field.stat == Stat::Style)?;
+        let style =
+            |own: &Match<'_>| Some(field.read(own.get("style")?.first()?.text).ok()??.plain());
+        let value =
+            style(first).filter(|value| found.iter().all(|other| style(other) == Some(*value)));
+        Some(Setting { stat: Stat::Style, value, place: self.place(first.start), is_design: false })
     }
 
     /// A file with several scripts has a block for each.
@@ -197,6 +212,7 @@ impl Reader<'_> {
                 is_design: false,
             },
             follows_file: !matches(&rule.follows, body).is_empty(),
+            style: self.own_style(rule),
             styles: styles
                 .into_iter()
                 .filter(|(_, words)| says(*words))
@@ -204,6 +220,33 @@ impl Reader<'_> {
                 .collect(),
         }
     }
+}
+
+/// The tokens between the braces of the method with this name.
+fn body_of(method: &str, tokens: &[Token<'_>]) -> Option<Range<usize>> {
+    let starts = (0..tokens.len()).filter(|at| tokens[*at].text == method);
+    let opening = starts
+        .map(|at| closing(tokens, at + 1) + 1)
+        .find(|at| tokens.get(*at).is_some_and(|token| token.text == "{"))?;
+    Some(opening..closing(tokens, opening))
+}
+
+/// The attacks of a class that a record names.
+pub(super) fn handler(server: &Mapping, file: &SourceFile, rule: &Rule) -> Option<Script> {
+    let tokens = file.tokens();
+    tokens.first()?;
+    let reader = Reader {
+        constructor: None,
+        server,
+        file,
+        tokens: &tokens,
+        constants: constants(&tokens),
+        scopes: Scopes::of(&[]),
+    };
+    let mut script = reader.script(rule, &Match { start: 0, end: 0, read: Vec::new() }, true);
+    // One that has no hit of its own may inherit its attacks.
+    script.follows_file |= script.hit.value.is_none();
+    Some(script)
 }
 
 /// `rules` are those that may be in this file, each with its place in the mapping.
@@ -226,7 +269,11 @@ pub(super) fn read(server: &Mapping, file: &SourceFile, rules: &[(usize, &Rule)]
     };
     let mut all = Mentions::default();
     for &(at, rule) in rules {
-        let places = matches(&rule.find, &tokens);
+        let mut places = matches(&rule.find, &tokens);
+        if let Some(method) = &rule.method {
+            let body = body_of(method, &tokens).unwrap_or_default();
+            places.retain(|found| body.contains(&found.start));
+        }
         for found in places.iter().take(MOST_MATCHES) {
             if matches!(rule.means, Meaning::Rolls | Meaning::Levels) {
                 all.signs.push((at, reader.place(found.start)));
@@ -240,6 +287,7 @@ pub(super) fn read(server: &Mapping, file: &SourceFile, rules: &[(usize, &Rule)]
                     all.scripts.push((whom, reader.script(rule, found, places.len() == 1)))
                 }
                 (_, Aim::Unsure) => all.unsure.push((whom, reader.settings(rule, found))),
+                (Meaning::Lists, _) => all.lists.push((at, whom, reader.settings(rule, found))),
                 (Meaning::Spawns, _) => all.spawns.push((whom, reader.settings(rule, found))),
                 _ => all.settings.push((whom, reader.settings(rule, found))),
             }

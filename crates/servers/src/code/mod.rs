@@ -41,6 +41,8 @@ pub struct Script {
     pub hit: Setting,
     /// Some of its attacks use the file's max hit.
     pub follows_file: bool,
+    /// Its style, where no attack uses the file's.
+    pub style: Option<Setting>,
     /// The styles other than melee that it rolls with, whatever the file names.
     pub styles: Vec<Style>,
 }
@@ -147,11 +149,16 @@ impl Code {
             (!here.is_empty()).then(|| file::read(&found.server, own, &here))
         };
         let mut code = Self { file_count: source.file_count(), ..Self::default() };
-        let (mut names, mut signs) = (Names { source, known: HashMap::new() }, Vec::new());
+        let (mut names, mut signs, mut lists) =
+            (Names { source, known: HashMap::new() }, Vec::new(), Vec::new());
         for mut one in source.files.par_iter().filter_map(of_file).collect::<Vec<_>>() {
             signs.append(&mut one.signs);
+            lists.append(&mut one.lists);
             code.add(one, &mut names);
         }
+        lists.sort_by_key(|(rule, ..)| *rule);
+        let settings = lists.into_iter().map(|(_, whom, settings)| (whom, settings)).collect();
+        code.add(file::Mentions { settings, ..Default::default() }, &mut names);
         // The mapping lists its most telling rule first.
         let first = |meaning| {
             signs.iter().filter(|(at, _)| rules[*at].means == meaning).min_by_key(|(at, _)| *at)
@@ -185,6 +192,28 @@ impl Code {
         }
     }
 
+    /// Gives the NPCs of each record the attacks of the class that it names.
+    pub fn read_handlers(&mut self, tree: &crate::Tree, source: &Source) {
+        let Some(rule) =
+            tree.server().about.code.iter().find(|rule| rule.means == Meaning::Handler)
+        else {
+            return;
+        };
+        let mut by_class: HashMap<&std::ffi::OsStr, Vec<&source::SourceFile>> = HashMap::new();
+        for file in &source.files {
+            by_class.entry(file.path.file_stem().unwrap_or_default()).or_default().push(file);
+        }
+        let of_record = |record: &crate::Record| {
+            let path = format!("/{}.", record.handler.as_ref()?.replace('.', "/"));
+            let class: &std::ffi::OsStr = record.handler.as_ref()?.rsplit('.').next()?.as_ref();
+            let own = by_class.get(class)?.iter().find(|own| own.spelled.contains(&path))?;
+            Some((record.identity.ids.clone(), file::handler(tree.server(), own, rule)?))
+        };
+        for (ids, script) in tree.records.par_iter().filter_map(of_record).collect::<Vec<_>>() {
+            self.scripts_by_id.extend(ids.into_iter().map(|id| (id, script.clone())));
+        }
+    }
+
     /// An NPC that a spawn file has too still fights with the files' values there.
     pub fn forget_values_of(&mut self, in_spawn_files: &HashSet<u32>) {
         for (_, settings) in self.spawns.iter_mut().filter(|(id, _)| in_spawn_files.contains(id)) {
@@ -206,7 +235,11 @@ impl Code {
         let of_script =
             self.script(row).filter(|script| !script.follows_file).map(|script| &script.hit);
         let mut settings: Vec<Setting> = Vec::new();
-        for setting in of_script.into_iter().chain(by_id) {
+        for setting in of_script
+            .into_iter()
+            .chain(self.script(row).and_then(|script| script.style.as_ref()))
+            .chain(by_id)
+        {
             if settings.iter().all(|other| other.stat != setting.stat) {
                 settings.push(setting.clone());
             }

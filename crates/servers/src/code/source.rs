@@ -111,12 +111,21 @@ impl Source {
         found
     }
 
-    /// The constants of each enum that has this one.
-    pub(crate) fn enums_with(&self, constant: &str) -> Vec<Vec<&str>> {
+    /// The name and the constants of each enum that has one of these.
+    pub(crate) fn enums_with(&self, wanted: &[&str]) -> Vec<(&str, Vec<&str>)> {
         let mut enums = Vec::new();
-        for file in self.with(constant) {
+        for file in self
+            .with("enum ")
+            .into_iter()
+            .filter(|file| wanted.iter().any(|word| file.text.contains(word)))
+        {
             let tokens = file.tokens();
             for start in (0..tokens.len()).filter(|at| tokens[*at].text == "enum") {
+                let name = tokens[start + 1..]
+                    .iter()
+                    .map(|token| token.text)
+                    .find(|word| *word != "class")
+                    .unwrap_or_default();
                 let mut at = (start..tokens.len())
                     .find(|at| tokens[*at].text == "{")
                     .unwrap_or(tokens.len())
@@ -128,9 +137,28 @@ impl Source {
                     constants.push(token.text);
                     at = closing(&tokens, at) + 1;
                 }
-                enums.extend(constants.contains(&constant).then_some(constants));
+                if constants.iter().any(|constant| wanted.contains(constant)) {
+                    enums.push((name, constants));
+                }
             }
         }
         enums
+    }
+
+    /// The words on each line that names a key, in the files that have all of `others` too.
+    pub(crate) fn lines_naming(&self, key: &str, others: &[&str]) -> Vec<Vec<&str>> {
+        let mut lines = Vec::new();
+        for file in self
+            .with(key)
+            .into_iter()
+            .filter(|file| others.iter().all(|other| file.text.contains(other)))
+        {
+            for line in file.tokens().chunk_by(|a, b| a.line == b.line) {
+                let words: Vec<&str> =
+                    line.iter().map(|token| token.string().unwrap_or(token.text)).collect();
+                lines.extend(words.contains(&key).then_some(words));
+            }
+        }
+        lines
     }
 }

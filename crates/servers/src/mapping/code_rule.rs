@@ -18,6 +18,10 @@ pub(crate) enum Meaning {
     Script,
     /// It sets some values of the NPCs that it names, or that the code around it is about.
     Sets,
+    /// As `Sets`, in a list that the base has in place of a file, so its values are nobody's design.
+    Lists,
+    /// The class that a record names has its attacks. It needs no `find`.
+    Handler,
     /// It spawns `$id`, perhaps with values of its own.
     Spawns,
     /// Fights use these `rolls`, or without that key some that npcstat does not know.
@@ -44,7 +48,10 @@ impl TryFrom<String> for Column {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Rule {
     pub(crate) means: Meaning,
+    #[serde(default)]
     pub(crate) find: List<Pattern>,
+    /// Only the body of the method with this name counts.
+    pub(crate) method: Option<String>,
     /// Only files whose path has one of these in it count.
     #[serde(default, rename = "in")]
     pub(crate) paths: List<String>,
@@ -56,6 +63,11 @@ pub(crate) struct Rule {
     pub(crate) follows: List<Pattern>,
     #[serde(default)]
     pub(crate) hit: List<Pattern>,
+    /// In a handler: a style of its own, and a use of the file's.
+    #[serde(default)]
+    pub(crate) style: List<Pattern>,
+    #[serde(default)]
+    pub(crate) follows_style: List<Pattern>,
     pub(crate) rolls: Option<Rolls>,
     pub(crate) highest: Option<i64>,
 }

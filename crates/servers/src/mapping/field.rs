@@ -114,6 +114,8 @@ pub struct Field {
     pub in_cache: bool,
     /// It is written only where the table that holds it is there already.
     pub needs_table: bool,
+    /// It is written only where the record has the key already.
+    pub needs_key: bool,
     /// For the melee attack bonus: the other styles whose accuracy the server takes from here.
     pub serves: List<Style>,
     /// For the style: the path of the projectile, without which an attack from afar is invisible.
@@ -145,6 +147,7 @@ impl Default for Field {
             default: None,
             in_cache: false,
             needs_table: false,
+            needs_key: false,
             serves: List::default(),
             projectile: None,
             is_reach: false,

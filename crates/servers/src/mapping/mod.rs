@@ -21,7 +21,9 @@ pub use part::{Part, ROOT, Repeats};
 const FORMAT: i64 = 4;
 const VERSION_KEY: &str = "npcstat_server";
 /// The keys of [`About`]. The others at the top of a file describe its first part.
-const ABOUT_KEYS: [&str; 13] = [
+const ABOUT_KEYS: [&str; 15] = [
+    "overlay",
+    "unread",
     "code",
     "fight",
     "server",
@@ -42,8 +44,7 @@ macro_rules! presets {
 }
 
 const PRESETS: &[&str] = presets!(
-    "2006scape" "2009scape" "cspro" "darkan" "elvarg" "kronos" "lostcity" "luna" "matrix" "mystic" "pi"
-    "runejs" "ruse" "tarnish" "void" "xeros" "zenyte"
+    "2006scape" "2009scape" "2011scape" "cspro" "darkan" "elvarg" "kronos" "lostcity" "luna" "matrix" "mystic" "openrune" "pi" "rsmod" "runejs" "ruse" "tarnish" "void" "xeros" "zenyte"
 );
 
 pub type Server = Arc<Mapping>;
@@ -87,6 +88,10 @@ pub struct About {
     pub level_sets: bool,
     /// A line to print after a change.
     pub note: Option<String>,
+    /// Its records only add to its cache, which gives a fight all that the mapping has no field for.
+    pub overlay: bool,
+    /// What it keeps in code that no rule reads.
+    pub unread: Option<String>,
     /// How its fights use ratings.
     pub rolls: Option<Rolls>,
     /// How to tell a fork's rolls, where the files do not show them.

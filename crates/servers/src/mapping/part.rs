@@ -40,6 +40,7 @@ enum SyntaxName {
     Xml,
     Blocks,
     Columns,
+    Calls,
 }
 
 /// A pattern below the server's root. One that starts with `**/` may be anywhere.
@@ -114,8 +115,25 @@ pub struct Part {
     pub records: Option<Path>,
     /// A path, `$key` for the record's key or label, or `$file` for the number in its file's name.
     pub id: Path,
-    /// A file of lines `id=label`, beside the records or in a `pack` folder above them.
-    pub labels: Option<FilePattern>,
+    /// Where the id is, in a record that has nothing at `id`.
+    pub other_id: Option<Path>,
+    /// Only the TOML's `[[sections]]`, or the Kotlin's calls, of this name are records.
+    pub section: Option<String>,
+    /// The files that pair labels with ids. Each is beside the records or above them, or after `**/` anywhere.
+    #[serde(default)]
+    pub labels: List<FilePattern>,
+    /// What records put before a label, such as `npc.`.
+    #[serde(default)]
+    pub label_prefix: String,
+    /// The label of id 0, which tells this base from a relative with other ids.
+    pub first_label: Option<String>,
+    /// What makes the first of `labels`, where installing the server does.
+    pub labels_made_by: Option<String>,
+    /// The loader matches `names` letter for letter.
+    #[serde(default)]
+    pub exact_names: bool,
+    /// The class that has the NPC's attacks.
+    pub handler: Option<Path>,
     pub remap: Option<Remap>,
     pub name: Option<Path>,
     /// A list of names, each of which stands for all NPCs so called.
@@ -144,6 +162,9 @@ pub struct Part {
     /// Its NPCs are the ones that stand in the world.
     #[serde(default)]
     pub spawns: bool,
+    /// These spawns only add to a main list, so without that list they do not say who is absent.
+    #[serde(default)]
+    pub extra: bool,
     /// New numbers are written in quotes.
     #[serde(default)]
     pub quoted: bool,
@@ -168,6 +189,10 @@ impl Part {
             SyntaxName::Toml => Syntax::Toml,
             SyntaxName::Xml => Syntax::Xml,
             SyntaxName::Blocks => Syntax::Blocks,
+            SyntaxName::Calls => Syntax::Calls(self.section.clone().ok_or((
+                0,
+                "needs the function's name, as in section = \"set_combat_def\"".to_owned(),
+            ))?),
             SyntaxName::Columns => {
                 Syntax::Columns(Columns { word: self.line.take(), split: self.split })
             }
@@ -205,6 +230,17 @@ impl Part {
     fn start_of_slot(&self, path: &Path) -> Option<i64> {
         let (&Step::Index(at), list) = path.split_last()? else { return None };
         self.arrays.get(&Path(list.to_vec()))?.texts().get(at)?.parse().ok()
+    }
+
+    /// A label as its table has it.
+    pub fn plain_label<'a>(&self, text: &'a str) -> &'a str {
+        text.trim().strip_prefix(&self.label_prefix).unwrap_or(text.trim())
+    }
+
+    /// A text that each file with one of its records has.
+    pub fn section_start(&self) -> Option<String> {
+        let name = self.section.as_ref()?;
+        Some(if self.syntax == Syntax::Toml { format!("[[{name}]]") } else { format!("{name}(") })
     }
 
     /// Whether a file is this part's by its name alone.

@@ -14,7 +14,7 @@ use super::mapping::Quirks;
 use super::{Field, Mapping, Record, Tree};
 use npcstat_core::error::Result;
 use npcstat_core::messages::Diagnostics;
-use npcstat_core::stats::{MeleeType, Stat, Stats, Style};
+use npcstat_core::stats::{MeleeType, Stat, StatSet, Stats, Style};
 
 impl Tree {
     /// Reads a server's files, and adds to the records what its other files say of them.
@@ -49,6 +49,9 @@ pub fn feed(
     let style = record.and_then(|record| record.attack_styles).map(|styles| styles.main).or(style);
     let split = MeleeType::ALL.map(MeleeType::attack_bonus);
     let stat = field.meaning(style.or(row.style()));
+    if StatSet::LIGHT_AND_HEAVY.contains(stat) && !row.has(stat) {
+        return Some(Stat::RangedDefence);
+    }
     if !split.contains(&stat) || split.iter().any(|stat| row.has(*stat)) {
         return Some(stat);
     }

@@ -13,6 +13,8 @@ use npcstat_core::files::view;
 use npcstat_core::files::{self, BUILD_FOLDERS};
 
 const SHAPED_EXTENSIONS: [&str; 6] = ["json", "jsonc", "txt", "toml", "cfg", "xml"];
+const SOURCE_EXTENSIONS: [&str; 4] = ["java", "kt", "kts", "class"];
+
 /// How many files of a part are looked at for its shape.
 const SAMPLES: usize = 5;
 /// A file of another name shows its shape in this many bytes, or not at all.
@@ -78,13 +80,25 @@ impl Listing<'_> {
     /// A part's files, for each home that they imply.
     fn homes(&self, part: &Part, is_chosen: bool) -> BTreeMap<PathBuf, Vec<&Path>> {
         let mut homes: BTreeMap<PathBuf, Vec<&Path>> = BTreeMap::new();
-        for (path, home) in part.files.iter().flat_map(|pattern| self.matching(&pattern.0)) {
+        let mut matching: Vec<_> =
+            part.files.iter().flat_map(|pattern| self.matching(&pattern.0)).collect();
+        // A package of the server's source may have the name of another base's data folder.
+        matching.retain(|(path, _)| {
+            matches!(part.syntax, Syntax::Calls(_))
+                || !SOURCE_EXTENSIONS.contains(&files::extension(path).as_str())
+        });
+        let has_records = |(path, _): &(&Path, PathBuf)| {
+            part.section_start()
+                .is_none_or(|start| view(&files::read(path).unwrap_or_default()).contains(&start))
+        };
+        for (path, home) in matching.into_par_iter().filter(has_records).collect::<Vec<_>>() {
             homes.entry(home).or_default().push(path);
         }
         let has_shape = |path: &&Path| {
             has_keys(part, &part.shape, &view(&files::read(path).unwrap_or_default()))
         };
-        let is_trusted = part.is_named_uniquely() || is_chosen && part.is_written();
+        let is_trusted =
+            part.is_named_uniquely() || part.section.is_some() || is_chosen && part.is_written();
         homes.retain(|_, paths| {
             paths.sort();
             paths.dedup();
@@ -217,6 +231,21 @@ impl Listing<'_> {
         copies
     }
 
+    /// No value that we could write would change one of Alter's fights.
+    fn refuse_alter(&self) -> Result<()> {
+        let has_record = |path: &&PathBuf| {
+            files::extension(path) == "kt"
+                && view(&files::read(path).unwrap_or_default()).contains("setCombatDef(\"")
+        };
+        if let Some(path) = self.walk.files.par_iter().find_first(has_record) {
+            refuse!(
+                "this is Alter, going by {}. Its levels never reach a fight, so every NPC fights with levels of 1 whatever its record says; have World.setNpcDefaults copy the levels, and take them from `npcstat estimate` on your cache",
+                path.display()
+            );
+        }
+        Ok(())
+    }
+
     fn look(&self, choice: Option<&Server>, flag: &str) -> Result<Option<Located>> {
         let servers = choice.map_or(&BUILT_IN[..], std::slice::from_ref);
         let mut found: Vec<Located> = servers
@@ -224,6 +253,9 @@ impl Listing<'_> {
             .flat_map_iter(|server| self.by_name(server, choice.is_some()))
             .collect();
         if found.is_empty() {
+            if choice.is_none() {
+                self.refuse_alter()?;
+            }
             found = self.by_shape(servers, choice.is_some());
         }
         let copies = self.set_copies_aside(&mut found);
@@ -260,7 +292,8 @@ fn listing<'a>(path: &'a Path, choice: Option<&Server>) -> Listing<'a> {
     let floats = patterns.clone().all(|pattern| pattern.0.starts_with("**/"));
     let mut listing = Listing::new(path, if floats { &BUILD_FOLDERS } else { &[] });
     // A walk leaves out hidden folders, but a mapping may name a file in one.
-    let hidden = patterns.filter(|pattern| pattern.0.split('/').any(|name| name.starts_with('.')));
+    let hidden =
+        patterns.filter(|pattern| pattern.0.split('/').any(|name| files::is_hidden(name.as_ref())));
     listing
         .walk
         .files

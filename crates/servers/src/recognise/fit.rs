@@ -57,7 +57,7 @@ impl Sample<'_> {
             return part.records.as_ref();
         }
         let is_identified = |record: &&&Record| {
-            !record.written_ids.is_empty() || part.names.is_some() || part.labels.is_some()
+            !record.written_ids.is_empty() || part.names.is_some() || !part.labels.is_empty()
         };
         if records.iter().filter(is_identified).count() == 0 {
             return Some(&part.id);

@@ -6,7 +6,9 @@ use std::ops::Range;
 use serde::Deserialize;
 
 use super::blocks::PARAM;
-use super::{Content, Node, Path, Splice, Step, Syntax, end_of_line, gap_before, start_of_line};
+use super::{
+    Content, Member, Node, Path, Splice, Step, Syntax, end_of_line, gap_before, start_of_line,
+};
 use npcstat_core::files::view;
 
 const OTHER_SHAPE: &str = "it has another shape than the mapping's paths say";
@@ -173,12 +175,22 @@ impl Editor<'_> {
         }
     }
 
-    /// Adds a line to the end of a record, with the indent of its last.
-    fn add_line(&self, text: &str, line: &str) -> Splice {
-        let last = &text[start_of_line(text, text.len())..];
+    /// Adds a line below a table's last value, with the indent of that.
+    fn add_line(&self, text: &str, table: &Node<'_>, line: &str) -> Splice {
+        // A TOML record's own values stand above the tables that belong to it.
+        let is_header = |member: &&Member<'_>| text[member.span.clone()].starts_with('[');
+        let end = match table.members().iter().find(is_header) {
+            Some(first) => text[..first.span.start].trim_end().len(),
+            None if *self.syntax == Syntax::Blocks => text.len(),
+            None => end_of_line(
+                text,
+                table.members().last().map_or(table.span.end, |last| last.span.end),
+            ),
+        };
+        let last = &text[start_of_line(text, end)..end];
         let indent =
             if last.contains('=') { &last[..last.len() - last.trim_start().len()] } else { "" };
-        (text.len()..text.len(), format!("{}{indent}{line}", self.newline))
+        (end..end, format!("{}{indent}{line}", self.newline))
     }
 
     fn add_member(
@@ -192,12 +204,34 @@ impl Editor<'_> {
         let Step::Key(key) = &path[depth] else { return None };
         if *self.syntax == Syntax::Blocks {
             return match path {
-                [Step::Key(key)] => Some(self.add_line(text, &format!("{key}={}", literal.text()))),
+                [Step::Key(key)] => {
+                    Some(self.add_line(text, table, &format!("{key}={}", literal.text())))
+                }
                 [Step::Key(first), Step::Key(name)] if first == PARAM => {
-                    Some(self.add_line(text, &format!("{PARAM}={name},{}", literal.text())))
+                    Some(self.add_line(text, table, &format!("{PARAM}={name},{}", literal.text())))
                 }
                 _ => None,
             };
+        }
+        if let Syntax::Calls(_) = self.syntax {
+            // A line can be taken out again only where the block's brace has one of its own.
+            let has_room = depth + 1 == path.len()
+                && end_of_line(text, table.members().last()?.span.end) < table.span.end;
+            return has_room
+                .then(|| self.add_line(text, table, &format!("{key} = {}", literal.text())));
+        }
+        if let (Some((owner, _)), [_, Step::Key(inner)], 0) =
+            (text.strip_prefix("[[").and_then(|rest| rest.split_once("]]")), path, depth)
+        {
+            let (key, inner, newline) =
+                (toml_edit::Key::new(key), toml_edit::Key::new(inner), self.newline);
+            return Some((
+                text.len()..text.len(),
+                format!(
+                    "{newline}[{owner}.{key}]{newline}{inner} = {}",
+                    self.syntax.spell(literal)
+                ),
+            ));
         }
         let spacing = Spacing::of(text, table);
         let value = self.create(path, depth + 1, literal, &spacing)?;
@@ -218,7 +252,7 @@ impl Editor<'_> {
             _ => return None,
         };
         if !text[table.span.clone()].starts_with('{') {
-            return Some(self.add_line(text, &member));
+            return Some(self.add_line(text, table, &member));
         }
         let (at, comma) = last.map_or((table.span.start + 1, ""), |last| (last.end, ","));
         Some((at..at, format!("{comma}{}{member}", spacing.before_member)))

@@ -1,6 +1,7 @@
 //! Text as a tree with spans, and an edit as a splice. Nothing here knows a stat.
 
 mod blocks;
+mod calls;
 mod columns;
 mod editor;
 mod json;
@@ -31,6 +32,8 @@ pub enum Syntax {
     /// Lines of `key=value` below a `[label]`.
     Blocks,
     Columns(Columns),
+    /// Kotlin's calls of the function with this name, each with its block of settings.
+    Calls(String),
 }
 
 #[derive(Debug)]
@@ -200,6 +203,7 @@ impl Syntax {
             Self::Toml => toml::read(text, visit),
             Self::Xml => xml::read(text, visit),
             Self::Blocks => blocks::read(text, visit),
+            Self::Calls(function) => calls::read(function, text, visit),
             Self::Columns(columns) => {
                 columns.read(text, visit);
                 Ok(())
@@ -226,7 +230,7 @@ impl Syntax {
         match self {
             Self::Toml => Some("#"),
             Self::Blocks | Self::Columns(_) => Some("//"),
-            Self::Json | Self::Xml => None,
+            Self::Json | Self::Xml | Self::Calls(_) => None,
         }
     }
 
@@ -236,7 +240,7 @@ impl Syntax {
         match self {
             Self::Json => format!(",{}", gap_before(text, last)),
             Self::Xml => gap_before(text, last).to_owned(),
-            Self::Toml | Self::Blocks => newline.repeat(2),
+            Self::Toml | Self::Blocks | Self::Calls(_) => newline.repeat(2),
             Self::Columns(_) => newline.to_owned(),
         }
     }
@@ -294,7 +298,7 @@ impl Syntax {
             Self::Json | Self::Toml => name.replace('\\', "\\\\").replace('"', "\\\""),
             Self::Xml => quick_xml::escape::escape(name).into_owned(),
             Self::Blocks => name.replace("//", "/"),
-            Self::Columns(_) => name.replace(|c: char| !c.is_alphanumeric(), "_"),
+            Self::Columns(_) | Self::Calls(_) => name.replace(|c: char| !c.is_alphanumeric(), "_"),
         }
     }
 }

@@ -112,9 +112,23 @@ pub(super) fn read<'a>(text: &'a str, visit: &mut dyn FnMut(Member<'a>)) -> Resu
         let span = 0..end_of_line(text, last.span.end);
         visit(Member::unlabelled(Node { span, content: Content::Table(top) }));
     }
-    while let Some(section) = events.section(text) {
-        visit(section);
+    // A table such as `[npc.params]` belongs to the `[[npc]]` before it.
+    let mut open: Option<Member<'a>> = None;
+    while let Some(mut section) = events.section(text) {
+        if let Some(owner) =
+            open.as_mut().filter(|owner| text[owner.span.clone()].starts_with("[["))
+            && let Some(key) =
+                section.key.strip_prefix(&*owner.key).and_then(|rest| rest.strip_prefix('.'))
+            && let Content::Table(members) = &mut owner.value.content
+        {
+            section.key = key.to_owned().into();
+            (owner.span.end, owner.value.span.end) = (section.span.end, section.span.end);
+            members.push(section);
+        } else if let Some(finished) = open.replace(section) {
+            visit(finished);
+        }
     }
+    open.into_iter().for_each(visit);
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 
 pub mod bases;
 mod book;
+mod extras;
 pub mod likeness;
 mod month;
 mod period;

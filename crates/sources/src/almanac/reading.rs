@@ -245,6 +245,12 @@ impl Period {
         {
             reading.add_cached(cached);
         }
+        if let Some(first) = versions.first().filter(|_| reading.is_by_id)
+            && let Some(defences) =
+                super::extras::ranged_defences(first.entry, first.stats, self.month)
+        {
+            reading.add(defences, Kind::Almanac, Game::OldSchool, "Old School's calculator");
+        }
         reading.groups = versions.first().map_or("", |version| version.entry.groups());
         for version in versions.iter().filter(|_| likeness == Likeness::Same) {
             reading.also_true.extend(self.at_other_dates(version));

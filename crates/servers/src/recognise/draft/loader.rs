@@ -9,32 +9,40 @@ use npcstat_core::stats::Stat;
 /// A key is a stray one if fewer records than one in so many have it, while others are nearly everywhere.
 const RARE: usize = 5;
 
-/// The enum that has most of the files' words says how each style is spelled.
-fn keep_words_of_enum(weighed: &mut Weighed, source: &Source) {
+/// The enum of the loader's own field says how each style is spelled. `common` are the loader's other keys.
+fn keep_words_of_enum(weighed: &mut Weighed, key: &str, common: &[&str], source: &Source) {
     let Some(words) = weighed.field.as_mut().and_then(|field| field.words.as_mut()) else { return };
-    let Some(commonest) =
-        words.get("melee").or(words.values().next()).and_then(|own| own.first()).cloned()
-    else {
-        return;
+    let spelled: Vec<String> = words.values().flatten().cloned().collect();
+    let mut enums = source.enums_with(&spelled.iter().map(String::as_str).collect::<Vec<_>>());
+    // The field's type stands on the line that declares it, or that reads its key.
+    let in_loader = source.lines_naming(key, common).concat();
+    let beside_key = if enums.iter().any(|(name, _)| in_loader.contains(name)) {
+        in_loader
+    } else {
+        source.lines_naming(key, &[]).concat()
     };
-    let styles_in = |constants: &Vec<&str>| {
-        words
-            .values()
-            .filter(|own| own.iter().any(|word| constants.contains(&word.as_str())))
-            .count()
-    };
-    let enums: Vec<_> = source
-        .enums_with(&commonest)
-        .into_iter()
-        .filter(|own| styles_in(own) == words.len())
-        .collect();
-    // Where enums disagree, there is no telling which of them the loader uses.
-    let is_known = |word: &String| enums.iter().any(|constants| constants.contains(&word.as_str()));
-    for own in words.values_mut().filter(|_| !enums.is_empty()) {
-        for word in own.extract_if(.., |word| !is_known(word)) {
+    if enums.iter().any(|(name, _)| beside_key.contains(name)) {
+        enums.retain(|(name, _)| beside_key.contains(name));
+    } else {
+        enums.retain(|(_, constants)| {
+            words.values().all(|own| own.iter().any(|word| constants.contains(&word.as_str())))
+        });
+    }
+    let constants: Vec<&str> = enums.into_iter().flat_map(|(_, constants)| constants).collect();
+    for (meaning, own) in words.iter_mut().filter(|_| !constants.is_empty()) {
+        for word in own.extract_if(.., |word| !constants.contains(&word.as_str())) {
             weighed.evidence += &format!("; the code's enum has no {}", word.escape_debug());
         }
+        if own.is_empty() {
+            own.extend(
+                constants
+                    .iter()
+                    .find(|constant| super::styles::meaning(constant) == Some(meaning))
+                    .map(|constant| constant.to_string()),
+            );
+        }
     }
+    words.retain(|_, own| !own.is_empty());
 }
 
 pub(super) fn confirm(sheet: &Sheet, source: &Source, columns_weighed: &mut [Weighed]) {
@@ -54,6 +62,10 @@ pub(super) fn confirm(sheet: &Sheet, source: &Source, columns_weighed: &mut [Wei
         .collect();
     // The loader is the file that has the keys which nearly all records have.
     let read = if common.len() > 1 { source.words_beside(&common) } else { Default::default() };
+    let is_named = |key: &str| !source.lines_naming(key, &[]).is_empty();
+    // Where the source names few of the keys, the loader is not among it, or makes the keys up.
+    let names_most_keys = !matches!(sheet.syntax, Syntax::Columns(_))
+        && 2 * settled.iter().filter(|column| is_named(column.key())).count() > settled.len();
     let has_common_level = columns_weighed.iter().any(|weighed| {
         weighed.field.is_some()
             && weighed.candidate.is_level()
@@ -61,7 +73,12 @@ pub(super) fn confirm(sheet: &Sheet, source: &Source, columns_weighed: &mut [Wei
     });
     for weighed in columns_weighed.iter_mut().filter(|weighed| weighed.field.is_some()) {
         let column = &sheet.columns[weighed.column];
-        keep_words_of_enum(weighed, source);
+        keep_words_of_enum(weighed, column.key(), &common, source);
+        if names_most_keys && !is_named(column.key()) {
+            weighed.evidence += ", but no source file names that key";
+            weighed.field = None;
+            continue;
+        }
         if !is_at_top(&&column) || read.contains(column.key()) {
             continue;
         }

@@ -51,6 +51,7 @@ impl Drafted<'_> {
             Syntax::Toml => "toml",
             Syntax::Xml => "xml",
             Syntax::Blocks => "blocks",
+            Syntax::Calls(_) => "calls",
             Syntax::Columns(_) => "columns",
         };
         writeln!(text, "syntax = \"{name}\"")?;

@@ -17,7 +17,7 @@ const LEAST_SHARE: f64 = 0.7;
 const FEWEST: usize = 3;
 
 /// A word for several styles at once has no meaning here, and stays as it is.
-fn meaning(word: &str) -> Option<&'static str> {
+pub(super) fn meaning(word: &str) -> Option<&'static str> {
     let word = word.to_lowercase();
     let word = word.trim_start_matches('^').trim_end_matches("_style");
     match word {

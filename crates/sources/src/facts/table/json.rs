@@ -42,6 +42,8 @@ const CALCULATOR: &[(&str, &str)] = &[
     ("/defensive/crush", "crush_defence"),
     ("/defensive/magic", "magic_defence"),
     ("/defensive/standard", "ranged_defence"),
+    ("/defensive/light", "light_defence"),
+    ("/defensive/heavy", "heavy_defence"),
 ];
 
 fn is_from_calculator(object: &Value) -> bool {
