@@ -101,9 +101,13 @@ fn a_number_in_a_kotlin_script_is_judged_changed_in_place_and_restored() {
     let scratch = Scratch::new();
     scape(&scratch, "HANS");
     let before = scratch.files("scape");
-    let run =
-        scratch.run("audit scape").says("such as id in cows.plugin.kts, line 12");
-    let found: Vec<_> = run.rows().iter().filter(|row| row["rule"] != "gap").map(|row| cells(row, "id field line in_play")).collect();
+    let run = scratch.run("audit scape").says("such as id in cows.plugin.kts, line 12");
+    let found: Vec<_> = run
+        .rows()
+        .iter()
+        .filter(|row| row["rule"] != "gap")
+        .map(|row| cells(row, "id field line in_play"))
+        .collect();
     assert_eq!(found, ["397 hitpoints 8 true", "81 hitpoints 8 false"]);
     scratch.run("sync scape --accept all,custom --write").exits(0);
     let text = scratch.read(SCRIPT);

@@ -14,7 +14,7 @@ fn each_small_server_has_its_fault_first() {
         ("rsmod-overlay", "id field held", "2790 melee_attack 150"),
         ("openrune-overlay", "name field held", "Cow melee_attack 150"),
         ("xeros-main-spawn-file", "id field held in_play", "415 hitpoints 15 true"),
-        ("xeros-hit-in-code", "id field held line", "415 max_hit 40 7"),
+        ("xeros-hit-in-code", "id field held line", "415 max_hit 40 6"),
         ("tarnish-true-ones-and-spawns", "id in_play", "2098 true"),
         ("melee-type-unchecked", "id held expected", "82 stab slash"),
         ("lfs-pointer-stops-all", "id field held", "1615 hitpoints 15"),

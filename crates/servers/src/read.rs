@@ -251,7 +251,9 @@ impl<'a> Reader<'a> {
             Ok(value) => value,
             Err(_) if field.stat == Stat::CombatLevel => None,
             Err(why) => {
-                let is_number = text.trim().parse::<f64>().is_ok();
+                // In a script, an expression is as good a value as a number.
+                let is_number = text.trim().parse::<f64>().is_ok()
+                    || matches!(self.part.syntax, Syntax::Calls(_));
                 let message = self.place.line(line).bad_cell(&field.path.to_string(), text, &why);
                 let concern = if is_number { Concern::PassedOver } else { Concern::UnreadValue };
                 self.report.add(concern, format!("{message}; it is passed over"));

@@ -100,7 +100,9 @@ impl Context<'_> {
             return Some(None);
         }
         let (tree, id) = (self.survey.tree(), wanted.row.id?);
-        let is_only_for_gaps = tree.server().about.overlay && tree.label_by_id.contains_key(&id);
+        let is_only_for_gaps = tree.server().about.overlay
+            && tree.server().parts[0].template.is_some()
+            && tree.label_by_id.contains_key(&id);
         if is_only_for_gaps && wanted.fights && self.survey.first_record(row).is_none() {
             return Some(None);
         }

@@ -285,7 +285,9 @@ impl Context<'_> {
     fn of_row(&self, row: RowId) -> Vec<Finding> {
         let mut findings = Vec::new();
         let missing = missing::find(self, row);
-        let is_missing = missing.is_some();
+        let is_missing = missing.is_some()
+            || self.survey.tree().server().about.overlay
+                && self.examination.crowded_out(row).is_some();
         findings.extend(missing);
         let claims = self.examination.claims(row);
         let style =

@@ -166,7 +166,8 @@ impl Report {
             let stat = right.name_of(field.stat);
             let matters = [Stat::Hitpoints, Stat::MaxHit].contains(&stat)
                 || style.main_levels().contains(&stat)
-                || stat.is_rating();
+                || stat.is_rating()
+                || tree.server().about.overlay;
             let is_new =
                 gaps.iter().filter_map(FindingReport::wrong).all(|wrong| wrong.stat != stat);
             let filled = plan
