@@ -104,7 +104,7 @@ fn a_gap_is_a_finding_and_no_monster_at_all_is_an_error() {
     let run = scratch
         .run("audit sample-server --id 1615")
         .exits(1)
-        .says("not checked: respawn")
+        .says("not checked: traits")
         .says("next: `npcstat sync");
     assert!(run.rows().iter().any(|row| cells(row, "rule field expected") == "gap hitpoints 150"));
     let scratch =

@@ -112,7 +112,7 @@ fn a_number_in_a_kotlin_script_is_judged_changed_in_place_and_restored() {
     scratch.run("sync scape --accept all,custom --write").exits(0);
     let text = scratch.read(SCRIPT);
     assert!(
-        text.contains("hitpoints = 80 // too many\n")
+        text.contains("hitpoints = 107 // too many\n")
             && text.contains(
                 "= 570\n            attack = 54\n".replace("            ", "        ").as_str()
             ),

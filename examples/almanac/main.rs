@@ -49,6 +49,7 @@ fn main() -> Result<()> {
     };
     let calculators = [&[data.join("wiki/monsters.json")], calculators].concat();
     fs::write(out.join("ranged-defences.tsv"), extras::ranged_defences(&calculators)?)?;
+    fs::write(out.join("traits.tsv"), extras::traits(&data.join("almanac"))?)?;
     let (text, classics) = old_school::compile(&data.join("almanac"))?;
     fs::write(out.join("old-school.tsv"), text)?;
     fs::write(out.join("runescape.tsv"), runescape::compile(data, &classics)?)?;

@@ -31,6 +31,8 @@ pub(super) struct Args {
     #[command(flatten)]
     filter: ServerFilter,
     #[command(flatten)]
+    fields: super::choices::Fields,
+    #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
     fetching: Fetching,
@@ -76,7 +78,7 @@ fn next_step(found: &[&FindingReport]) -> Option<String> {
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let for_people = args.output.format()? == Format::Table;
-    let site = args.inputs.site(&args.root, &Consent::default(), session)?;
+    let site = args.inputs.site(&args.root, &args.fields.narrow(&Consent::default()), session)?;
     args.fetching.run(&site, session)?;
     let workspace = Workspace::open_with_evidence(site, &mut session.loader)?;
     let selects = args.filter.selector();
@@ -109,8 +111,12 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     } else {
         ""
     };
-    session.summarise(format!(
-        "not checked: respawn times, poison, aggression, animations and drops{code}; {} had no real figures to compare with",
+    let traits = if workspace.site().project().fields.is_none() {
+        "traits (give --field traits), "
+    } else {
+        "other fields, "
+    };
+    session.summarise(format!("not checked: {traits}respawn times, animations and drops{code}; {} had no real figures to compare with",
         counted(outlook.unchecked, "monster")
     ));
     let found: Vec<&FindingReport> =

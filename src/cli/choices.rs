@@ -6,7 +6,7 @@ use super::args::{self, ProfileArg, ReadingArgs};
 use super::session::Session;
 use npcstat_core::error::{Error, Result};
 use npcstat_core::formulas::Rolls;
-use npcstat_core::stats::Grade;
+use npcstat_core::stats::{Grade, Stat, StatSet};
 use npcstat_engine::report::Accept;
 use npcstat_engine::workspace::project::Project;
 use npcstat_engine::workspace::{Request, Site};
@@ -48,7 +48,7 @@ pub(super) struct Inputs {
 }
 
 /// What may be written.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Default, Clone)]
 pub(super) struct Consent {
     /// Write rows of these grades [default: exact,good,rough]
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = args::one_of(&Grade::ALL, Grade::name))]
@@ -56,6 +56,38 @@ pub(super) struct Consent {
     /// Also fix these findings: differs, contradiction, filler, unit, missing, gap, safe or all. Add custom to fix those of custom monsters too
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     accept: Vec<Accept>,
+    #[arg(skip)]
+    pub fields: Option<StatSet>,
+    #[arg(skip)]
+    pub spawned: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Filters")]
+pub(super) struct Fields {
+    /// Only these fields, named as in our tables; levels, bonuses and traits stand for their groups
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = field)]
+    field: Vec<StatSet>,
+}
+
+fn field(word: &str) -> Result<StatSet, String> {
+    let names = Stat::ALL.iter().map(|stat| stat.column()).chain(["levels", "bonuses", "traits"]);
+    StatSet::named(word).ok_or_else(|| {
+        format!(
+            "expected a column such as hitpoints, or levels, bonuses or traits{}",
+            npcstat_core::messages::suggestion(word, names)
+        )
+    })
+}
+
+impl Fields {
+    /// The same consent, for these fields alone.
+    pub fn narrow(&self, consent: &Consent) -> Consent {
+        Consent {
+            fields: self.field.iter().copied().reduce(|all, one| all | one),
+            ..consent.clone()
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -87,6 +119,8 @@ impl Inputs {
             model: self.model.clone(),
             grades: consent.grade.clone(),
             accept: consent.accept.clone(),
+            fields: consent.fields,
+            spawned: consent.spawned,
             rolls: self.rolls,
             ..self.almanac.project()
         }

@@ -14,6 +14,7 @@ mod export;
 #[cfg(feature = "fetch")]
 mod fetch;
 mod info;
+mod kit;
 mod model;
 mod one_monster;
 mod plan_json;
@@ -51,6 +52,7 @@ Keeping a server right:
   npcstat balance my-server
   npcstat init my-server
   npcstat export levels.csv my-server
+  npcstat kit cache -o src/combat
   npcstat servers elvarg
 
 Other tools:
@@ -89,6 +91,7 @@ enum Command {
     Balance(Box<balance::Args>),
     Init(Box<sync::InitArgs>),
     Export(export::Args),
+    Kit(Box<kit::Args>),
     Servers(servers::Args),
     Info(info::Args),
     Diff(diff::Args),
@@ -131,6 +134,7 @@ fn dispatch(command: &Command, session: &mut Session) -> Result<()> {
         Command::Review(args) => review::run(args, session),
         Command::Show(args) => show::run(args, session),
         Command::Init(args) => sync::init(args, session),
+        Command::Kit(args) => kit::run(args, session),
         Command::Servers(args) => servers::run(args, session),
         Command::Dump(args) => dump::run(args, session),
         Command::Estimate(args) => estimate::run(args, session),

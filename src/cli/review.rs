@@ -27,12 +27,16 @@ pub(super) struct Args {
     #[command(flatten)]
     consent: Consent,
     #[command(flatten)]
+    fields: super::choices::Fields,
+    #[command(flatten)]
     inputs: Inputs,
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
-    let request =
-        Request { prefers_server: true, ..args.inputs.request(&args.root, &args.consent, session) };
+    let request = Request {
+        prefers_server: true,
+        ..args.inputs.request(&args.root, &args.fields.narrow(&args.consent), session)
+    };
     let desk = Desk::open(request, &mut session.loader)?;
     let saved_in = desk.corrections_file().display().to_string();
     let listening = http::Listening::new(desk, args.port)?;

@@ -46,9 +46,22 @@ pub(super) fn open(inputs: &Inputs, sought: Vec<String>, session: &mut Session) 
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
-    let report = open(&args.inputs, vec![args.monster.join(" ")], session)?;
-    let rows: Vec<Row> = report.rows.iter().map(EstimatedRow::row).collect();
-    let found = lookup::find(&rows, &args.monster.join(" "));
+    let sought = args.monster.join(" ");
+    let rows_of =
+        |report: &Report| -> Vec<Row> { report.rows.iter().map(EstimatedRow::row).collect() };
+    let mut report = open(&args.inputs, vec![sought.clone()], session)?;
+    let mut rows = rows_of(&report);
+    if report.has_server()
+        && lookup::find(&rows, &sought).is_err()
+        && args.inputs.project(&Consent::default()).uses_almanac()
+    {
+        let real = Request::open_almanac(&sought)?;
+        if lookup::find(&rows_of(&real), &sought).is_ok() {
+            session.summarise("note: this server has no such monster, so this is the almanac's; a row with an id, its name and its combat level in the corrections adds it");
+            (rows, report) = (rows_of(&real), real);
+        }
+    }
+    let found = lookup::find(&rows, &sought);
     session.loader.report.narrow(found.iter().flatten().flatten().map(|at| &rows[*at]), &|_| false);
     let who = args.player.who(session)?;
 

@@ -30,7 +30,7 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "write")]
     check: bool,
     /// Plan taking back what npcstat wrote
-    #[arg(long, conflicts_with = "html")]
+    #[arg(long, conflicts_with_all = ["html", "field"])]
     undo: bool,
     /// Show every change, as a diff; the plan then goes to standard error
     #[arg(long, conflicts_with = "format")]
@@ -46,6 +46,8 @@ pub(super) struct Args {
     #[command(flatten)]
     filter: ServerFilter,
     #[command(flatten)]
+    fields: super::choices::Fields,
+    #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
     fetching: Fetching,
@@ -58,6 +60,9 @@ pub(super) struct InitArgs {
     /// The server's folder
     #[arg(default_value = ".")]
     root: PathBuf,
+    /// Save that only the NPCs in the server's spawn files are planned for
+    #[arg(long)]
+    spawned: bool,
     #[command(flatten)]
     consent: Consent,
     #[command(flatten)]
@@ -76,7 +81,7 @@ fn write_page(
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
-    let site = args.inputs.site(&args.root, &args.consent, session)?;
+    let site = args.inputs.site(&args.root, &args.fields.narrow(&args.consent), session)?;
     args.fetching.run(&site, session)?;
     let (site, turn) = site.with_turn_if(args.write)?;
     let (selects, loader) = (args.filter.selector(), &mut session.loader);
@@ -121,7 +126,9 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
 }
 
 pub(super) fn init(args: &InitArgs, session: &mut Session) -> Result<()> {
-    let site = args.inputs.site(&args.root, &args.consent, session)?;
+    let mut consent = args.consent.clone();
+    consent.spawned = args.spawned;
+    let site = args.inputs.site(&args.root, &consent, session)?;
     let workspace = Workspace::open(site, &mut session.loader)?;
     let saved = workspace.init(&mut session.loader)?;
     session.summarise(format!("found {}", workspace.description()));

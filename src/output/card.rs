@@ -10,7 +10,7 @@ use super::findings::describe;
 use npcstat_core::formulas::{FightRules, Player, Who, exact_max_hit};
 use npcstat_core::messages::listed;
 use npcstat_core::messages::printable;
-use npcstat_core::stats::{Kind, MeleeType, Stat, Stats, Style, Value};
+use npcstat_core::stats::{Kind, MeleeType, Stat, StatSet, Stats, Style, Unit, Value};
 use npcstat_engine::report::{MonsterReport, Report, RowId, When};
 use npcstat_estimate::EstimatedRow;
 use npcstat_tables::{Cell, Table, value_json};
@@ -76,6 +76,7 @@ pub(crate) struct Card {
     why: String,
     values: Vec<Line>,
     bonuses: BTreeMap<&'static str, Json>,
+    traits: BTreeMap<&'static str, Json>,
     guessed: Vec<&'static str>,
     weakest_to: Vec<&'static str>,
     /// Each style that it attacks with and its hit, the main one first.
@@ -178,6 +179,14 @@ fn weakest_to(stats: &Stats, rules: FightRules) -> Vec<&'static str> {
         .collect()
 }
 
+fn trait_json(stat: Stat, value: Value) -> Json {
+    if stat.unit() == Unit::Flag {
+        (value.number() > Some(Default::default())).into()
+    } else {
+        value_json(value)
+    }
+}
+
 fn plain(value: &Json) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
@@ -203,6 +212,10 @@ impl Card {
                 .collect(),
             bonuses: Stat::bonuses()
                 .filter_map(|stat| Some((stat.column(), value_json(stats.value(stat)?))))
+                .collect(),
+            traits: StatSet::TRAITS
+                .iter()
+                .filter_map(|stat| Some((stat.column(), trait_json(stat, stats.value(stat)?))))
                 .collect(),
             guessed: row.guessed().iter().map(Stat::column).collect(),
             weakest_to: weakest_to(&in_fight, rules),
@@ -284,6 +297,14 @@ impl Card {
         });
         if self.attacks.len() > 1 {
             writeln!(text, "attacks with    {}", listed(attacks))?;
+        }
+        let traits = self.traits.iter().map(|(name, value)| match value.as_bool() {
+            Some(true) => name.replace("_", " to "),
+            Some(false) => format!("not {}", name.replace("_", " to ")),
+            None => format!("{} {value}", name.replace('_', " ")),
+        });
+        if !self.traits.is_empty() {
+            writeln!(text, "traits          {}", traits.collect::<Vec<_>>().join(", "))?;
         }
         writeln!(text, "weakest to      {}", listed(&self.weakest_to))?;
         writeln!(text, "{}", self.fight_in_words)?;

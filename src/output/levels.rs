@@ -1,7 +1,7 @@
 //! The columns of `estimate`.
 
 use npcstat_core::formulas::Rolls;
-use npcstat_core::stats::{Key, Kind, Stat, StatSet, Stats, game_name};
+use npcstat_core::stats::{Key, Kind, Stat, StatSet, Stats, Unit, game_name};
 use npcstat_estimate::{EstimatedRow, Level};
 use npcstat_tables::{Cell, Table};
 
@@ -59,6 +59,7 @@ fn all_columns() -> Vec<Column> {
     columns.extend([Game, Guessed, Corrected, FormulaMaxHit, Grade, Review, Borrowed]);
     columns.extend([Kind::Almanac, Kind::Unconfirmed].map(From));
     columns.push(MeleeType);
+    columns.extend((StatSet::LIGHT_AND_HEAVY | StatSet::TRAITS).iter().map(Value));
     columns
 }
 fn columns_for_people() -> Vec<Column> {
@@ -107,6 +108,9 @@ impl Column {
                 if stats.name_of(stat) != stat && (stats.keys() & StatSet::HITS).len() == 1 =>
             {
                 Cell::Empty
+            }
+            Self::Value(stat) if stat.unit() == Unit::Flag => {
+                stats.whole(stat).map(|flag| Cell::flag(flag > 0)).into()
             }
             Self::Value(stat) => stats.get(stat).into(),
             Self::Low(stat) => of_level(stat, |level| level.low),

@@ -2,5 +2,6 @@
 
 pub(crate) mod card;
 pub(crate) mod findings;
+pub(crate) mod kit;
 pub(crate) mod levels;
 pub(crate) mod scores;

@@ -11,6 +11,8 @@ use npcstat_estimate::EstimatedRow;
 use npcstat_servers::Mapping;
 use npcstat_sources::reconcile::{Adjustment, Monster};
 
+use npcstat_sources::facts::tuning::KillTime;
+
 /// Real monsters seldom have more defence than this, however much health they have.
 const USUAL_MOST_DEFENCE: i64 = 350;
 const MOST_LEVEL: i64 = 5000;
@@ -181,7 +183,7 @@ fn spell_change(stat: Stat, change: Adjustment) -> Arc<str> {
     }
 }
 
-fn spell_fight(monster: &Monster, seconds: f64, who: &Who) -> Arc<str> {
+fn spell_fight(monster: &Monster, seconds: KillTime, who: &Who) -> Arc<str> {
     format!("kill_time {seconds} {}", who.name(monster.row.combat_level().unwrap_or(1))).into()
 }
 
@@ -229,12 +231,14 @@ pub fn tuned(monster: &Monster, base: &Stats, mut limits: Limits<'_>) -> Result<
                 "a kill time needs the server's rolls; give --rolls, or the folder with its source",
             ));
         }
-        let stats = match design(
-            &now,
-            *seconds,
-            who.against(monster.row.combat_level().unwrap_or(1)),
-            limits,
-        ) {
+        let player = who.against(monster.row.combat_level().unwrap_or(1));
+        let target = match *seconds {
+            KillTime::Seconds(seconds) => seconds,
+            KillTime::Times(factor) => {
+                (10.0 * factor * player.fight(&now, limits.rules).seconds_to_kill).round() / 10.0
+            }
+        };
+        let stats = match design(&now, target, player, limits) {
             Ok(stats) => stats,
             // A group's row goes on with its other monsters, and the report counts this one as missed.
             Err(_) if claim.is_for_group => continue,
@@ -264,7 +268,7 @@ pub fn tune_estimate(row: &mut EstimatedRow, rolls: Option<Rolls>, given: StatSe
             rules: rolls.into(),
             lacking: StatSet::default(),
             server: None,
-            fixed: given | row.corrected(),
+            fixed: given | (row.corrected() - row.monster.liked),
         },
     )? {
         row.tune(&stats, origin);

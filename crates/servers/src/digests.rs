@@ -12,8 +12,9 @@ use npcstat_sources::almanac::bases::{Digest, digest};
 impl Tree {
     /// `None` for a spawn that gives no stats.
     fn checksum(&self, record: RecordId) -> Option<u32> {
-        let (claims, identity, mut text) =
+        let (mut claims, identity, mut text) =
             (self.claims(record), &self[record].identity, String::new());
+        claims.retain(|claim| !claim.stat.is_trait());
         if self.part_of(record).spawns && claims.is_empty() {
             return None;
         }

@@ -5,7 +5,7 @@ use super::syntax::{Content, Fault, Member, Node, Path, Step, Syntax};
 use super::{Field, FieldId, FieldValue, Part, Record};
 use npcstat_core::files::{self, Lines};
 use npcstat_core::messages::{Concern, Diagnostics};
-use npcstat_core::stats::{Place, Stat};
+use npcstat_core::stats::{Place, Stat, Unit};
 use npcstat_sources::facts::Fact;
 
 /// Void's key for the name of an NPC's attacks.
@@ -237,6 +237,10 @@ impl<'a> Reader<'a> {
             if !self.keys.contains(id) && node.get(&field.path).is_some() {
                 self.keys.insert(id);
             }
+            // An absent trait is as much a choice as one that is spelled out, and so it is no gap.
+            if field.stat.is_trait() {
+                record.implied.extend(field.when_absent().map(|value| (id, value)));
+            }
             return;
         };
         self.keys.insert(id);
@@ -247,9 +251,14 @@ impl<'a> Reader<'a> {
             record.identity.stats.set_value(Stat::CombatLevel, level);
         }
         let value = match read {
-            Ok(None) if field.stat != Stat::Style || field.is_unset_word(text) => return,
+            Ok(None)
+                if !matches!(field.stat.unit(), Unit::Style | Unit::Flag)
+                    || field.is_unset_word(text) =>
+            {
+                return;
+            }
             Ok(value) => value,
-            Err(_) if field.stat == Stat::CombatLevel => None,
+            Err(_) if field.stat == Stat::CombatLevel || field.stat.is_trait() => None,
             Err(why) => {
                 // In a script, an expression is as good a value as a number.
                 let is_number = text.trim().parse::<f64>().is_ok()

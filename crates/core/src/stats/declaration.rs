@@ -17,6 +17,8 @@ pub enum Unit {
     Bonus,
     /// A number that stands for a level and a bonus together.
     Rating,
+    /// 1 for yes, and 0 for no.
+    Flag,
     /// Any other signed number.
     Number,
     Style,
@@ -117,6 +119,11 @@ stats! {
     MagicDefenceRating  "magic_defence_rating"  Rating [No, No, No]       "";
     LightDefence        "light_defence"         Number [No, No, No]       "dlight";
     HeavyDefence        "heavy_defence"         Number [No, No, No]       "dheavy";
+    Aggressive          "aggressive"            Flag   [No, No, No]       "";
+    Poisonous           "poisonous"             Flag   [No, No, No]       "";
+    ImmunePoison        "immune_poison"         Flag   [No, No, No]       "poisonimmune";
+    SlayerLevel         "slayer_level"          Number [No, No, No]       "";
+    SlayerXp            "slayer_xp"             Number [No, No, No]       "";
 }
 
 /// A header without its letter case, its punctuation or its short and American spellings.
@@ -165,6 +172,11 @@ impl Stat {
     #[doc(hidden)]
     pub fn is_hit(self) -> bool {
         self.unit() == Unit::Health && self != Self::Hitpoints
+    }
+
+    #[doc(hidden)]
+    pub fn is_trait(self) -> bool {
+        super::StatSet::TRAITS.contains(self)
     }
 
     #[doc(hidden)]

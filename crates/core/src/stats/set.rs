@@ -19,6 +19,15 @@ impl StatSet {
     /// The ranged defences beside the standard one. A monster has them only where they differ from that.
     pub const LIGHT_AND_HEAVY: Self = Self::of(&[Stat::LightDefence, Stat::HeavyDefence]);
 
+    /// What owners change on purpose, and no roll uses.
+    pub const TRAITS: Self = Self::of(&[
+        Stat::Aggressive,
+        Stat::Poisonous,
+        Stat::ImmunePoison,
+        Stat::SlayerLevel,
+        Stat::SlayerXp,
+    ]);
+
     pub const fn of(stats: &[Stat]) -> Self {
         match stats {
             [] => Self(0),
@@ -32,6 +41,7 @@ impl StatSet {
         match key.as_str() {
             "levels" => Some(Self::LEVELS),
             "bonuses" => Some(Self::LIGHT_AND_HEAVY | Stat::bonuses().collect::<Self>()),
+            "traits" => Some(Self::TRAITS),
             "ratings" => Some(Stat::ratings().collect()),
             _ => Stat::from_key(&key).map(Self::from),
         }
@@ -149,6 +159,7 @@ impl Stat {
             _ if self.is_level() => "levels",
             _ if self.is_hit() => "max_hit",
             _ if self.is_rating() => "ratings",
+            _ if self.is_trait() => "traits",
             _ if Self::bonuses().any(|bonus| bonus == self)
                 || StatSet::LIGHT_AND_HEAVY.contains(self) =>
             {

@@ -161,6 +161,13 @@ impl Planner<'_> {
         if open.kept.contains(field.stat) {
             return Verdict::AsItIs(Reason::Kept);
         }
+        // A trait that was accepted under `--field` is not judged again without it.
+        if field.stat.is_trait()
+            && verdict.reason() == Some(Reason::NotRead)
+            && entry.written.kind != Kind::Correction
+        {
+            return Verdict::AsItIs(Reason::NotRead);
+        }
 
         // An edit of a tuned value must not move the other values that the same tuning gives.
         let is_its_tuning = |row: &RowId| {
@@ -212,9 +219,15 @@ impl Planner<'_> {
             |(id, _)| is_our_level(id) && !matches!(decision.verdict(id), Verdict::Owners(_));
         let keeps_levels =
             tree.server().about.level_sets && open.now.is_some() && open.fields(tree).any(stays);
-        for ((id, _), verdict) in open.fields(tree).zip(&mut decision.verdicts) {
+        for ((id, field), verdict) in open.fields(tree).zip(&mut decision.verdicts) {
             if let (Verdict::Owners(reason), true) = (&verdict, keeps_levels && is_our_level(id)) {
                 *verdict = Verdict::AsItIs(*reason);
+            }
+            if open.now.is_some()
+                && self.survey.leaves_out(field.stat)
+                && ledger.entry(now, id).is_some()
+            {
+                *verdict = Verdict::AsItIs(Reason::NotChosen);
             }
             if ledger.tree.file_of(now).is_read_only && changes_text(ledger, now, id, verdict) {
                 *verdict = Verdict::AsItIs(Reason::ReadOnly);

@@ -24,7 +24,7 @@ pub fn offer<'a>(
     let stat = quirks::feed(server, record, field, style, &wanted.row.stats)?;
     let value = field.stored(wanted.row.stats.value(stat)?);
     // A placeholder would be taken for a gap again.
-    let can_be_said =
-        !field.is_unset(value) && (stat != Stat::Style || field.literal(value).is_some());
+    let can_be_said = !field.is_unset(value)
+        && (stat != Stat::Style && !stat.is_trait() || field.literal(value).is_some());
     can_be_said.then(|| Offer { stat, value, origin: wanted.origin(stat) })
 }

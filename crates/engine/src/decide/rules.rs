@@ -38,7 +38,16 @@ impl Planner<'_> {
             return Err(Reason::NotRead);
         }
         let &first_row = open.rows.first().ok_or(Reason::NotChosen)?;
-        if field.stat == Stat::Style && question.holder.is_some() && question.held.is_none() {
+        // A record that the owner asked for is added whole.
+        let is_asked_for =
+            open.record.is_none() && open.part == 0 && !self.tree().server().about.overlay;
+        if self.survey.leaves_out(field.stat) && !is_asked_for && !question.is_in_new_list {
+            return Err(Reason::NotChosen);
+        }
+        if (field.stat == Stat::Style || field.stat.is_trait())
+            && question.holder.is_some()
+            && question.held.is_none()
+        {
             return Err(Reason::Scripted);
         }
         if open.kept.contains(field.stat) {
@@ -82,6 +91,13 @@ impl Planner<'_> {
     /// Whether a fight reads the field, or else a new record or a new list needs some value there.
     pub(super) fn is_read(&self, question: Question<'_, '_>) -> bool {
         let (tree, Question { open, id, field, .. }) = (self.tree(), question);
+        if field.stat.is_trait()
+            && !self.survey.looks_at(field.stat)
+            && open.record.or(open.copy_of).is_some()
+            && open.rows.iter().all(|row| self.wanted[row.0].kind(field.stat) != Kind::Correction)
+        {
+            return false;
+        }
         let Some(record) = open.record else {
             let is_idle_hit = field.stat.is_hit()
                 && match open.attacks_like {

@@ -12,7 +12,7 @@ use crate::original::Original;
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::messages::{Concern, Diagnostics};
 use npcstat_core::stats::label_fits;
-use npcstat_core::stats::{Row, Value, game_name};
+use npcstat_core::stats::{Row, Stat, StatSet, Value, game_name};
 use npcstat_servers::code::Code;
 use npcstat_servers::{Claim, FieldId, RecordId, Tree};
 use npcstat_sources::facts::Fact;
@@ -27,6 +27,8 @@ pub struct Survey {
     pub sources: Sources,
     /// The rows' ids are the server's.
     pub shares_ids: bool,
+    /// The stats that `--field` names, with those that follow from them.
+    pub fields: Option<StatSet>,
     rows_by_record: Vec<SmallVec<[RowId; 2]>>,
     records_by_row: Vec<SmallVec<[RecordId; 2]>>,
 
@@ -212,12 +214,30 @@ impl Survey {
         }
         let in_code =
             if shares_ids { super::in_code::of_rows(code, &index.rows) } else { HashMap::new() };
-        Ok(Self { original, sources, shares_ids, rows_by_record, records_by_row, in_code })
+        Ok(Self {
+            original,
+            sources,
+            shares_ids,
+            fields: None,
+            rows_by_record,
+            records_by_row,
+            in_code,
+        })
     }
 
     /// The owner's server.
     pub fn tree(&self) -> &Tree {
         &self.original.tree
+    }
+
+    /// Whether the run judges and fills this stat. Owners change traits on purpose, so those must be asked for.
+    pub fn looks_at(&self, stat: Stat) -> bool {
+        self.fields.map_or(!stat.is_trait(), |fields| fields.contains(stat))
+    }
+
+    /// Whether `--field` leaves this stat out, so that not even a correction changes it.
+    pub fn leaves_out(&self, stat: Stat) -> bool {
+        self.fields.is_some_and(|fields| !fields.contains(stat))
     }
 
     pub fn all_rows(&self) -> impl Iterator<Item = RowId> + use<> {
@@ -278,6 +298,7 @@ impl Survey {
         for &record in self.records(row) {
             claims.extend(self.tree().claims(record));
         }
+        claims.retain(|claim| !claim.stat.is_trait() || self.looks_at(claim.stat));
         self.put_code_first(row, &mut claims);
         claims
     }

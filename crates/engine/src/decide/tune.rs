@@ -67,7 +67,7 @@ pub(super) fn tune(
             rules,
             lacking,
             server: Some(survey.tree().server()),
-            fixed: row.corrected() | own.kept | in_code,
+            fixed: (row.corrected() - row.monster.liked) | own.kept | in_code,
         };
         match tuning::tuned(&row.monster, &base, limits) {
             Err(_) if !own.is_picked => Ok(Vec::new()),

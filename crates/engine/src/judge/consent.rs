@@ -96,7 +96,10 @@ impl Context<'_> {
         flags: Flags<'_>,
     ) -> Option<Option<Arc<Input>>> {
         let (wanted, ledger) = (&self.wanted[row.0], &self.survey.original.ledger);
-        if wanted.is_picked && finding.is_some_and(|finding| flags.accept(finding)) {
+        if wanted.is_picked
+            && self.survey.fields.is_none()
+            && finding.is_some_and(|finding| flags.accept(finding))
+        {
             return Some(None);
         }
         let (tree, id) = (self.survey.tree(), wanted.row.id?);

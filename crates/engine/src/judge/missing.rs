@@ -38,7 +38,9 @@ impl Roster {
 
 /// A monster's values that a fight takes from this record.
 fn used_from<'a>(case: &'a Case<'_>, record: RecordId) -> impl Iterator<Item = &'a Judged> {
-    case.claims.iter().filter(move |one| one.claim.record == record && one.claim.is_used)
+    case.claims.iter().filter(move |one| {
+        one.claim.record == record && one.claim.is_used && !one.claim.stat.is_trait()
+    })
 }
 
 /// The stats in which a record does not suit a monster.
@@ -65,7 +67,9 @@ pub(super) fn crowded_out(survey: &Survey, cases: &[Case<'_>]) -> Vec<Option<Rec
         let Some(record) = record.filter(|record| can_split(tree, *record)) else {
             continue;
         };
-        let used = tree.fields_of(record).filter(|(field, _)| tree.is_used(record, *field));
+        let used = tree
+            .fields_of(record)
+            .filter(|(id, field)| tree.is_used(record, *id) && !field.stat.is_trait());
         let held: StatSet = used.map(|(_, field)| field.stat).collect();
         let groups = sharers.entry(record).or_default();
         match groups.iter_mut().find(|group| are_alike(&cases[group[0]], case, record, held)) {
@@ -78,7 +82,10 @@ pub(super) fn crowded_out(survey: &Survey, cases: &[Case<'_>]) -> Vec<Option<Rec
     for (record, groups) in sharers.into_iter().filter(|(_, groups)| groups.len() > 1) {
         let doubts = |group: &[usize]| doubted(&cases[group[0]], record).len();
         let has_gaps = used_from(&cases[groups[0][0]], record).count()
-            < tree.fields_of(record).filter(|(field, _)| tree.is_used(record, *field)).count();
+            < tree
+                .fields_of(record)
+                .filter(|(id, field)| tree.is_used(record, *id) && !field.stat.is_trait())
+                .count();
         let levels = groups.iter().filter_map(|group| cases[group[0]].combat_level());
         let are_near = levels.clone().max().zip(levels.min()).is_none_or(|(most, least)| {
             oddness::levels_apart(most, least) <= limits::SHARE_SEVERAL

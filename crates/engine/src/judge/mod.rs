@@ -161,7 +161,11 @@ impl Context<'_> {
     ) {
         let (claim, tree) = (judged.claim, self.survey.tree());
         let (wanted, field) = (&self.wanted[row.0], tree.field(claim.record, claim.field));
-        if !claim.is_used || judged.is_ignored || wanted.kept.contains(field.stat) {
+        if !claim.is_used
+            || judged.is_ignored
+            || !self.survey.looks_at(claim.stat)
+            || wanted.kept.contains(field.stat)
+        {
             return;
         }
         if self.survey.rolled_by_script(row).contains(claim.stat) {
@@ -191,6 +195,7 @@ impl Context<'_> {
             let is_its_own =
                 tree[claim.record].cell(claim.field).is_some() && !tree[claim.record].is_parent;
             let is_safe = !intent.is_changed
+                && !claim.stat.is_trait()
                 && is_its_own
                 && !is_hand_edit
                 && !claim.is_in_code

@@ -138,6 +138,7 @@ impl Report {
         let describe = |finding: Finding| {
             let is_shown = plan.wanted[finding.row.0].is_chosen()
                 && !flags.ignore.contains(&finding.rule)
+                && (plan.survey.fields.is_none() || finding.wrong().is_some())
                 && plan.is_open(&finding, When::Now);
             let (is_accepted, is_fixed) =
                 (flags.accept(&finding), !plan.is_open(&finding, When::After));
@@ -167,7 +168,8 @@ impl Report {
             let matters = [Stat::Hitpoints, Stat::MaxHit].contains(&stat)
                 || style.main_levels().contains(&stat)
                 || stat.is_rating()
-                || tree.server().about.overlay;
+                || tree.server().about.overlay
+                || plan.survey.fields.is_some();
             let is_new =
                 gaps.iter().filter_map(FindingReport::wrong).all(|wrong| wrong.stat != stat);
             let filled = plan

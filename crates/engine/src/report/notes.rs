@@ -269,7 +269,15 @@ impl Report {
             ));
         }
         for row in self.chosen().filter(|row| plan.wanted[row.0].is_new && self.gets_record(*row)) {
-            notes.push(format!("{} is new. Left to do: add it to the cache, give its record animations, and spawn it", self.row(row)));
+            let styles = self.row(row).stats.styles().into_iter().flat_map(|styles| styles.iter());
+            let from_afar =
+                listed(styles.filter(|style| *style != npcstat_core::stats::Style::Melee));
+            let projectile = if from_afar.is_empty() {
+                from_afar
+            } else {
+                format!(" give it a projectile and a script for its {from_afar} attacks,")
+            };
+            notes.push(format!("{} is new. Left to do: add it to the cache, give its record animations,{projectile} and spawn it", self.row(row)));
         }
         notes
     }

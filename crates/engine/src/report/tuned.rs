@@ -11,6 +11,8 @@ use super::{Reason, Report, RowId, When};
 use crate::decide::Plan;
 use crate::tuning::TOLERANCE;
 
+use npcstat_sources::facts::tuning::KillTime;
+
 /// A cell's line, its file and its column.
 type Cell<'a> = (Option<&'a str>, Option<u32>, &'static str);
 
@@ -34,7 +36,7 @@ impl Report {
         &self,
         plan: &Plan,
         row: RowId,
-        seconds: f64,
+        time: KillTime,
         who: Who,
     ) -> Option<&'static str> {
         if plan.survey.setting(row, Stat::Hitpoints).is_some_and(|setting| setting.value.is_none())
@@ -43,7 +45,13 @@ impl Report {
         }
         let player = who.against(self.row(row).combat_level().unwrap_or(1));
         let fight = player.fight(&self.monster(row, When::After).in_fight, self.rules);
-        if (fight.seconds_to_kill / seconds - 1.0).abs() <= TOLERANCE {
+        let is_met = match time {
+            KillTime::Seconds(seconds) => {
+                (fight.seconds_to_kill / seconds - 1.0).abs() <= TOLERANCE
+            }
+            KillTime::Times(_) => self.missed_change(plan, row, Stat::Hitpoints).is_none(),
+        };
+        if is_met {
             return None;
         }
         let mut reasons = [Stat::Hitpoints, Stat::Defence]

@@ -31,7 +31,7 @@ impl Workspace {
         diagnostics: &mut Diagnostics,
     ) -> Result<Report> {
         let knowledge = self.knowledge()?;
-        let mut monsters = gather::choose(all, &self.corrections, diagnostics)?;
+        let mut monsters = gather::choose(all, &self.corrections, knowledge.period, diagnostics)?;
         reconcile::finish(&mut monsters, &knowledge.known);
         // Filtering comes last, so that a monster's estimate does not depend on it.
         keep_sought(&mut monsters, &knowledge.sought);

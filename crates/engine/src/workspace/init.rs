@@ -22,6 +22,9 @@ impl Workspace {
         {
             refuse!("{} is not there, so {} cannot name it", missing.display(), project::NAME);
         }
+        if project.spawned {
+            let _ = self.chooser(super::Choice { only_spawned: true, selects: None })?;
+        }
         if site.mapping().is_draft {
             let path = files::join(&site.root, MAPPING);
             saved.push((path.clone(), files::create(&path, &site.mapping().text)?));

@@ -200,6 +200,15 @@ impl Workspace {
         is_unmeasured.then(|| format!("the fight of {} was never run, so its kill times may be off; time one monster in your game", self.site.mapping().name))
     }
 
+    /// Points to the kit, where the code rolls with ratings.
+    fn place_of_rolls(&self) -> Option<String> {
+        let (_, place) = self.code.rolls.as_ref()?;
+        Some(format!(
+            "its rolls are in {}; `npcstat kit` writes a class with the real game's",
+            place.short()
+        ))
+    }
+
     /// Why the server's ratings are neither judged nor written, if that is so.
     pub fn without_rolls(&self) -> Option<String> {
         let why = match (&self.code.rolls, &self.original.tree.server().about.forks_differ) {

@@ -144,7 +144,16 @@ impl Workspace {
     ) -> Result<Survey> {
         let has_own_names =
             self.knowledge.as_ref().is_none_or(|knowledge| knowledge.roster.is_own_cache);
-        Survey::new(self.original.clone(), &self.code, sources, index, has_own_names, diagnostics)
+        let mut survey = Survey::new(
+            self.original.clone(),
+            &self.code,
+            sources,
+            index,
+            has_own_names,
+            diagnostics,
+        )?;
+        survey.fields = self.site.project.fields.map(crate::decide::with_derived);
+        Ok(survey)
     }
 
     /// The monsters with their corrections and keeps at hand, and the survey of their records.
@@ -153,8 +162,12 @@ impl Workspace {
         knowledge: &Knowledge,
         diagnostics: &mut Diagnostics,
     ) -> Result<(Vec<Monster>, Survey)> {
-        let mut monsters =
-            gather::choose(Cow::Borrowed(&knowledge.monsters), &self.corrections, diagnostics)?;
+        let mut monsters = gather::choose(
+            Cow::Borrowed(&knowledge.monsters),
+            &self.corrections,
+            knowledge.period,
+            diagnostics,
+        )?;
         let game = monsters.iter().find_map(|monster| monster.game);
         let index = Index::new(monsters.iter().map(|monster| &monster.row), game);
         let survey =
@@ -220,6 +233,8 @@ impl Workspace {
                 diagnostics,
             );
         }
+        let choice =
+            Choice { only_spawned: choice.only_spawned || self.site.project.spawned, ..choice };
         let (is_picked, (monsters, survey)) =
             (self.chooser(choice)?, self.monsters(knowledge, diagnostics)?);
 
@@ -293,6 +308,7 @@ impl Workspace {
         report.add_gaps(self.flags(), false);
         report.notes.extend(report.notes_on_tuning());
         report.notes.extend(report.out_of_reach_of_ratings());
+        report.notes.extend(self.place_of_rolls());
         report.caveats.extend(report.unchecked_fighters());
         if report
             .rows

@@ -13,7 +13,7 @@ use npcstat_core::error::Result;
 use npcstat_core::files::settings::{List, Settings};
 use npcstat_core::files::{self, join};
 use npcstat_core::formulas::Rolls;
-use npcstat_core::stats::Grade;
+use npcstat_core::stats::{Grade, StatSet};
 use npcstat_servers::{self as servers, Server};
 use npcstat_sources::almanac::Month;
 
@@ -40,6 +40,10 @@ pub struct Project {
     /// `None` is yes.
     pub almanac: Option<bool>,
     pub era: Option<Month>,
+    /// Only the NPCs that the server spawns are planned for.
+    pub spawned: bool,
+    /// `--field`, which no file saves.
+    pub fields: Option<StatSet>,
 }
 
 #[derive(Deserialize)]
@@ -84,6 +88,7 @@ struct Stored {
     rolls: Option<Rolls>,
     almanac: Option<bool>,
     era: Option<Era>,
+    spawned: bool,
 }
 
 fn quoted_list(words: impl Iterator<Item = impl AsRef<str>>) -> String {
@@ -165,6 +170,8 @@ impl Project {
             rolls: stored.rolls,
             almanac: stored.almanac,
             era: stored.era.map(|era| era.0),
+            spawned: stored.spawned,
+            fields: None,
         })
     }
 
@@ -187,6 +194,8 @@ impl Project {
             rolls: self.rolls.or(other.rolls),
             almanac: self.almanac.or(other.almanac),
             era: self.era.or(other.era),
+            spawned: self.spawned || other.spawned,
+            fields: self.fields.or(other.fields),
         }
     }
 
@@ -241,6 +250,9 @@ impl Project {
         }
         if let Some(era) = self.era {
             let _ = writeln!(text, "era = \"{era}\"");
+        }
+        if self.spawned {
+            text += "spawned = true\n";
         }
         if !self.uses_almanac() {
             text += "almanac = false\n";

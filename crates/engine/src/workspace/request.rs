@@ -86,8 +86,32 @@ impl Request {
         Site::without_server(&self.start, project)
     }
 
+    /// Opens the server, if there is one, and plans for it.
     pub fn open(&self, loader: &mut Loader) -> Result<(Workspace, Report)> {
-        let site = self.site(loader)?.unwrap_or_else(|| self.without_server());
+        self.open_site(self.site(loader)?.unwrap_or_else(|| self.without_server()), loader)
+    }
+
+    /// As [`Self::open`], whatever server may be here.
+    pub fn open_without_server(&self, loader: &mut Loader) -> Result<(Workspace, Report)> {
+        self.open_site(self.without_server(), loader)
+    }
+
+    /// The real game's monsters alone, as they last were.
+    pub fn open_almanac(sought: &str) -> Result<Report> {
+        let era = (sought.parse::<u32>().is_err() && !almanac::is_in_old_school(sought))
+            .then(|| Month::end_of(2012));
+        let request = Self {
+            start: ".".into(),
+            flags: Project::default(),
+            profile: None,
+            prefers_server: false,
+            sought: vec![sought.into()],
+        };
+        let site = Site::without_server(&request.start, Project { era, ..Project::default() });
+        Ok(request.open_site(site, &mut Loader::default())?.1)
+    }
+
+    fn open_site(&self, site: Site, loader: &mut Loader) -> Result<(Workspace, Report)> {
         let workspace = Workspace::open_with(
             site.with_profile(self.profile),
             super::Extras { sought: &self.sought, ..Default::default() },

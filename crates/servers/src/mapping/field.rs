@@ -39,6 +39,9 @@ struct Words {
     stab: List<Word>,
     slash: List<Word>,
     crush: List<Word>,
+    /// For a trait that is either so or not.
+    yes: List<Word>,
+    no: List<Word>,
 }
 
 impl Words {
@@ -192,6 +195,7 @@ impl Field {
         if stat == Stat::CombatLevel {
             self.write = Write::Never;
         }
+        self.optional |= stat.is_trait();
         // No monster has a level, hitpoints, a speed or a rating of 0.
         if matches!(stat.unit(), Unit::Level | Unit::Ticks | Unit::Rating)
             || stat == Stat::Hitpoints
@@ -206,7 +210,10 @@ impl Field {
                 Err("needs the server's words, as in names = { melee = [\"MELEE\"] }")
             }
             (Some(_), Stat::Style) | (None, _) => Ok(()),
-            (Some(_), _) => Err("has names, which are only for the style"),
+            (Some(_), _) if stat.unit() == Unit::Flag => Ok(()),
+            (Some(_), _) => {
+                Err("has names, which are only for the style, and for a trait that is yes or no")
+            }
         }
     }
 
@@ -250,12 +257,23 @@ impl Field {
 
     /// The value in the server's units, or its word for the style if it has one.
     pub fn literal(&self, value: Value) -> Option<Literal> {
-        Some(match value {
-            Value::Number(number) => Literal::Bare(self.number(number).to_string()),
-            Value::Styles(styles) => match self.names.as_ref()?.word(styles)? {
-                Word::Code(code) => Literal::Bare(code.to_string()),
-                Word::Text(word) => Literal::Word(word.clone()),
-            },
+        let word = match (value, &self.names) {
+            (Value::Styles(styles), words) => words.as_ref()?.word(styles)?,
+            (Value::Number(number), _) if self.stat.unit() != Unit::Flag => {
+                return Some(Literal::Bare(self.number(number).to_string()));
+            }
+            (Value::Number(flag), None) => {
+                return Some(Literal::Bare((flag.x10() > 0).to_string()));
+            }
+            (Value::Number(flag), Some(words)) => {
+                if flag.x10() > 0 { &words.yes } else { &words.no }.first()?
+            }
+        };
+        Some(match word {
+            Word::Code(code) => Literal::Bare(code.to_string()),
+            // The server says this only by leaving the key out.
+            Word::Text(word) if word.is_empty() => return None,
+            Word::Text(word) => Literal::Word(word.clone()),
         })
     }
 
@@ -292,6 +310,17 @@ impl Field {
                 None => facts::styles(text).ok().flatten(),
             };
             return Ok(styles.map(Value::Styles));
+        }
+        if self.stat.unit() == Unit::Flag {
+            let flag = match &self.names {
+                None => text.to_lowercase().parse().ok(),
+                Some(words) if words.no.iter().any(|word| word.is(text)) => Some(false),
+                // Any other number says how far, such as up to which level it attacks.
+                Some(words) => (words.yes.iter().any(|word| word.is(text))
+                    || text.parse::<i64>().is_ok())
+                .then_some(true),
+            };
+            return Ok(flag.map(|flag| Value::Number(Tenths::from_x1(flag.into()))));
         }
         // A server's point is always a decimal one.
         let number = match text.parse::<f64>() {

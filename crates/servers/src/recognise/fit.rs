@@ -95,8 +95,9 @@ impl Sample<'_> {
 
     /// A file of the right name may hold nothing of the base's.
     fn lacks_shape(&self) -> bool {
-        let has_a_stat =
-            self.fields().any(|(id, field)| field.is_written() && self.tree.has_key(self.at, id));
+        let has_a_stat = self.fields().any(|(id, field)| {
+            field.is_written() && !field.stat.is_trait() && self.tree.has_key(self.at, id)
+        });
         let needs_shape =
             self.part.is_written() && !self.part.shape.is_empty() && !self.records.is_empty();
         needs_shape
@@ -126,7 +127,9 @@ impl Sample<'_> {
 
     /// A field of which most values are not what it should hold.
     fn misfit(&self) -> Option<String> {
-        for (id, field) in self.fields().filter(|(_, field)| field.is_written()) {
+        for (id, field) in
+            self.fields().filter(|(_, field)| field.is_written() && !field.stat.is_trait())
+        {
             let (mut count, mut odd) = (0, Vec::new());
             for record in &self.records {
                 let Some(cell) = record

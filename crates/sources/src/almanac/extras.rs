@@ -11,6 +11,14 @@ use super::book::Entry;
 static RANGED_DEFENCES: LazyLock<HashMap<u32, Stats>> =
     LazyLock::new(|| parse(include_str!("../../almanac/ranged-defences.tsv")));
 
+static TRAITS: LazyLock<HashMap<u32, Stats>> =
+    LazyLock::new(|| parse(include_str!("../../almanac/traits.tsv")));
+
+/// An entry's traits and its size. `id` picks among its NPCs, where it is one of them.
+pub(super) fn traits(entry: &Entry, id: Option<u32>) -> Option<&'static Stats> {
+    id.iter().filter(|id| entry.ids.contains(id)).chain(&entry.ids).find_map(|id| TRAITS.get(id))
+}
+
 /// Each line has some ids, and then a figure for each column of the header.
 fn parse(text: &str) -> HashMap<u32, Stats> {
     let mut lines = text.lines().map(|line| line.split('\t'));

@@ -35,6 +35,8 @@ pub struct Reading {
     pub remake: Option<Stats>,
     /// Such as `slayer dragon fiery`.
     pub groups: &'static str,
+    /// In tiles. Only a monster that no cache has needs it.
+    pub size: Option<npcstat_core::stats::Tenths>,
     /// Old School has this very id.
     pub is_by_id: bool,
 }
@@ -250,6 +252,14 @@ impl Period {
                 super::extras::ranged_defences(first.entry, first.stats, self.month)
         {
             reading.add(defences, Kind::Almanac, Game::OldSchool, "Old School's calculator");
+        }
+        if let Some(own) =
+            versions.first().and_then(|first| super::extras::traits(first.entry, row.id))
+        {
+            // A port is often made to attack, or not to, for the place that it is moved to.
+            let kind = if likeness == Likeness::Same { Kind::Almanac } else { Kind::Unconfirmed };
+            reading.add(own.only(StatSet::TRAITS), kind, Game::OldSchool, "Old School's wiki");
+            reading.size = own.get(Stat::Size);
         }
         reading.groups = versions.first().map_or("", |version| version.entry.groups());
         for version in versions.iter().filter(|_| likeness == Likeness::Same) {

@@ -71,7 +71,7 @@ pub struct Fact {
 }
 
 /// What one file or one folder says. Within it, no fact overrides another.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct Facts {
     pub source: String,
     pub facts: Vec<Fact>,

@@ -137,9 +137,21 @@ fn is_whole(number: f64) -> bool {
 
 /// The value of a stat, on a file's `scale`, or why it cannot be one.
 pub fn quantity(stat: Stat, scale: Scale, raw: &Raw) -> Result<Option<Tenths>, String> {
+    if stat.unit() == Unit::Flag {
+        return match raw.to_string().trim().to_lowercase().as_str() {
+            "1" | "yes" | "y" | "true" | "wahr" | "vrai" | "verdadero" => {
+                Ok(Some(Tenths::from_x1(1)))
+            }
+            "0" | "no" | "n" | "false" | "falsch" | "faux" | "falso" => Ok(Some(Tenths::default())),
+            text if is_blank(text) => Ok(None),
+            _ => Err("is neither yes nor no".into()),
+        };
+    }
     let Some(number) = number(raw)? else { return Ok(None) };
     let (range, has_tenths) = match stat.unit() {
-        Unit::Level | Unit::Ticks | Unit::Tiles | Unit::Style => (0.0..=65_535.0, false),
+        Unit::Level | Unit::Ticks | Unit::Tiles | Unit::Style | Unit::Flag => {
+            (0.0..=65_535.0, false)
+        }
         Unit::Health => (0.0..=1e9, true),
         Unit::Bonus | Unit::Rating | Unit::Number => (i32::MIN.into()..=i32::MAX.into(), true),
     };

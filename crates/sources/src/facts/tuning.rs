@@ -18,11 +18,37 @@ pub struct Tuning {
     /// Cells such as `+20%`, as factors.
     pub factors: Vec<(Stat, f64)>,
     pub group: Option<Group>,
-    /// In seconds.
-    pub kill_time: Option<f64>,
+    pub kill_time: Option<KillTime>,
+    /// The name or the id of the real monster whose values it takes.
+    pub like: Option<String>,
+    /// The values that it has only from that monster.
+    pub liked: npcstat_core::stats::StatSet,
     /// As it was typed, and then as whom that stands for.
     pub player: Option<String>,
     pub who: Who,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum KillTime {
+    Seconds(f64),
+    /// So many times what it would be without the row.
+    Times(f64),
+}
+
+impl KillTime {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        factor(text)
+            .map_or_else(|| seconds(text).map(Self::Seconds), |factor| factor.map(Self::Times))
+    }
+}
+
+impl std::fmt::Display for KillTime {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Seconds(seconds) => seconds.fmt(f),
+            Self::Times(factor) => write!(f, "x{factor}"),
+        }
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -28,7 +28,7 @@ fn factor(fact: &Fact, stat: Stat) -> Option<f64> {
     fact.tuning.as_ref()?.factors.iter().find(|(own, _)| *own == stat).map(|(_, factor)| *factor)
 }
 
-fn kill_time(fact: &Fact) -> Option<f64> {
+fn kill_time(fact: &Fact) -> Option<crate::facts::tuning::KillTime> {
     fact.tuning.as_ref()?.kill_time
 }
 
@@ -85,7 +85,10 @@ pub(super) fn new_monsters(all: &[Monster], sources: &[Facts]) -> Vec<(Option<us
     let mut by_id: HashMap<Option<u32>, Option<usize>> =
         places.map(|(id, at)| (id, Some(at))).collect();
     for fact in described {
-        let row = Row { stats: fact.stats.only(Stat::CombatLevel), ..fact.row() };
+        let row = Row {
+            stats: fact.stats.only(StatSet::from(Stat::CombatLevel) | Stat::Size),
+            ..fact.row()
+        };
         let at = match by_id.insert(row.id, None) {
             None => None,
             Some(Some(at))
@@ -260,6 +263,8 @@ pub(super) fn add(monster: &mut Monster, assigned: &[Assigned<'_>]) {
         for Assigned { rank: (pick, _), fact } in peers {
             let own = claim(fact, *pick == Pick::Group, outranked, has_fight);
             (taken, has_fight) = (taken | own.spoken_of(), has_fight || own.fight.is_some());
+            monster.liked |=
+                fact.tuning.as_ref().map(|tuning| tuning.liked - outranked).unwrap_or_default();
             monster.claims.push(own);
             monster.is_named |= *pick == Pick::Id || fact.stats.whole(Stat::CombatLevel) > Some(0);
         }

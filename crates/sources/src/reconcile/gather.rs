@@ -168,7 +168,7 @@ impl Inputs<'_> {
         let mut known = std::mem::take(&mut self.known);
         let mut monsters = self.take_facts(Some(cached.collect()), report)?;
         known::attach(&mut monsters, &mut known, report);
-        let mut monsters = choose(monsters.into(), &[], report)?;
+        let mut monsters = choose(monsters.into(), &[], None, report)?;
         finish(&mut monsters, &known);
         Ok(monsters)
     }
@@ -215,9 +215,12 @@ fn order(monster: &Monster) -> (bool, Option<u32>) {
 pub fn choose(
     mut all: Cow<'_, [Monster]>,
     corrections: &[Facts],
+    period: Option<crate::almanac::Period>,
     report: &mut Diagnostics,
 ) -> Result<Vec<Monster>> {
-    for (at, monster) in corrections::new_monsters(&all, corrections) {
+    let corrections = &*super::like::resolve(&all, corrections, period)?;
+    for (at, mut monster) in corrections::new_monsters(&all, corrections) {
+        super::like::complete(&mut monster, corrections, period);
         match at {
             Some(at) => all.to_mut()[at] = monster,
             None => all.to_mut().push(monster),

@@ -6,6 +6,7 @@ pub mod flags;
 pub mod gather;
 pub mod index;
 pub mod known;
+mod like;
 pub mod lookup;
 pub mod matching;
 mod monster;

@@ -6,6 +6,8 @@ use super::Relatives;
 use crate::facts::{Accepted, Fact, SetAside};
 use npcstat_core::stats::{Kind, Origin, Origins, Row, Stat, StatSet, Stats};
 
+use crate::facts::tuning::KillTime;
+
 /// How likely a monster's hitpoints and hit are to be another's, or careless.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Doubt {
@@ -36,8 +38,8 @@ pub struct Claim {
     pub is_for_group: bool,
     /// What takes effect only once all else is estimated, so that nothing else follows it.
     pub changes: Vec<(Stat, Adjustment)>,
-    /// The seconds in which this player is to kill it.
-    pub fight: Option<(f64, Box<npcstat_core::formulas::Who>)>,
+    /// How long this player is to need for it.
+    pub fight: Option<(KillTime, Box<npcstat_core::formulas::Who>)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -126,6 +128,8 @@ pub struct Monster {
     pub(super) from_almanac: StatSet,
     /// The bonuses that it has from the cache of another build.
     pub lent: StatSet,
+    /// The corrections that it has only from `like`, which a kill time may change.
+    pub liked: StatSet,
     /// Somebody designed it, so its levels say nothing of its namesakes.
     pub is_custom: bool,
     /// A row of corrections brings it into being.
@@ -210,7 +214,7 @@ impl Monster {
             place: Some(npcstat_core::stats::Place::file("--kill-time")),
         };
         self.claims.push(Claim {
-            fight: Some((seconds, who.into())),
+            fight: Some((KillTime::Seconds(seconds), who.into())),
             ..Claim::plain(Stats::default(), origin)
         });
     }

@@ -47,6 +47,9 @@ pub(super) fn factor(stat: Stat, raw: &Raw) -> Option<Result<f64, String>> {
         Stat::Style | Stat::CombatLevel | Stat::Size => {
             Some(Err("cannot change by a share; give the value itself".into()))
         }
+        _ if stat.unit() == Unit::Flag => {
+            Some(Err("cannot change by a share; write yes or no".into()))
+        }
         Stat::MagicStrength | Stat::XpBonus if text.contains('%') => None,
         _ => Some(factor),
     }

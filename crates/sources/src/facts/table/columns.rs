@@ -33,6 +33,7 @@ pub(super) enum Column {
     Group,
     KillTime,
     Player,
+    Like,
     /// A remark, or what npcstat wrote that is of no use as a fact.
     Passed,
 }
@@ -71,6 +72,7 @@ impl Column {
             ("record", _) => Some(Self::Record),
             ("group", _) => Some(Self::Group),
             ("killtime", _) => Some(Self::KillTime),
+            ("like", _) => Some(Self::Like),
             ("player", _) => Some(Self::Player),
             ("note" | "comment" | "comments" | "remark" | "remarks" | "why" | "reason", _) => {
                 Some(Self::Passed)
@@ -89,7 +91,10 @@ impl Column {
     }
 
     pub fn is_read(self) -> bool {
-        matches!(self, Self::Id | Self::Name | Self::Stat(..) | Self::Group | Self::KillTime)
+        matches!(
+            self,
+            Self::Id | Self::Name | Self::Stat(..) | Self::Group | Self::KillTime | Self::Like
+        )
     }
 
     /// The main style comes before the other styles, and those before the hits.

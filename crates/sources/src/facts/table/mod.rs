@@ -229,8 +229,12 @@ impl Reader<'_> {
                 }
                 Column::Group if self.is_strict => Group::parse(&raw.to_string())
                     .map(|group| fact.tuning.get_or_insert_default().group = Some(group)),
-                Column::KillTime if self.is_strict => tuning::seconds(&raw.to_string())
+                Column::KillTime if self.is_strict => tuning::KillTime::parse(&raw.to_string())
                     .map(|seconds| fact.tuning.get_or_insert_default().kill_time = Some(seconds)),
+                Column::Like if self.is_strict => {
+                    fact.tuning.get_or_insert_default().like = Some(raw.to_string());
+                    Ok(())
+                }
                 Column::Player if self.is_strict => {
                     fact.tuning.get_or_insert_default().player = Some(raw.to_string());
                     Ok(())
