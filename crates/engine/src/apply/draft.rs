@@ -98,6 +98,7 @@ impl<'a> Draft<'a> {
                 && let Ok(Some(value)) = field.read(&text)
                 && !field.is_unset(value)
                 && field.stat != Stat::CombatLevel
+                && !field.stat.is_trait()
             {
                 let default = Written::new(value, Kind::Guess, Source::Estimate);
                 self.locked.entries.push(Entry::new(field, &default, &text));

@@ -60,8 +60,8 @@ fn can_be_attacked(npc: &Npc) -> bool {
 }
 
 /// A cache of another build has ids that the server does not, and some servers stop at one. So
-/// only a cache in the server's own folder is trusted beyond the highest id that the files have.
-fn roster_of(site: &Site, tree: &Tree, cache: &Bestiary) -> Roster {
+/// only a cache in the server's own folder is trusted beyond the highest id that the files have or spawn.
+fn roster_of(site: &Site, tree: &Tree, cache: &Bestiary, spawned: Option<&HashSet<u32>>) -> Roster {
     let recorded: HashSet<u32> = tree
         .records
         .iter()
@@ -75,7 +75,7 @@ fn roster_of(site: &Site, tree: &Tree, cache: &Bestiary) -> Roster {
     // A cache that was stripped of its options cannot tell.
     let has_options = fighters().any(can_be_attacked);
     let is_unrecorded = |npc: &&Npc| {
-        npc.id() <= highest
+        (npc.id() <= highest || spawned.is_some_and(|ids| ids.contains(&npc.id())))
             && !recorded.contains(&npc.id())
             && (!has_options || can_be_attacked(npc))
     };
@@ -188,6 +188,7 @@ impl Knowledge {
         loader: &mut Loader,
     ) -> Result<Vec<Monster>> {
         let (cache, spawned) = rayon::join(|| open_servers_cache(site, loader), || tree.spawned());
+        let spawned = spawned.unwrap_or_default();
         self.cache = cache?;
         let mut cached =
             self.cache.as_ref().map(roster::from_cache).transpose()?.unwrap_or_default();
@@ -199,7 +200,9 @@ impl Knowledge {
         }
         let identities = tree.records.iter().map(|record| &record.identity);
         match (roster::agreement(&cached, identities.clone()), &self.cache) {
-            (Agreement::Same, Some(cache)) => self.roster = roster_of(site, tree, cache),
+            (Agreement::Same, Some(cache)) => {
+                self.roster = roster_of(site, tree, cache, spawned.as_ref())
+            }
             (Agreement::OtherGame, Some(other)) => {
                 let message = format!(
                     "{} is not this server's cache, as its ids belong to other NPCs; it is not used",
@@ -210,8 +213,7 @@ impl Knowledge {
             }
             _ => {}
         }
-        (self.roster.spawned, self.roster.has_all_spawns) =
-            (spawned.unwrap_or_default(), tree.has_main_spawn_list());
+        (self.roster.spawned, self.roster.has_all_spawns) = (spawned, tree.has_main_spawn_list());
         let has_levels = identities.clone().any(|identity| identity.stats.has(Stat::CombatLevel));
         if self.cache.is_none() && !has_levels && site.project.uses_almanac() {
             cached = name_from_almanac(site, tree);

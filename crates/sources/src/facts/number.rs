@@ -138,12 +138,16 @@ fn is_whole(number: f64) -> bool {
 /// The value of a stat, on a file's `scale`, or why it cannot be one.
 pub fn quantity(stat: Stat, scale: Scale, raw: &Raw) -> Result<Option<Tenths>, String> {
     if stat.unit() == Unit::Flag {
-        return match raw.to_string().trim().to_lowercase().as_str() {
-            "1" | "yes" | "y" | "true" | "wahr" | "vrai" | "verdadero" => {
+        // A remark may follow, as in `No, unless it is robbed`.
+        let text = raw.to_string().to_lowercase();
+        return match text.trim().split([' ', ',', '(']).next().unwrap_or_default() {
+            "1" | "yes" | "y" | "true" | "immune" | "wahr" | "vrai" | "verdadero" => {
                 Ok(Some(Tenths::from_x1(1)))
             }
-            "0" | "no" | "n" | "false" | "falsch" | "faux" | "falso" => Ok(Some(Tenths::default())),
-            text if is_blank(text) => Ok(None),
+            "0" | "no" | "n" | "false" | "not" | "falsch" | "faux" | "falso" => {
+                Ok(Some(Tenths::default()))
+            }
+            _ if is_blank(&text) => Ok(None),
             _ => Err("is neither yes nor no".into()),
         };
     }
