@@ -105,8 +105,7 @@ fn the_manuals_commands_work() {
         "docs/audit.md",
         "docs/show.md",
         "docs/estimate.md",
-        "docs/check.md",
-        "docs/duel.md",
+        "docs/balance.md",
         "docs/mappings.md",
         "docs/sync.md",
     ] {
@@ -117,7 +116,7 @@ fn the_manuals_commands_work() {
 #[test]
 fn the_walk_through_ends_with_an_updated_server() {
     let paladin =
-        follow("docs/export.md").read("sample-input/server/data/npcs/combatdefs/paladin.json");
+        follow("docs/check.md").read("sample-input/server/data/npcs/combatdefs/paladin.json");
     assert!(paladin.contains("\"DEFENSE\": 54") && paladin.contains("\"hitpoints\": 660"));
 }
 

@@ -12,6 +12,7 @@ mod code;
 mod consent;
 mod custom;
 mod damage;
+mod describing;
 mod design;
 mod dialects;
 mod diff;

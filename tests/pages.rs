@@ -176,3 +176,13 @@ fn the_review_page_shows_what_the_engine_knows() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn each_decision_does_what_it_says_at_both_widths() {
+    let scratch = Scratch::new();
+    scratch.run("balance sample-server --html balance.html").exits(0);
+    scratch.run("sync sample-server --html report.html").exits(0);
+    let review = Review::start(&scratch, "sample-server");
+    drive(&scratch, "truth.js", &review.arguments());
+}

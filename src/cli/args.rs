@@ -210,11 +210,21 @@ impl Output {
         Self { format, output: None }
     }
 
-    pub fn refuse_to_share_with(&self, html: Option<&Path>) -> Result<()> {
-        if html.is_some() && html == self.file() {
+    /// Refuses at once, as one of the two would otherwise be written before the other is refused.
+    pub fn refuse_to_clash(&self, html: Option<&Path>, session: &Session) -> Result<()> {
+        let whole = |path: &Path| {
+            let folder = files::folder_of(path).canonicalize().unwrap_or_default();
+            path.canonicalize().unwrap_or(folder.join(files::short_name(path)))
+        };
+        if html.is_some_and(|html| {
+            Some(html).filter(|html| !files::is_standard_stream(html)).map(whole)
+                == self.file().map(whole)
+        }) {
             refuse!("--html and -o name the same file; give each its own");
         }
-        Ok(())
+        html.into_iter()
+            .chain(self.file())
+            .try_for_each(|path| session.loader.refuse_to_replace_input(path))
     }
 
     pub fn file(&self) -> Option<&Path> {
@@ -233,10 +243,11 @@ impl Output {
             (None, None | Some("csv" | "")) => Format::Csv,
             (None, Some("json")) => Format::Json,
             (None, Some("jsonl" | "ndjson")) => Format::Jsonl,
+            (None, Some("md")) => Format::Markdown,
             (None, Some("txt")) => Format::Table,
             (None, Some(other)) => {
                 refuse!(
-                    "cannot write .{other}; use .csv, .json, .jsonl, .xlsx or .txt, or give --format"
+                    "cannot write .{other}; use .csv, .json, .jsonl, .xlsx, .md or .txt, or give --format"
                 )
             }
         })

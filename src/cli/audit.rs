@@ -41,7 +41,7 @@ pub(super) struct Args {
 }
 
 fn write_for_people(args: &Args, report: &Report, session: &Session) -> Result<()> {
-    let lines = findings::lines(report);
+    let lines = findings::lines(report, |_| true);
     let customs = if args.since.is_none() { findings::customs(report) } else { Vec::new() };
     let mut tables = Vec::new();
     tables
@@ -77,7 +77,7 @@ fn next_step(found: &[&FindingReport]) -> Option<String> {
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
-    let for_people = args.output.format()? == Format::Table;
+    let format = args.output.format()?;
     let site = args.inputs.site(&args.root, &args.fields.narrow(&Consent::default()), session)?;
     args.fetching.run(&site, session)?;
     let workspace = Workspace::open_with_evidence(site, &mut session.loader)?;
@@ -94,16 +94,10 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
         workspace.keep_what_is_new(&mut report, since, &session.loader)?;
     }
 
-    if for_people {
-        write_for_people(args, &report, session)?;
-    } else {
-        args.output.write(&findings::table(&report), session)?;
-    }
-
     let period =
         workspace.period().map(|period| format!("compared with {period}; change that with --era"));
-    let notes = period.into_iter().chain(report.caveats.clone());
-    for note in notes {
+    let notes: Vec<String> = period.into_iter().chain(report.caveats.clone()).collect();
+    for note in &notes {
         session.summarise(format!("note: {note}"));
     }
     let code = if workspace.source_file_count() == 0 {
@@ -125,12 +119,20 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let custom =
         if outlook.custom > 0 { format!(", and {} custom", outlook.custom) } else { String::new() };
     let noun = if args.since.is_some() { "new finding" } else { "finding" };
-    session.summarise(format!(
+    let verdict = format!(
         "{} in {} of {}{custom}",
         counted(found.len(), noun),
         wrong.len(),
         counted(outlook.monsters, "monster")
-    ));
+    );
+    match format {
+        Format::Table => write_for_people(args, &report, session)?,
+        Format::Markdown => args.output.write_with(session, |out| {
+            out.write_all(super::markdown::audit(&report, &verdict, &notes).as_bytes())
+        })?,
+        _ => args.output.write(&findings::table(&report), session)?,
+    }
+    session.summarise(verdict);
     if let Some(step) = next_step(&found) {
         session.summarise(format!("next: {step}"));
     }

@@ -43,10 +43,11 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let for_people = args.output.format()? == Format::Table;
-    args.output.refuse_to_share_with(args.html.as_deref())?;
+
     let site = args.inputs.site(&args.root, &Consent::default(), session)?;
     let who = args.player.who(session)?;
     let workspace = Workspace::open_with_evidence(site, &mut session.loader)?;
+    args.output.refuse_to_clash(args.html.as_deref(), session)?;
     let selects = args.filter.selector();
     let report = workspace.plan(args.filter.choice(&selects), &mut session.loader.report)?;
 

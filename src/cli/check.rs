@@ -58,7 +58,7 @@ fn tolerance(text: &str) -> Result<Tenths, &'static str> {
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     args.output.format()?;
-    args.output.refuse_to_share_with(args.html.as_deref())?;
+
     let server = super::args::server(args.server.as_deref(), session)?;
     let loader = args.reading.loader(session);
     loader.reading.server = server;
@@ -81,7 +81,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
             "note: compared with the almanac, for {period}; change that with --era"
         ));
     }
-    args.output.file().map(|file| session.loader.refuse_to_replace_input(file)).transpose()?;
+    args.output.refuse_to_clash(args.html.as_deref(), session)?;
     let selects = |row: &_| args.filter.selects_row(row);
     let check = Check::new(&table, &against, args.tolerance, selects, &mut session.loader.report)?;
     for contradiction in &check.contradictions {

@@ -114,8 +114,9 @@ impl Args {
 
 fn summary(rows: &[EstimatedRow]) -> String {
     let grades: Vec<Grade> = rows.iter().map(EstimatedRow::grade).collect();
-    let counts = Grade::ALL
-        .map(|grade| format!("{} {grade}", grades.iter().filter(|own| **own == grade).count()));
+    let counts = Grade::ALL.map(|grade| {
+        format!("{} {}", grades.iter().filter(|own| **own == grade).count(), grade.for_people())
+    });
     let with_hit = rows.iter().filter(|row| row.max_hit().is_some()).count();
     format!("{}: {}; {with_hit} with a max hit", counted(rows.len(), "monster"), listed(counts))
 }
@@ -134,7 +135,7 @@ fn advice(help: Help) -> String {
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let for_people = args.output.format()? == Format::Table;
-    args.output.refuse_to_share_with(args.html.as_deref())?;
+
     let project = Project {
         cache: args.cache.clone(),
         bonuses_from: args.source.bonuses_from.clone(),
@@ -174,7 +175,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     {
         refuse!("no input holds files of {}; looked for {}", server.name, server.patterns());
     }
-    args.output.file().map(|file| session.loader.refuse_to_replace_input(file)).transpose()?;
+    args.output.refuse_to_clash(args.html.as_deref(), session)?;
 
     let who = args.player.who(session)?;
     let bar = session.progress("estimating", "{pos}/{len}");

@@ -15,6 +15,7 @@ mod export;
 mod fetch;
 mod info;
 mod kit;
+mod markdown;
 mod model;
 mod one_monster;
 mod plan_json;

@@ -10,11 +10,13 @@ use npcstat_core::messages::printable;
 use npcstat_core::messages::{counted, listed};
 use npcstat_core::stats::Grade;
 use npcstat_engine::report::{
-    Accept, Applicability, FindingReport, GradeTally, Help, Reason, Report, Rule,
+    Accept, Applicability, FightChange, FindingReport, GradeTally, Help, Outlook, Reason, Report,
+    Rule, Standing,
 };
 use npcstat_engine::workspace::Workspace;
 use npcstat_tables::{Cell, Table};
 
+const FIGHTS_SHOWN: usize = 10;
 const WORST_SHOWN: usize = 3;
 const DOUBTFUL_SHOWN: usize = 2;
 
@@ -47,6 +49,38 @@ fn counted_by_rule(findings: &[&FindingReport]) -> String {
         *counts.entry(finding.rule).or_default() += 1;
     }
     listed(counts.iter().map(|(rule, count)| format!("{count} {rule}")))
+}
+
+/// How many monsters are right and how many are left, those in play first.
+pub(super) fn standing_lines(standings: &[Standing]) -> Vec<String> {
+    let line = |which: &str, own: Outlook| {
+        let left = own.monsters - own.right_after;
+        format!(
+            "{which} that are right: {} of {} now, and {} after this plan, which leaves {left}",
+            own.right_now, own.monsters, own.right_after
+        )
+    };
+    let in_play = Outlook::in_play(standings).map(|own| line("monsters in play", own));
+    in_play.into_iter().chain([line("monsters", Outlook::of(standings.iter()))]).collect()
+}
+
+/// The fights of the usual player for each monster.
+pub(super) fn fights_table<'a>(report: &'a Report, changes: &'a [FightChange]) -> Table<'a> {
+    let columns =
+        ["fight that changes", "level", "seconds to kill", "after", "damage a minute", "after"];
+    Table::new(columns, changes, |FightChange { row, before, after }| {
+        let row = report.row(*row);
+        let figures = [
+            before.seconds_to_kill,
+            after.seconds_to_kill,
+            60.0 * before.damage_a_second,
+            60.0 * after.damage_a_second,
+        ];
+        [row.to_string().into(), row.combat_level().map(Cell::whole).into()]
+            .into_iter()
+            .chain(figures.map(|figure| Cell::whole(figure.round() as i64)))
+            .collect()
+    })
 }
 
 impl Summary<'_> {
@@ -129,12 +163,16 @@ impl Summary<'_> {
     }
 
     fn write_findings(&self, text: &mut String) -> std::fmt::Result {
-        let (report, outlook) = (self.report, self.report.outlook());
-        writeln!(
-            text,
-            "\nmonsters that are right: {} of {} now, and {} after this plan",
-            outlook.right_now, outlook.monsters, outlook.right_after
-        )?;
+        let (report, standings) = (self.report, self.report.standings());
+        let (outlook, changes) = (Outlook::of(standings.iter()), report.fight_changes(&standings));
+        writeln!(text, "{}", standing_lines(&standings).join("\n"))?;
+        if !changes.is_empty() {
+            writeln!(
+                text,
+                "\n{}",
+                fights_table(report, &changes[..changes.len().min(FIGHTS_SHOWN)]).aligned()
+            )?;
+        }
         if outlook.custom > 0 && !self.workspace.site().project().accept.contains(&Accept::Custom) {
             writeln!(text, "custom monsters, whose own values stay: {}", outlook.custom)?;
         }
@@ -212,7 +250,7 @@ impl Summary<'_> {
                 tally.correct,
                 tally.keep,
             ];
-            std::iter::once(grade.name().into()).chain(counts.map(Cell::whole)).collect()
+            std::iter::once(grade.for_people().into()).chain(counts.map(Cell::whole)).collect()
         };
         let columns =
             ["grade", "monsters", "left out", "values to fill", "refresh", "correct", "keep"];
@@ -227,13 +265,17 @@ impl Summary<'_> {
         Ok(())
     }
 
-    fn last_line(&self) -> String {
-        let plan = self.report;
-        let extent = format!(
+    /// Such as `12 values in 3 files`.
+    pub fn extent(&self) -> String {
+        format!(
             "{} in {}",
-            counted(plan.value_count(), "value"),
-            counted(plan.paths().len(), "file")
-        );
+            counted(self.report.value_count(), "value"),
+            counted(self.report.paths().len(), "file")
+        )
+    }
+
+    fn last_line(&self) -> String {
+        let (plan, extent) = (self.report, self.extent());
         match self.applied {
             Some(1..) if plan.is_undo() => format!("{extent} taken back"),
             Some(1..) => outcome(&extent),
@@ -242,18 +284,21 @@ impl Summary<'_> {
         }
     }
 
-    pub fn text(&self) -> String {
+    pub fn text(&self, is_verbose: bool) -> String {
         let mut text = String::new();
         // Writing to a string cannot fail.
-        let _ = self.write_inputs(&mut text);
         if !self.report.is_undo() {
-            let _ = self.write_findings(&mut text).and_then(|()| self.write_grades(&mut text));
+            let _ = self.write_findings(&mut text);
+            if is_verbose {
+                let _ = self.write_grades(&mut text);
+            }
+            text = format!("{}\n\n", text.trim_end());
         }
-        text.push('\n');
+        let _ = self.write_inputs(&mut text);
         for note in self.notes() {
             let _ = writeln!(text, "note: {note}");
         }
-        if let Some(help) = self.help() {
+        if let Some(help) = self.help().filter(|_| is_verbose) {
             let _ = writeln!(text, "would help most: {help}");
         }
         text += &self.last_line();

@@ -21,7 +21,7 @@ const EXAMPLES: usize = 2;
 pub(super) struct Session {
     pub loader: Loader,
     quiet: bool,
-    verbose: bool,
+    pub verbose: bool,
     /// Warnings of one cause take one line, however few they are.
     pub is_brief: bool,
     /// `check` or `diff` found differences.

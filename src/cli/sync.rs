@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::{ServerFilter, TextOrJson, print};
+use super::args::{ServerFilter, print};
 use super::choices::{Consent, Fetching, Inputs};
 use super::plan_json;
 use super::plan_text::{self, Summary};
@@ -37,7 +37,7 @@ pub(super) struct Args {
     diff: bool,
     /// The format of the plan [default: text]
     #[arg(long, ignore_case = true)]
-    format: Option<TextOrJson>,
+    format: Option<PlanFormat>,
     /// Also write the plan as a page to pass on
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -51,6 +51,15 @@ pub(super) struct Args {
     inputs: Inputs,
     #[command(flatten)]
     fetching: Fetching,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum PlanFormat {
+    #[value(alias = "table")]
+    Text,
+    Json,
+    /// The description of a pull request
+    Markdown,
 }
 
 /// Save what sync finds as npcstat.toml, with an empty file of corrections
@@ -112,10 +121,14 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Result<()> {
     let summary = Summary { workspace: &workspace, report: &report, applied };
     session.differs = args.check && report.changes_anything()?;
     session.flush_diagnostics();
-    if args.format == Some(TextOrJson::Json) {
+    if args.format == Some(PlanFormat::Json) {
         return print(|out| plan_json::write(&summary, out));
     }
-    let text = summary.text();
+    let text = if args.format == Some(PlanFormat::Markdown) {
+        super::markdown::plan(&summary)
+    } else {
+        summary.text(session.verbose)
+    };
     if args.diff {
         text.lines().for_each(|line| session.summarise(line));
     }

@@ -73,6 +73,8 @@ pub(crate) struct Card {
     name: Option<String>,
     combat_level: Option<i64>,
     grade: &'static str,
+    #[serde(skip)]
+    grade_for_people: &'static str,
     why: String,
     values: Vec<Line>,
     bonuses: BTreeMap<&'static str, Json>,
@@ -204,6 +206,7 @@ impl Card {
             name: row.monster.row.name.clone(),
             combat_level: row.monster.row.combat_level(),
             grade: row.grade().name(),
+            grade_for_people: row.grade().for_people(),
             why: why(row),
             values: MAIN
                 .into_iter()
@@ -264,7 +267,7 @@ impl Card {
         if !self.ids.is_empty() {
             write!(text, " (NPC {})", self.id_list())?;
         }
-        writeln!(text, "\n{}: {}\n", self.grade, self.why)?;
+        writeln!(text, "\n{}: {}\n", self.grade_for_people, self.why)?;
         let cells = |line: &Line| -> Vec<Cell<'_>> {
             let interval = line.interval.map(|[low, high]| format!("{low} to {high}"));
             vec![
@@ -332,7 +335,7 @@ impl Card {
                 card.name.as_deref().into(),
                 card.combat_level.map(Cell::whole).into(),
                 hitpoints.map(|line| plain(&line.value)).into(),
-                card.grade.into(),
+                card.grade_for_people.into(),
                 card.id_list().into(),
             ]
         })

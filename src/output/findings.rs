@@ -123,7 +123,7 @@ pub(crate) struct Line<'a> {
 }
 
 /// Values in another unit are one line, however many monsters have them. Custom monsters get none.
-pub(crate) fn lines(report: &Report) -> Vec<Line<'_>> {
+pub(crate) fn lines(report: &Report, shows: fn(&FindingReport) -> bool) -> Vec<Line<'_>> {
     let (mut lines, mut by_likeness) = (Vec::<Line<'_>>::new(), HashMap::new());
     let mut add = |likeness, worst, others| {
         let at = *by_likeness.entry(likeness).or_insert(lines.len());
@@ -136,7 +136,7 @@ pub(crate) fn lines(report: &Report) -> Vec<Line<'_>> {
         let row = report.row(of_monster[0].row);
         let (units, rest): (Vec<_>, Vec<_>) = of_monster
             .iter()
-            .filter(|finding| !finding.is_custom)
+            .filter(|finding| !finding.is_custom && shows(finding))
             .partition(|finding| finding.rule == Rule::Unit);
         for (finding, wrong) in
             units.into_iter().filter_map(|finding| Some((finding, finding.wrong()?)))

@@ -24,6 +24,7 @@ enum Column {
     Corrected,
     FormulaMaxHit,
     Grade,
+    GradeForPeople,
     Review,
     Borrowed,
     /// The values of one kind of origin.
@@ -67,7 +68,7 @@ fn columns_for_people() -> Vec<Column> {
     let mut columns = vec![Id, Name, Value(Stat::CombatLevel), Spelled(Stat::Hitpoints)];
     columns.extend([Stat::MaxHit, Stat::Style].map(Value));
     columns.extend(Stat::LEVELS.map(Spelled));
-    columns.extend([FormulaMaxHit, Grade, HandSet, Source, Notes, Review]);
+    columns.extend([FormulaMaxHit, GradeForPeople, HandSet, Source, Notes, Review]);
     columns
 }
 
@@ -88,7 +89,7 @@ impl Column {
             Self::Guessed => "guessed".into(),
             Self::Corrected => "corrected".into(),
             Self::FormulaMaxHit => "formula_max_hit".into(),
-            Self::Grade => "grade".into(),
+            Self::Grade | Self::GradeForPeople => "grade".into(),
             Self::Review => "review".into(),
             Self::Borrowed => "borrowed".into(),
             Self::From(kind) => kind.to_string(),
@@ -130,6 +131,7 @@ impl Column {
             Self::Corrected => list(row.corrected()),
             Self::FormulaMaxHit => row.formula_max_hit().into(),
             Self::Grade => row.grade().name().into(),
+            Self::GradeForPeople => row.grade().for_people().into(),
             Self::Review => row.review().into(),
             Self::Borrowed => list(row.borrowed()),
             Self::From(kind) => list(row.of_kind(kind)),

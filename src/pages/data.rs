@@ -63,7 +63,10 @@ page_data! {
         monsters: usize,
         right_now: usize,
         right_after: usize,
-        values: usize,
+/// How many monsters are still wrong after the plan: of those in play, if that is known.
+left: usize,
+knows_play: bool,
+values: usize,
         notes: Vec<String>,
     }
 
@@ -86,9 +89,9 @@ page_data! {
         open: Vec<(String, Kind)>,
         effect: Option<f64>,
         in_play: Option<bool>,
-        is_custom: bool,
-        is_decided: bool,
-        is_changed: bool,
+        /// It is still wrong after the plan.
+is_left: bool,
+is_custom: bool, is_decided: bool, is_changed: bool,
         before: Vec<Option<Shown>>,
         after: Vec<Option<Shown>>,
         guessed: Vec<bool>,
@@ -137,8 +140,9 @@ page_data! {
         field: Option<String>,
         text: String,
         consequence: Option<String>,
-        kind: Kind,
-        is_fixed: bool,
+        kind: Kind, is_fixed: bool,
+/// What stands in the way of its fix, where consent would not be enough.
+obstacle: Option<String>,
     }
 
     struct Fight {
@@ -159,7 +163,9 @@ page_data! {
     struct Diff {
         version: u64,
         extent: String,
-        monsters: Vec<ChangedMonster>,
+/// The hand edits that the plan would write over.
+conflicts: Vec<String>,
+monsters: Vec<ChangedMonster>,
         diff: String,
     }
 

@@ -20,7 +20,7 @@ pub(super) enum Revised {
     Value(Stat, Entry),
     /// It accepts a record of its own.
     Record,
-    KillTime(Option<f64>),
+    KillTime(Option<tuning::KillTime>),
 }
 
 fn typed(stat: Stat, text: &str) -> Result<Entry> {
@@ -63,13 +63,26 @@ impl Decision {
     fn edit(&self) -> Result<Revised> {
         let text = self.text.as_deref().unwrap_or_default().trim();
         if self.field.as_deref() == Some(KILL_TIME) {
-            let seconds = (!text.is_empty()).then(|| tuning::seconds(text)).transpose();
+            let seconds = (!text.is_empty()).then(|| tuning::KillTime::parse(text)).transpose();
             return seconds
                 .map(Revised::KillTime)
                 .map_err(|why| Error::Invalid(format!("\"{text}\" {why}")));
         }
         let Some(stat) = self.stat()? else { refuse!("an edit needs a field") };
         Ok(Revised::Value(stat, typed(stat, text)?))
+    }
+
+    /// Keeping a monster leaves all of it alone, even its gaps.
+    pub(super) fn is_about_whole_monsters(&self) -> bool {
+        self.verb == Verb::Keep && self.field.is_none() && self.rule.is_none()
+    }
+
+    /// Whether it is about this finding.
+    pub(super) fn means(&self, finding: &npcstat_engine::report::FindingReport) -> bool {
+        let stat = finding.wrong().map_or(Stat::Hitpoints, |wrong| wrong.stat);
+        self.kinds.as_ref().is_none_or(|kinds| kinds.contains(&data::Kind(finding.fix)))
+            && self.rule.as_ref().is_none_or(|rule| rule == finding.rule.name())
+            && self.field.as_ref().is_none_or(|field| field == stat.column())
     }
 
     pub(super) fn cells(&self, view: &View<'_>) -> Result<Vec<(RowId, Revised)>> {
@@ -81,14 +94,20 @@ impl Decision {
         let (only, mut cells) = (self.stat()?, Vec::new());
         for row in rows {
             let mut held: BTreeMap<Stat, Vec<Value>> = BTreeMap::new();
+            if self.is_about_whole_monsters() {
+                let planned =
+                    view.findings(row).iter().filter_map(|finding| Some(finding.wrong()?.stat));
+                for stat in
+                    view.changed_stats(row).iter().chain(planned).chain(
+                        [Stat::Hitpoints].into_iter().filter(|_| view.report.gets_record(row)),
+                    )
+                {
+                    held.entry(stat).or_default();
+                }
+            }
             for finding in view.open_findings(row) {
-                let is_meant = self
-                    .kinds
-                    .as_ref()
-                    .is_none_or(|kinds| kinds.contains(&data::Kind(finding.fix)))
-                    && self.rule.as_ref().is_none_or(|rule| rule == finding.rule.name());
                 match finding.wrong() {
-                    _ if !is_meant => {}
+                    _ if !self.means(finding) && !self.is_about_whole_monsters() => {}
                     Some(wrong) => {
                         let values = held.entry(wrong.stat).or_default();
                         if !values.contains(&wrong.held.plain()) {

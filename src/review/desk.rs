@@ -5,19 +5,19 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value as Json, json};
 
-use super::decisions::{Revised, revised};
+use super::decisions::revised;
 use super::view::{self, View};
 use crate::pages::data::{Decision, Diff, List, ReviewPage};
 use npcstat_core::error::{Result, refuse};
 use npcstat_core::files::{self, Replacement};
 use npcstat_core::messages::{Concern, Diagnostic, Diagnostics, Severity, counted};
-use npcstat_core::stats::Stat;
 use npcstat_engine::loader::{Loader, Reading};
 use npcstat_engine::report::Report;
 use npcstat_engine::workspace::Site;
 use npcstat_engine::workspace::project::CORRECTIONS;
 use npcstat_engine::workspace::{Choice, Request, Watch, Workspace};
-use npcstat_sources::facts::table::revise::Entry;
+
+use super::effect::{Before, Seen};
 
 const FAULTS_SHOWN: usize = 5;
 
@@ -42,6 +42,10 @@ pub(crate) struct Desk {
     /// It counts the plans, so that the page can tell whether it shows the present one.
     version: u64,
     changes: Vec<Saved>,
+    /// The values that were edited here since the last write.
+    edited: Vec<Seen>,
+    /// The last plan failed, so the workspace may hold corrections with a fault.
+    is_stale: bool,
     /// What could not be read, when the server was last opened.
     faults: Vec<String>,
 }
@@ -89,6 +93,8 @@ impl Desk {
             inputs,
             version: 1,
             changes: Vec::new(),
+            edited: Vec::new(),
+            is_stale: false,
             faults: faults(&loader.report),
         })
     }
@@ -134,6 +140,7 @@ impl Desk {
     fn replan(&mut self) -> Result<()> {
         let (mut loader, corrections) = (self.loader(), fs::read(&self.file).ok());
         let paths = self.with_own(&self.workspace.site().project().corrections);
+        self.is_stale = true;
         self.workspace.use_corrections(paths, &mut loader)?;
         first_error(&loader.report)?;
         let name = files::short_name(&self.file);
@@ -142,13 +149,17 @@ impl Desk {
         let old = std::mem::replace(&mut self.report, report);
         // Freeing the old plan here would hold up the answer.
         std::thread::spawn(move || drop(old));
-        self.corrections = corrections;
+        (self.corrections, self.is_stale) = (corrections, false);
         self.version += 1;
         Ok(())
     }
 
     fn notice_corrections(&mut self) -> Result<()> {
-        if fs::read(&self.file).ok() == self.corrections { Ok(()) } else { self.replan() }
+        if !self.is_stale && fs::read(&self.file).ok() == self.corrections {
+            Ok(())
+        } else {
+            self.replan()
+        }
     }
 
     /// Takes in whatever has changed on disk.
@@ -193,32 +204,21 @@ impl Desk {
         Replacement { path: &self.file, old, new }.make_alone()
     }
 
-    /// Saves a decision, and takes it back if the engine cannot follow it.
-    pub(super) fn decide(&mut self, decision: &Decision) -> Result<()> {
+    /// Saves a decision, and takes it back if the engine cannot follow it. Returns what it left undone.
+    pub(super) fn decide(&mut self, decision: &Decision) -> Result<Option<String>> {
         self.notice_corrections()?;
         let (view, before) = (self.view(), self.corrections.clone());
         let (cells, description) = (decision.cells(&view)?, decision.describe(&view));
-        let start = self.workspace.new_corrections(&self.file);
+        let (start, earlier) =
+            (self.workspace.new_corrections(&self.file), Before::of(decision, &cells, &view));
         let old = before.as_deref().filter(|bytes| !bytes.is_empty()).unwrap_or(&start);
         let after = revised(&view, &cells, &self.file, old, self.reading.hit_scale)?;
         if after == old {
-            return Ok(());
+            return earlier.judge(decision, None, &view);
         }
         self.save(before.as_deref(), Some(&after))?;
         let outcome = self.replan().and_then(|()| {
-            let (view, stat) = match &cells[0].1 {
-                Revised::Value(stat, Entry::Value(_) | Entry::Factor(_)) => (self.view(), *stat),
-                Revised::KillTime(Some(_)) => (self.view(), Stat::Hitpoints),
-                _ => return Ok(()),
-            };
-            match view
-                .find(&decision.keys)
-                .into_iter()
-                .find_map(|row| view.report.hindrance(row, stat))
-            {
-                Some(reason) => refuse!("this cannot be written, as {}", reason.text()),
-                None => Ok(()),
-            }
+            earlier.judge(decision, cells.first().map(|(_, cell)| cell), &self.view())
         });
         if outcome.is_err() {
             self.save(Some(&after), before.as_deref())?;
@@ -230,6 +230,10 @@ impl Desk {
                 tab: decision.tab.clone().unwrap_or_default(),
                 description,
             });
+            self.edited.retain(|old| {
+                earlier.seen.iter().all(|new| (&new.key, new.stat) != (&old.key, old.stat))
+            });
+            self.edited.extend(earlier.seen);
         }
         outcome
     }
@@ -275,6 +279,7 @@ impl Desk {
         Ok(Diff {
             version: self.version,
             extent,
+            conflicts: self.edited.iter().filter_map(|seen| seen.conflict(&self.view())).collect(),
             monsters: self.view().changes(),
             diff: String::from_utf8_lossy(&diff).into(),
         })
@@ -289,7 +294,13 @@ impl Desk {
                 "the plan has changed since its diff was shown, so nothing was written; look at it again"
             );
         }
+        // A file that is gone leaves its values as they are, so from now on an undo empties it instead.
+        let empty = self.workspace.new_corrections(&self.file);
         let written = self.workspace.apply(&self.report, &turn, &self.inputs)?;
+        for change in &mut self.changes {
+            change.before.get_or_insert_with(|| empty.clone());
+        }
+        self.edited.clear();
         self.reopen()?;
         Ok(json!(format!("{} written.", counted(written, "file"))))
     }

@@ -7,7 +7,7 @@ use crate::output::findings;
 use crate::pages::data::{self, Details, FieldData, Fight, FindingData, Relative};
 use npcstat_core::formulas::{self, Who};
 use npcstat_core::stats::{Kind, Place, Stat, Stats, Style};
-use npcstat_engine::report::{Fate, FindingReport, Outcome, Reason, RowId, ValuePlace};
+use npcstat_engine::report::{Fate, FindingReport, Outcome, Reason, RowId, Rule, ValuePlace};
 use npcstat_sources::reconcile::{Adjustment, Monster};
 
 const SHARERS_SHOWN: usize = 6;
@@ -160,8 +160,11 @@ impl View<'_> {
             .filter(|_| self.who == Who::Usual);
         let (who, level) =
             (asked.map_or(self.who, |(_, who)| **who), own.row.combat_level().unwrap_or(1));
-        let (fight, style) =
-            (who.against(level).fight(monster, rules), monster.style().unwrap_or(Style::Melee));
+        let fight = who.against(level).fight(monster, rules);
+        // A server may give a dragon that bites a ranged style, only so that it can breathe from afar.
+        let style =
+            if own.style_is_reach { formulas::strongest_style(monster) } else { monster.style() };
+        let style = style.unwrap_or(Style::Melee);
         let own = |stat| monster.whole(stat).unwrap_or(1);
         let offence = formulas::offence(
             own(Stat::Attack),
@@ -196,6 +199,19 @@ impl View<'_> {
             consequence: report.consequence(finding).map(findings::consequence),
             kind: data::Kind(finding.fix),
             is_fixed: finding.is_fixed(),
+            obstacle: finding
+                .left
+                .filter(|reason| reason.is_obstacle())
+                .map(|reason| reason.text().into()),
+        };
+        // A value that is wrong in any unit has one expected value, which is not the converted one.
+        let is_outranked = |own: &FindingReport| {
+            let stat = |finding: &FindingReport| finding.wrong().map(|wrong| wrong.stat);
+            own.rule == Rule::Unit
+                && self
+                    .findings(id)
+                    .iter()
+                    .any(|other| other.rule != Rule::Unit && stat(other) == stat(own))
         };
         let relative = |one: &npcstat_sources::reconcile::Relative| Relative {
             level: one.combat_level,
@@ -217,7 +233,12 @@ impl View<'_> {
                 .into_iter()
                 .map(|stat| self.field(rows, stat, held))
                 .collect(),
-            findings: self.findings(id).iter().map(finding).collect(),
+            findings: self
+                .findings(id)
+                .iter()
+                .filter(|own| !is_outranked(own))
+                .map(finding)
+                .collect(),
             sharers: self.sharers(rows),
             gets_record: report.gets_record(id),
             fights: values.each_ref().map(|own| self.fight(id, &own.in_fight)),

@@ -56,8 +56,12 @@ fn act(desk: &mut Desk, action: &str, body: &[u8]) -> Result<Json> {
         "detail" => Ok(desk.detail(&parsed::<Keys>(body)?.keys)),
         "decide" => {
             let decision = parsed(body)?;
-            desk.decide(&decision)?;
-            Ok(desk.detail(&decision.keys))
+            let remark = desk.decide(&decision)?;
+            let mut detail = desk.detail(&decision.keys);
+            if let (Some(detail), Some(remark)) = (detail.as_object_mut(), remark) {
+                detail.insert("remark".into(), remark.into());
+            }
+            Ok(detail)
         }
         "undo" => desk.undo(&parsed::<Tab>(body)?.tab).map(Json::from),
         "diff" => desk.diff().map(|diff| json!(diff)),
@@ -125,9 +129,17 @@ impl Listening {
         )?;
 
         // Another host is a site whose name was pointed at this machine, and another origin is its page.
-        let is_own = header("host")
-            .is_some_and(|host| host.strip_suffix(":80").unwrap_or(host) == self.host)
-            && header("origin").is_none_or(|origin| origin == format!("http://{}", self.host));
+        // A tunnel may have any port.
+        let host = header("host").unwrap_or_default();
+        let name = host
+            .rsplit_once(':')
+            .filter(|(_, port)| port.parse::<u16>().is_ok())
+            .map_or(host, |(name, _)| name);
+        let is_own =
+            ["127.0.0.1", "localhost", "[::1]"].iter().any(|own| own.eq_ignore_ascii_case(name))
+                && header("origin").is_none_or(|origin| {
+                    origin == format!("http://{}", host.strip_suffix(":80").unwrap_or(host))
+                });
         let action = request
             .path
             .and_then(|path| path.split('?').next()?.strip_prefix(&format!("/{}/", self.token)));

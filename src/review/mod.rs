@@ -3,6 +3,7 @@
 mod decisions;
 mod desk;
 mod detail;
+mod effect;
 pub(crate) mod http;
 mod view;
 

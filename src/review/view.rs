@@ -10,7 +10,9 @@ use crate::pages;
 use crate::pages::data::{self, ChangedMonster, Heading, Monster, ReviewPage, Shown};
 use npcstat_core::formulas::Who;
 use npcstat_core::stats::{Kind, Row, Stat, Stats};
-use npcstat_engine::report::{FindingReport, MonsterReport, Report, RowId, When};
+use npcstat_engine::report::{
+    FindingReport, MonsterReport, Outlook, Report, RowId, Standing, When,
+};
 
 /// What the list shows, and every monster's fields start with.
 pub(super) const FIELDS: [Stat; 8] = [
@@ -30,6 +32,7 @@ pub(crate) struct View<'a> {
     pub(super) root: &'a Path,
     findings: HashMap<RowId, &'a [FindingReport]>,
     pub(super) who: Who,
+    standings: std::sync::OnceLock<Vec<Standing>>,
 }
 
 /// A number with one decimal.
@@ -69,11 +72,28 @@ pub(super) fn page(title: &str) -> ReviewPage {
 
 impl<'a> View<'a> {
     pub fn new(report: &'a Report, root: &'a Path) -> Self {
-        Self { report, root, findings: report.findings_by_row(), who: Who::Usual }
+        Self {
+            report,
+            root,
+            findings: report.findings_by_row(),
+            who: Who::Usual,
+            standings: Default::default(),
+        }
     }
 
     pub(super) fn findings(&self, row: RowId) -> &'a [FindingReport] {
         self.findings.get(&row).copied().unwrap_or_default()
+    }
+
+    fn standings(&self) -> &[Standing] {
+        self.standings.get_or_init(|| self.report.standings())
+    }
+
+    fn is_left(&self, row: RowId) -> bool {
+        let standings = self.standings();
+        standings
+            .binary_search_by_key(&row, |own| own.row)
+            .is_ok_and(|at| !standings[at].is_right_after)
     }
 
     /// The findings that the plan leaves as they are.
@@ -86,6 +106,15 @@ impl<'a> View<'a> {
 
     pub(super) fn before_and_after(&self, row: RowId) -> [MonsterReport; 2] {
         [When::Now, When::After].map(|when| self.report.monster(row, when))
+    }
+
+    /// The stats that the plan changes.
+    pub(super) fn changed_stats(&self, row: RowId) -> npcstat_core::stats::StatSet {
+        let [before, after] = self.before_and_after(row).map(|own| own.held);
+        (before.keys() | after.keys())
+            .iter()
+            .filter(|stat| before.value(*stat) != after.value(*stat))
+            .collect()
     }
 
     pub(super) fn keys(&self, rows: &[RowId]) -> Vec<String> {
@@ -127,6 +156,7 @@ impl<'a> View<'a> {
                 .max_by(f64::total_cmp)
                 .map(rounded),
             in_play: report.is_in_play(id),
+            is_left: self.is_left(id),
             is_custom: report.custom(id).is_some(),
             is_decided: self.is_decided(id),
             is_changed: report.has_server() && before.held != after.held,
@@ -154,6 +184,8 @@ impl<'a> View<'a> {
     /// The chosen monsters, with identical NPCs as one.
     pub(super) fn entries(&self) -> Vec<(Monster, Vec<RowId>)> {
         let report = self.report;
+        // Worked out inside the parallel loop below, they would wait for threads that wait for them.
+        self.standings();
         let likeness = |id: RowId| {
             let of_finding = |own: &FindingReport| {
                 (own.is_fixed(), own.fix, own.wrong().map(|wrong| (wrong.stat, wrong.expected)))
@@ -164,6 +196,7 @@ impl<'a> View<'a> {
                 report.custom(id),
                 report.server_notes(id).len(),
                 self.is_decided(id),
+                self.is_left(id),
             );
             let identity =
                 (&report.row(id).name, report.row(id).combat_level(), report.rows[id.0].grade());
@@ -205,11 +238,15 @@ impl<'a> View<'a> {
 
     /// What the page says at its top.
     pub(super) fn heading(&self) -> Option<Heading> {
-        let (report, outlook) = (self.report, self.report.outlook());
+        let (report, outlook, in_play) =
+            (self.report, Outlook::of(self.standings().iter()), Outlook::in_play(self.standings()));
+        let counted = in_play.unwrap_or(outlook);
         report.has_server().then(|| Heading {
             monsters: outlook.monsters,
             right_now: outlook.right_now,
             right_after: outlook.right_after,
+            left: counted.monsters - counted.right_after,
+            knows_play: in_play.is_some(),
             values: report.value_count(),
             notes: report.notes.clone(),
         })

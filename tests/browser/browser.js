@@ -21,7 +21,7 @@ export async function withPage(address, options, steps) {
     const page = await context.newPage();
     const errors = [];
     page.on("pageerror", (error) => errors.push(error));
-    await page.goto(address.startsWith("http://127.0.0.1:") ? address : pathToFileURL(address).href);
+    await page.goto(/^http:\/\/(127\.0\.0\.1|localhost):/.test(address) ? address : pathToFileURL(address).href);
     await steps(page);
     assert.deepEqual(errors, []);
   } finally {

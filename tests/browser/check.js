@@ -24,8 +24,6 @@ for (const width of Object.values(WIDTHS)) {
     await page.reload();
     assert.deepEqual(await names(), ["Kree'arra"]);
     await page.fill("#search", "</SCRIPT");
-    assert.match(await page.textContent("#remarks"), /hide 3 values/);
-    await page.click("text=Show them");
     assert.deepEqual([(await names())[0], await page.locator("b").count()], ["</script><b>", 0]);
     await page.fill("#search", "1");
     assert.match(await page.textContent("#remarks"), /1 is their id for Kolodion, and our id for Kurask/);

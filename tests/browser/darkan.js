@@ -26,6 +26,7 @@ await withPage(address, {}, async (page) => {
     await page.selectOption("#show", "findings");
     await replanned(page, () => page.click("#all >> text=Accept all but guesses"));
     await page.fill("#search", "zombie");
+    page.once("dialog", (dialog) => dialog.accept());
     await replanned(page, () => page.click("#all >> text=Keep all"));
   }
   const lines = await page.evaluate(() => [

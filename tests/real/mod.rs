@@ -15,6 +15,7 @@ mod namesakes;
 mod openrs2;
 mod ports;
 mod ratings;
+mod reasons;
 mod released;
 mod sources;
 mod trees;

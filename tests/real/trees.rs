@@ -53,7 +53,14 @@ fn a_servers_root_as_facts_is_no_worse_than_no_facts() {
 fn each_server_is_recognised_written_and_read_back() {
     let scratch = Scratch::new();
     std::fs::rename(scratch.unpack("matrix718").path("matrix718"), scratch.path("matrix")).unwrap();
-    for server in scratch.rows("servers").iter().map(|row| row["name"].as_str()) {
+    // The frameworks keep no health in a data file, and have tests of their own.
+    let is_framework = |name: &&str| ["2011scape", "openrune", "rsmod"].contains(name);
+    for server in scratch
+        .rows("servers")
+        .iter()
+        .map(|row| row["name"].as_str())
+        .filter(|name| !is_framework(name))
+    {
         if !scratch.path(server).exists() {
             scratch.unpack(server);
         }

@@ -44,6 +44,8 @@ pub struct Loader {
     pub report: Diagnostics,
     /// Every file that was read, or that could not be.
     pub inputs: Vec<PathBuf>,
+    /// Spawn files and source, which are read and never watched.
+    pub(crate) also_read: Vec<PathBuf>,
     cache_folders: Vec<PathBuf>,
     /// How many inputs held a server.
     pub servers_found: usize,
@@ -132,7 +134,11 @@ impl Loader {
         let extension = files::extension(&target);
         let is_store_file =
             ["dat", "idx", "jcache", "flatcache"].iter().any(|start| extension.starts_with(start));
-        if self.inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target))
+        if self
+            .inputs
+            .iter()
+            .chain(&self.also_read)
+            .any(|input| input.canonicalize().is_ok_and(|input| input == target))
             || is_store_file && self.cache_folders.iter().any(|folder| target.starts_with(folder))
         {
             refuse!("{} is also an input; write to another file", output.display());

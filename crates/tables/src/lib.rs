@@ -4,6 +4,7 @@
 
 mod csv;
 mod json;
+pub mod markdown;
 mod terminal;
 mod xlsx;
 
@@ -24,10 +25,12 @@ pub enum Format {
     Jsonl,
     Table,
     Xlsx,
+    Markdown,
 }
 
 impl Format {
-    pub const ALL: [Self; 5] = [Self::Csv, Self::Json, Self::Jsonl, Self::Table, Self::Xlsx];
+    pub const ALL: [Self; 6] =
+        [Self::Csv, Self::Json, Self::Jsonl, Self::Table, Self::Xlsx, Self::Markdown];
 
     pub fn name(self) -> &'static str {
         self.into()
@@ -161,6 +164,7 @@ impl<'a> Table<'a> {
             Format::Csv => csv::write(self, escape_controls, out),
             Format::Json => json::write(self, false, escape_controls, out),
             Format::Jsonl => json::write(self, true, escape_controls, out),
+            Format::Markdown => out.write_all(markdown::table(self, usize::MAX).as_bytes()),
             Format::Xlsx => xlsx::write(self, out),
             Format::Table => terminal::write(self, out),
         }

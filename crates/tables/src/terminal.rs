@@ -10,7 +10,7 @@ use npcstat_core::messages::printable;
 /// A wider cell is cut, so that one long value does not pad every row.
 const WIDEST_CELL: usize = 400;
 
-fn shown(cell: &Cell<'_>) -> io::Result<String> {
+pub(super) fn shown(cell: &Cell<'_>) -> io::Result<String> {
     let mut bytes = Vec::new();
     cell.write_plain(&mut bytes)?;
     let mut text = printable(&String::from_utf8_lossy(&bytes)).into_owned();

@@ -12,7 +12,11 @@ type ReviewPage = { title: string,
  */
 isLive: boolean, isBalance: boolean, file: string, fields: Array<string>, heading: Heading | null, packed: any[], };
 
-type Heading = { monsters: number, rightNow: number, rightAfter: number, values: number, notes: Array<string>, };
+type Heading = { monsters: number, rightNow: number, rightAfter: number,
+/**
+ * How many monsters are still wrong after the plan: of those in play, if that is known.
+ */
+left: number, knowsPlay: boolean, values: number, notes: Array<string>, };
 
 type List = { version: number, canUndo: boolean, faults: Array<string>, heading: Heading | null, monsters: Array<Monster>, };
 
@@ -20,7 +24,11 @@ type Monster = { keys: Array<string>, name: string | null, level: number | null,
 /**
  * The rules and the kinds of its open findings.
  */
-open: Array<[string, Kind]>, effect: number | null, inPlay: boolean | null, isCustom: boolean, isDecided: boolean, isChanged: boolean, before: Array<Shown | null>, after: Array<Shown | null>, guessed: Array<boolean>,
+open: Array<[string, Kind]>, effect: number | null, inPlay: boolean | null,
+/**
+ * It is still wrong after the plan.
+ */
+isLeft: boolean, isCustom: boolean, isDecided: boolean, isChanged: boolean, before: Array<Shown | null>, after: Array<Shown | null>, guessed: Array<boolean>,
 /**
  * To kill it now, after the plan, and as is usual for its combat level.
  */
@@ -40,13 +48,21 @@ type FieldData = { field: string, before: Shown | null, after: Shown | null, int
 
 type Place = { file: string, line: number | null, key: string | null, scale: number, };
 
-type FindingData = { field: string | null, text: string, consequence: string | null, kind: Kind, isFixed: boolean, };
+type FindingData = { field: string | null, text: string, consequence: string | null, kind: Kind, isFixed: boolean,
+/**
+ * What stands in the way of its fix, where consent would not be enough.
+ */
+obstacle: string | null, };
 
 type Fight = { player: string, hitChance: number, seconds: number, damage: number, level: number | null, hit: number | null, };
 
 type Relative = { level: number, values: Array<Shown | null>, origin: string, };
 
-type Diff = { version: number, extent: string, monsters: Array<ChangedMonster>, diff: string, };
+type Diff = { version: number, extent: string,
+/**
+ * The hand edits that the plan would write over.
+ */
+conflicts: Array<string>, monsters: Array<ChangedMonster>, diff: string, };
 
 type ChangedMonster = { keys: Array<string>, name: string | null, isDecided: boolean,
 /**

@@ -96,11 +96,15 @@ class Plot {
     /** @type {Point<Item>[]} */
     const named = [];
     const covers = (/** @type {Point<Item>} */ a, /** @type {Point<Item>} */ b) =>
-      a.name === b.name || (Math.abs(this.left(a.x) - this.left(b.x)) < 36 && Math.abs(this.down(a.y) - this.down(b.y)) < 5);
+      a.name === b.name || (Math.abs(this.left(a.x) - this.left(b.x)) < 70 && Math.abs(this.down(a.y) - this.down(b.y)) < 5);
     for (const point of points) {
       if (named.length === most || named.some((other) => covers(point, other))) continue;
       named.push(point);
-      draw(this.svg, "text", { x: Math.min(this.left(point.x), 188), y: this.down(point.y) - 2, class: "name" }).textContent = point.name;
+      // A ring shows which dot is meant, and the name runs towards the side that has room.
+      const [x, y] = [this.left(point.x), this.down(point.y)];
+      const side = x > Plot.SIZE * 0.7 ? -1 : 1;
+      draw(this.svg, "circle", { cx: x, cy: y, r: 1.5, class: "named" });
+      draw(this.svg, "text", { x: x + 2.2 * side, y: y + 1.3, class: `name ${side < 0 ? "end" : "start"}` }).textContent = point.name;
     }
   }
 

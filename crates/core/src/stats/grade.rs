@@ -25,9 +25,19 @@ impl Grade {
         self.into()
     }
 
+    /// `exact` would promise more than that nothing is guessed.
+    #[doc(hidden)]
+    pub fn for_people(self) -> &'static str {
+        if self == Self::Exact { "not guessed" } else { self.name() }
+    }
+
     #[doc(hidden)]
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|grade| grade.name().eq_ignore_ascii_case(name.trim()))
+        Self::ALL.into_iter().find(|grade| {
+            [grade.name(), grade.for_people()]
+                .iter()
+                .any(|own| own.eq_ignore_ascii_case(name.trim()))
+        })
     }
 }
 

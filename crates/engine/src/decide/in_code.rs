@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{RowId, Survey};
-use npcstat_core::stats::{Row, Stat, StatSet};
+use npcstat_core::stats::{Row, Stat, StatSet, Stats, Style, Value};
 use npcstat_servers::Claim;
 use npcstat_servers::code::{Code, Script, Setting};
 
@@ -54,6 +54,33 @@ impl Survey {
     pub fn rolled_by_script(&self, row: RowId) -> StatSet {
         let styles = self.script(row).into_iter().flat_map(|script| &script.styles);
         styles.flat_map(|style| [style.power(), style.attack_rating()]).collect()
+    }
+
+    /// The attack ratings of the styles that no fight of a monster rolls with.
+    pub fn idle_ratings(&self, row: RowId, ours: &Stats) -> StatSet {
+        let mut used: Vec<Style> =
+            ours.styles().map_or(vec![Style::Melee], |styles| styles.iter().collect());
+        for &record in self.records(row) {
+            for (id, _) in
+                self.tree().fields_of(record).filter(|(_, field)| field.stat == Stat::Style)
+            {
+                match self.tree().held(record, id).and_then(Value::styles) {
+                    Some(styles) => used.push(styles.main),
+                    // Only the code knows what a style such as SPECIAL rolls with.
+                    None => used.extend(Style::ALL),
+                }
+            }
+        }
+        if let Some(script) = self.script(row) {
+            used.extend(script.styles.iter().chain(&[Style::Melee]));
+        }
+        // A new record starts in melee, until it is given a projectile.
+        used.extend(self.first_record(row).is_none().then_some(Style::Melee));
+        Style::ALL
+            .into_iter()
+            .filter(|style| !used.contains(style))
+            .map(Style::attack_rating)
+            .collect()
     }
 
     /// A value that the code sets takes the place of the file's.

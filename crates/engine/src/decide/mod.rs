@@ -41,6 +41,8 @@ pub struct Plan {
     pub wanted: Vec<Wanted>,
     pub decided: Decided,
     pub steps: Vec<Step>,
+    /// The places of the steps that are for each row.
+    pub steps_of_row: std::collections::HashMap<RowId, Vec<usize>>,
     pub rewrite: Rewrite,
 }
 
@@ -66,6 +68,22 @@ impl Terms<'_> {
 }
 
 impl Plan {
+    fn of(
+        survey: Survey,
+        wanted: Vec<Wanted>,
+        decided: Decided,
+        steps: Vec<Step>,
+        rewrite: Rewrite,
+    ) -> Self {
+        let mut steps_of_row = std::collections::HashMap::<_, Vec<_>>::new();
+        for (at, step) in steps.iter().enumerate() {
+            if let Some(row) = step.row {
+                steps_of_row.entry(row).or_default().push(at);
+            }
+        }
+        Self { survey, wanted, decided, steps, steps_of_row, rewrite }
+    }
+
     /// Works out every change, and writes nothing. `rows` get the values that are tuned.
     pub fn new(
         survey: Survey,
@@ -85,7 +103,7 @@ impl Plan {
             (survey.sources.names.clone(), terms.consents.keeps.clone());
         let steps =
             terms.planner(&survey, &wanted, Pass::Target).difference(&decided, &mut rewrite)?;
-        Ok(Self { survey, wanted, decided, steps, rewrite })
+        Ok(Self::of(survey, wanted, decided, steps, rewrite))
     }
 
     /// The plan in which no monster wants anything, which takes back what we wrote.
@@ -100,7 +118,7 @@ impl Plan {
             rewrite.sources = Default::default();
         }
         let steps = planner.difference(&decided, &mut rewrite)?;
-        Ok(Self { survey, wanted, decided, steps, rewrite })
+        Ok(Self::of(survey, wanted, decided, steps, rewrite))
     }
 
     /// The owner's server.

@@ -9,6 +9,7 @@ pub enum Reason {
     NoValue,
     AlreadyRight,
     GivenElsewhere,
+    Inherited,
     Scripted,
 
     // These leave a value to a person.
@@ -53,6 +54,9 @@ impl Reason {
             Self::AlreadyRight => "the server has that value already",
             Self::GivenElsewhere => {
                 "the server already gets this value from its default, its cache or a parent record"
+            }
+            Self::Inherited => {
+                "it takes another value from a parent record, its cache or a default; to change it, give a correction"
             }
             Self::Scripted => "its style is one that only the server's own code knows",
             Self::SetInCode => "the server's code sets it, so change it there",

@@ -185,6 +185,11 @@ impl Wanted {
         }
     }
 
+    /// Drops some values, unless a person gave them.
+    pub fn forgo(&mut self, stats: StatSet) {
+        self.row.stats.remove(stats - self.origins.of_kind(Kind::Correction));
+    }
+
     pub fn keep(&mut self, stats: StatSet) {
         self.said_to_keep |= stats;
         self.kept |= stats | with_derived(stats - StatSet::LEVELS) | self.ratings_of(stats);

@@ -171,6 +171,19 @@ pub(super) fn doubt(survey: &Survey, case: &mut Case<'_>) {
     let Some(combat_level) = case.combat_level().filter(|_| !case.claims.is_empty()) else {
         return;
     };
+    // A fix that the owner has accepted stands, whatever they decide later about the monster's other values.
+    let accepted: Vec<_> = case.trusted.accepted().map(|(what, _)| what).collect();
+    for one in case
+        .claims
+        .iter_mut()
+        .filter(|one| one.doubt().is_none() && !one.is_in_other_unit && !one.claim.stat.is_rating())
+    {
+        one.contradicts = !case.trusted.kept.is_empty()
+            && accepted.contains(&npcstat_sources::facts::Accepted::Value(
+                one.claim.stat,
+                one.claim.value.plain(),
+            ));
+    }
     let own = case.line(survey, |one| one.doubt().is_none());
     let open = own.keys() - case.known() - case.settled();
     let mut stats = case.trusted.row.stats.clone();

@@ -9,6 +9,7 @@ mod notes;
 mod outcome;
 mod planned;
 mod since;
+mod standing;
 mod summary;
 mod tuned;
 
@@ -22,4 +23,5 @@ pub use monster::{Balance, MonsterReport};
 pub use outcome::{Fate, Outcome, ValuePlace};
 pub(crate) use planned::Planned;
 pub use planned::Report;
-pub use summary::{GradeTally, Outlook, RuleTally};
+pub use standing::{FightChange, Outlook, Standing};
+pub use summary::{GradeTally, RuleTally};

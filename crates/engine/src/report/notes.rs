@@ -116,6 +116,16 @@ impl Report {
                 held |= formulas::level_behind(claim.stat, &wanted.row.stats);
             }
         }
+        // A gap, or the lack of a record, can be kept too.
+        let fields = plan.tree().server().fields().filter(|field| field.is_written());
+        for field in fields {
+            held |= with_derived(field.stat.into())
+                | if field.stat.is_rating() {
+                    formulas::level_behind(field.stat, &wanted.row.stats)
+                } else {
+                    field.stat
+                };
+        }
         let idle = wanted.said_to_keep - held;
         if !idle.is_empty() {
             let (stats, row) = (listed(idle.iter()), &wanted.row);

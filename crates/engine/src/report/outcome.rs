@@ -76,6 +76,12 @@ impl Report {
         let [before, after, ours] =
             [held[0], held[1], &wanted.row.stats].map(|stats| stats.value(stat).map(Value::plain));
         let whole = |value: Option<Value>| Some(value?.number()?.x1());
+        // A field may hold less than our value says, as with the tenths of a hit.
+        let is_other =
+            after.zip(ours).is_some_and(|(held, ours)| match held.number().zip(ours.number()) {
+                Some((held, ours)) => held.x10().abs_diff(ours.x10()) >= 10,
+                None => held != ours,
+            });
         let fate = match plan.reason(row, stat) {
             _ if plan.survey.setting(row, stat).is_some() => Fate::SetInCode,
             // A server that counts in hitpoints gets the whole part of a value.
@@ -85,7 +91,9 @@ impl Report {
                 Fate::Ours
             }
             _ if before != after => Fate::Shared,
-            // A field may hold less than our value says, as with the tenths of a hit.
+            // The record has the value that suits another of its NPCs, or a parent's.
+            None | Some(Reason::AlreadyRight) if is_other => Fate::Left(Reason::SharedRecord),
+            Some(Reason::GivenElsewhere) if is_other => Fate::Left(Reason::Inherited),
             None | Some(Reason::AlreadyRight) => Fate::Ours,
             Some(reason) => Fate::Left(reason),
         };
@@ -102,14 +110,45 @@ impl Report {
         let added = plan.decided.additions_of(row).filter_map(|addition| addition.existing);
         let records =
             added.chain(plan.values().records(row, When::Now).map(|record| original.now(record)));
+        let records: Vec<_> = records.collect();
         let claim = records
-            .flat_map(|record| tree.contents(record))
-            .find(|claim| claim.stat == stat && claim.is_used)?;
-        let field = tree.field(claim.holder, claim.field);
-        Some(ValuePlace {
-            place: tree.place(claim.holder, claim.field),
+            .iter()
+            .flat_map(|record| tree.contents(*record))
+            .find(|claim| claim.stat == stat && claim.is_used);
+        let own = |field: &npcstat_servers::Field| {
+            field.stat == stat || field.stat.is_hit() && stat == Stat::MaxHit
+        };
+        let at = |place, field: &npcstat_servers::Field| ValuePlace {
+            place,
             key: Some(field.path_text.clone()),
             scale: field.scale,
-        })
+        };
+        if let Some(claim) = claim.filter(|_| !self.gets_record(row)) {
+            return Some(at(
+                tree.place(claim.holder, claim.field),
+                tree.field(claim.holder, claim.field),
+            ));
+        }
+        // A value that is yet to be written stands where the plan puts it.
+
+        let step = plan
+            .steps_of_row
+            .get(&row)
+            .into_iter()
+            .flatten()
+            .map(|at| &plan.steps[*at])
+            .find(|step| own(plan.field(step.part, step.field)))?;
+        let place = match step.record {
+            Some(record) => tree.place(record, step.field),
+            None => Place::file(
+                plan.rewrite
+                    .new
+                    .iter()
+                    .find(|new| new.part == step.part && Some(new.id) == self.row(row).id)?
+                    .path
+                    .display(),
+            ),
+        };
+        Some(at(place, plan.field(step.part, step.field)))
     }
 }

@@ -16,19 +16,10 @@ use npcstat_core::stats::{Grade, Row, Stat, StatSet, Style, Unit};
 use npcstat_estimate::{EstimatedRow, Review};
 use npcstat_servers::RecordId;
 
+use super::{Outlook, Standing};
+
 /// A chance to hit that is further than this from the real one is not right.
 const NEAR_CHANCE: f64 = 0.1;
-
-/// How many of the chosen monsters have no gap and no finding, now and after the plan.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
-pub struct Outlook {
-    pub monsters: usize,
-    pub right_now: usize,
-    pub right_after: usize,
-    pub custom: usize,
-    /// No source has its health or its levels, so it was only checked against itself.
-    pub unchecked: usize,
-}
 
 /// The monsters of one grade, and what becomes of their values in the server.
 #[derive(Default, Serialize)]
@@ -98,6 +89,7 @@ impl Planned {
                 .any(|(record, id)| tree.field(record, id).stat.unit() != Unit::Bonus)
             || plan.decisions_of(row).any(|(_, decision)| decision.obstacles().next().is_some())
             || lacks_ratings
+            || !plan.has_record(row, when) && !tree.server().about.overlay
             || self.is_beyond_ratings(row)
             || self.is_unseen(row))
     }
@@ -105,16 +97,25 @@ impl Planned {
 
 impl Report {
     pub fn outlook(&self) -> Outlook {
+        Outlook::of(self.standings().iter())
+    }
+
+    /// How each of the server's monsters stands, in the order of the rows.
+    pub fn standings(&self) -> Vec<Standing> {
         let (Some(planned), findings) = (&self.planned, self.findings_by_row()) else {
-            return Outlook::default();
+            return Vec::new();
         };
         let (plan, original) = (&planned.plan, &planned.plan.survey.original);
         let due = || plan.steps.iter().filter(|step| step.action != Action::Refresh);
+
         let (records, rows): (HashSet<_>, HashSet<_>) =
             due().map(|step| (step.record, step.row)).unzip();
         let of_row = |row: RowId| {
             let own = findings.get(&row).copied().unwrap_or_default();
-            if own.is_empty() && !plan.has_record(row, When::After) {
+            if own.is_empty()
+                && !plan.has_record(row, When::After)
+                && plan.wanted[row.0].kept.is_empty()
+            {
                 return None;
             }
             let changes = rows.contains(&Some(row))
@@ -125,18 +126,17 @@ impl Report {
             let is_custom = self.custom(row).is_some();
             let is_unchecked = planned.is_unseen(row)
                 || !is_custom && !self.rows.get(row.0).is_some_and(has_real_figures);
-            Some([
-                !changes && planned.is_right(row, own, When::Now),
-                planned.is_right(row, own, When::After),
+            Some(Standing {
+                row,
+                changes: changes || plan.steps_of_row.contains_key(&row),
+                is_right_now: !changes && planned.is_right(row, own, When::Now),
+                is_right_after: planned.is_right(row, own, When::After),
+                is_in_play: self.is_in_play(row),
                 is_custom,
                 is_unchecked,
-            ])
+            })
         };
-        let monsters: Vec<[bool; 4]> =
-            self.chosen().collect::<Vec<_>>().into_par_iter().filter_map(of_row).collect();
-        let [right_now, right_after, custom, unchecked] =
-            [0, 1, 2, 3].map(|at| monsters.iter().filter(|own| own[at]).count());
-        Outlook { monsters: monsters.len(), right_now, right_after, custom, unchecked }
+        self.chosen().collect::<Vec<_>>().into_par_iter().filter_map(of_row).collect()
     }
 
     /// Says for how many monsters the server's rolls leave no rating that is right.

@@ -118,6 +118,9 @@ impl Examined<'_> {
         for style in survey.script(at).into_iter().flat_map(|script| &script.styles) {
             wanted.attack_with(*style, workspace.rolls());
         }
+        if workspace.rolls().is_some() {
+            wanted.forgo(survey.idle_ratings(at, &wanted.row.stats));
+        }
         wanted
     }
 }

@@ -308,6 +308,9 @@ impl Site {
         }
         let source = Source::of(&self.found, &self.root);
         self.follow_code(&source, loader)?;
+        loader
+            .also_read
+            .extend(source.paths().chain(self.found.files.iter().map(|(path, _)| path)).cloned());
         let mut code = Code::read(&self.found, &source);
         self.widen_levels(&code)?;
         let mut lock = self.lock(&mut loader.report)?;

@@ -73,6 +73,10 @@ impl Source {
         Self { files: paths.par_iter().filter_map(read).collect() }
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().map(|file| &file.path)
+    }
+
     pub fn file_count(&self) -> usize {
         self.files.len()
     }

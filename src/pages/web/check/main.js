@@ -8,9 +8,8 @@ const names = data.monsters.map((monster) => folded(`${monster.name ?? ""}\n${mo
 /** What the address calls a monster, so that it means the same one after another run. */
 const keys = data.monsters.map((monster) => String(monster.ids[0] ?? `${monster.name}@${monster.level}`));
 const comparisons = data.monsters.flatMap((monster, entry) => {
-  const worst = Math.max(...monster.values.map((value) => value[6]));
   const values = monster.values.map(([field, ours, theirs, difference, interval, ok, effect], at) => (
-    { monster, entry, field, ours, theirs, difference, interval, ok, effect, worst, places: monster.places[at], others: 0 }));
+    { monster, entry, field, ours, theirs, difference, interval, ok, effect, places: monster.places[at], others: 0 }));
   return values.sort((a, b) => b.effect - a.effect);
 });
 
@@ -26,8 +25,12 @@ function showMonster(cell, { monster, places }) {
   cell.append(monster.name ?? monster.theirName ?? "(no name)");
   const theirName = monster.name !== null && monster.theirName !== null && folded(monster.name) !== folded(monster.theirName) && `their ${monster.theirName}`;
   const ids = [idList(monster.ids, 4), idList(monster.theirIds, 4)];
-  const parts = [monster.level === null ? "" : `level ${monster.level}`, ids[0] && `our ${ids[0]}`, theirName, ids[1] && `their ${ids[1]}`, ...places];
+  const parts = [monster.level === null ? "" : `level ${monster.level}`, ids[0] && `our ${ids[0]}`, theirName, ids[1] && `their ${ids[1]}`, places.length === 1 && places[0]];
   add(cell, "small", parts.filter(Boolean).join(" \u00B7 ")).title = monster.ids.join(", ");
+  if (places.length <= 1) return;
+  const folder = add(cell, "details");
+  add(folder, "summary", counted(places.length, "place"));
+  for (const place of places) add(folder, "small", place);
 }
 
 /** @param {HTMLElement} cell @param {Comparison} one */
@@ -48,8 +51,7 @@ const COLUMNS = [
     show: (cell, one) => add(cell, "span", one.difference, one.ok ? "" : "far"),
     key: (one) => (one.difference === null ? null : Math.abs(Number(one.difference))),
   },
-  // Unless one field is chosen, a monster's values stay together, by the worst of them.
-  { title: "Effect", largestFirst: true, show: (cell, one) => add(cell, "span", one.effect.toFixed(1), one.ok ? "" : "far"), key: (one) => (find("#field").value ? one.effect : one.worst) },
+  { title: "Effect", largestFirst: true, show: (cell, one) => add(cell, "span", one.effect.toFixed(1), one.ok ? "" : "far"), key: (one) => one.effect },
 ];
 const table = new Table(find("#values"), COLUMNS, COLUMNS[5], (values) => controls.set(values));
 
@@ -68,7 +70,11 @@ function select() {
   const isFound = data.monsters.map((monster, entry) =>
     chosen.size > 0 ? chosen.has(keys[entry]) : names[entry].includes(text) || monster.ids.includes(id) || monster.theirIds.includes(id));
   const found = comparisons.filter((one) => isFound[one.entry]);
-  const shown = found.filter((one) => (SHOWS[find("#show").value] ?? SHOWS.all)(one) && (!field || one.field === field));
+  const passes = (/** @type {Comparison} */ one) => (SHOWS[find("#show").value] ?? SHOWS.all)(one) && (!field || one.field === field);
+  const passing = new Set(found.filter(passes).map((one) => one.entry));
+  const isSought = (/** @type {Comparison} */ { monster }) => folded(monster.name) === text || monster.ids.includes(id);
+  // A search finds its monster whatever the filters.
+  const shown = found.filter((one) => passes(one) || (text !== "" && !passing.has(one.entry) && (passing.size === 0 || isSought(one))));
   const byMonster = [...Map.groupBy(shown, (one) => one.entry).values()].map((own) => ({ ...own[0], others: own.length - 1 }));
   table.show(find("#rows").value ? byMonster : shown);
 

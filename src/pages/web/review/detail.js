@@ -43,7 +43,7 @@ class Detail {
   /** Updates it in place, so that the keyboard stays where it is. @param {Details} details */
   show(details) {
     this.title.replaceChildren(`${details.name ?? "(no name)"} `);
-    add(this.title, "span", details.grade, `grade ${details.grade}`);
+    add(this.title, "span", gradeInWords(details.grade), `grade ${details.grade}`);
     add(this.title, "small", [details.level !== null && `Combat level ${details.level}`, idList(idsOf(details.keys), 6)].filter(Boolean).join(" \u00B7 "));
     this.showFights(details.fights);
     this.showRemarks(details);
@@ -77,18 +77,20 @@ class Detail {
   }
 
   /** @param {Details} details */
-  showRemarks({ keys, review, findings, sharers, getsRecord, custom }) {
+  showRemarks({ keys, fields, review, findings, sharers, getsRecord, custom }) {
     const hadFocus = this.remarks.contains(document.activeElement);
     this.remarks.replaceChildren();
     if (custom) add(this.remarks, "p", `It is custom, as ${custom}.`, "hint");
     else if (review && findings.length === 0) add(this.remarks, "p", sentence(spoken(review)), "notice");
-    for (const { field, text, consequence, kind, isFixed } of findings) {
+    for (const { field, text, consequence, kind, isFixed, obstacle } of findings) {
       const line = add(this.remarks, "div", "", isFixed ? "notice finding fixed" : "notice finding");
-      const words = add(line, "span", `${[text, consequence, isFixed && "the plan fixes it"].flatMap((part) => (part ? sentence(part) : [])).join(" ")} `);
+      const words = add(line, "span", `${[text, consequence, isFixed && "the plan fixes it", obstacle && `it cannot be fixed yet, as ${obstacle}`].flatMap((part) => (part ? sentence(part) : [])).join(" ")} `);
       if (!isFixed) add(words, "span", KINDS[kind], `grade ${kind}`);
       if (!isFixed && kind !== "never") addDecisions(add(line, "span", "", "controls live"), "", { keys, field });
     }
-    if (findings.filter((finding) => !finding.isFixed).length > 1) addDecisions(add(this.remarks, "div", "", "controls live"), " all", { keys });
+    const [openCount, all] = [findings.filter((finding) => !finding.isFixed).length, add(this.remarks, "div", "", "controls live")];
+    if (openCount > 1) addDecisions(all, " all", { keys });
+    else if (openCount > 0 || (this.hasServer && fields.some(({ before, after }) => before !== after))) addKeep(all, " all", { keys });
     if (getsRecord) add(this.remarks, "p", "It gets a record of its own.", "hint");
     if (sharers.length > 0) add(this.remarks, "p", `It shares its record, so a change also reaches ${sharers.join(", ")}.`, "hint sharers");
     if (hadFocus) find("#detail").focus({ preventScroll: true });
@@ -126,7 +128,7 @@ class Detail {
     // A server with ratings has no levels to plot.
     if (points.every((point) => point.y === 0)) return;
     const own = placeOf(fields.map((field) => field.after));
-    const title = `Among combat levels ${from} to ${to}. Blue is exact.`;
+    const title = `Among combat levels ${from} to ${to}. Blue is not guessed.`;
     new Plot(this.plot, { title, axes: ["main level", "defence"], points, open: listOnly, atLeast: Math.max(10, own.x, own.y, level) }).mark(own);
   }
 }

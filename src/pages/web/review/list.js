@@ -8,11 +8,17 @@ const OUT_OF_LINE = 3;
 /** Monsters that were listed stay so until the filters change, so that a decision moves nothing. @type {Map<string, number>} */
 let listed = new Map();
 let filters = "";
+/** The monster that is open though nobody chose it. It stays so through edits and sorts. */
+let openedUnasked = "";
 
 /** A page from `balance` is about the server as it is, and any other about what it will be. @param {Monster} monster */
 const killTime = ({ seconds }) => seconds[data.isBalance ? 0 : 1];
+/** How many times longer than usual it lasts. @param {Monster} monster */
+const difficulty = (monster) => Math.max(killTime(monster), 0.1) / monster.seconds[2];
 /** @param {Monster} monster */
-const oddness = (monster) => Math.abs(Math.log(Math.max(killTime(monster), 0.1) / monster.seconds[2]));
+const oddness = (monster) => Math.abs(Math.log(difficulty(monster)));
+/** @param {string} grade */
+const gradeInWords = (grade) => (grade === "exact" ? "not guessed" : grade);
 
 /** By the effect of its findings, and without any by its grade and its doubt. Designs come last. @param {Monster} monster */
 function need(monster) {
@@ -33,7 +39,7 @@ function showNeed(cell, monster) {
   const { open, effect, grade, isDecided, isCustom, seconds } = monster;
   if (data.isBalance) return void add(cell, "span", `${killTime(monster)} s, and usually ${seconds[2]}`, oddness(monster) > Math.log(OUT_OF_LINE) ? "far" : "");
   if (isCustom && !isDecided) return void add(cell, "span", "custom", "grade custom");
-  if (effect === null) return void add(cell, "span", isDecided ? "decided" : grade, `grade ${isDecided ? "" : grade}`);
+  if (effect === null) return void add(cell, "span", isDecided ? "decided" : gradeInWords(grade), `grade ${isDecided ? "" : grade}`);
   const kind = open.every(([, kind]) => kind === "safe") ? "safe" : "sure";
   add(cell, "span", KINDS[kind], `grade ${kind}`);
   add(cell, "small", `${[...new Set(open.map(([rule]) => rule))].join(", ")}: ${effect > 100 ? "over 100" : effect} times off`);
@@ -45,24 +51,32 @@ function valueColumn(field, title) {
   /** @param {HTMLElement} cell @param {Monster} monster */
   const show = (cell, { before, after, guessed }) => {
     if (data.isBalance) return void add(cell, "span", before[at]);
-    add(cell, "span", after[at], guessed[at] ? "guess" : "");
-    if (before[at] !== null && before[at] !== after[at]) add(cell, "small", `was ${before[at]}`);
+    const changes = list.heading !== null && before[at] !== after[at];
+    add(cell, "span", after[at], `${guessed[at] ? "guess" : ""} ${changes ? "edited" : ""}`);
+    if (changes) add(cell, "small", before[at] === null ? "new" : `was ${before[at]}`);
   };
-  return { title, className: "wide", largestFirst: true, key: (monster) => monster.after[at], show };
+  return { title, className: "wide", largestFirst: true, key: (monster) => (data.isBalance ? monster.before : monster.after)[at], show };
 }
 
 /** @type {Column<Monster>} */
-const BY_NEED = { title: data.isBalance ? "Kill time" : "Finding", className: "text", largestFirst: true, key: (monster) => listed.get(monster.keys[0]), show: showNeed };
+const BY_NEED = { title: "Finding", className: "text", largestFirst: true, key: (monster) => listed.get(monster.keys[0]), show: showNeed };
 const table = new Table(find("#monsters"), [
   { title: "Monster", className: "text", show: showName, key: (monster) => folded(monster.name) },
   { title: "Level", largestFirst: true, show: (cell, monster) => cell.append(String(monster.level ?? "")), key: (monster) => monster.level },
-  BY_NEED,
+  data.isBalance ? { ...BY_NEED, title: "Kill time", key: killTime } : BY_NEED,
+  {
+    title: "Difficulty",
+    className: data.isBalance ? "" : "wide",
+    largestFirst: true,
+    key: difficulty,
+    show: (cell, monster) => add(cell, "span", difficulty(monster).toFixed(2), oddness(monster) > Math.log(OUT_OF_LINE) ? "far" : ""),
+  },
   ...Object.entries({ hitpoints: "HP", max_hit: "Hit", attack: "Att", strength: "Str", defence: "Def" }).map(([field, title]) => valueColumn(field, title)),
 ], BY_NEED, (values) => controls.set(values));
 
-/** @param {string[]} keys */
+/** Opens the monster of a dot, and lists any others at that spot. @param {string[]} keys */
 function listOnly(keys) {
-  controls.go({ ...FILTERS, only: keys.join("|"), search: "", page: "", open: isNarrow() ? "" : find("#open").value });
+  controls.go({ ...FILTERS, only: keys.join("|"), search: "", page: "", open: isNarrow() && keys.length > 1 ? "" : keys[0] });
   reveal(find("#found"));
 }
 
@@ -73,6 +87,9 @@ function passes(monster) {
   /** @type {Record<string, boolean>} */
   const shows = {
     "": true,
+    left: monster.isLeft,
+    easy: difficulty(monster) < 1 / OUT_OF_LINE,
+    hard: difficulty(monster) > OUT_OF_LINE,
     findings: has("safe", "sure", "guess", "never"),
     safe: has("safe"),
     look: has("sure", "guess", "never"),
@@ -81,7 +98,7 @@ function passes(monster) {
     decided: monster.isDecided,
   };
   return (shows[show] ?? monster.open.some(([rule]) => rule === show)) &&
-    (!play || monster.inPlay !== false) &&
+    (!play || monster.inPlay === true) &&
     (!grade || monster.grade === grade) &&
     (!style || monster.after[data.fields.indexOf("style")] === style) &&
     (!from || Number(monster.level) >= Number(from)) &&
@@ -108,7 +125,7 @@ function showDecisions(shown) {
   else if (sure.keys.length > 0) addDecision(home, `Accept all but guesses, of ${sure.count}`, () => decide({ verb: "accept", ...sure }));
   if (guesses.keys.length > 0) askFirst("Accept guesses\u2026", `Replace the values of ${guesses.count} with guesses?`, guesses);
   const all = subject([...new Set([safe, sure, guesses].flatMap(({ kinds }) => kinds))]);
-  if (all.keys.length > 0) addDecision(home, "Keep all", () => decide({ verb: "keep", ...all }));
+  if (all.keys.length > 0) addDecision(home, "Keep all", async () => confirm(`Leave ${all.count} as they are?`) && decide({ verb: "keep", ...all }));
 }
 
 /** The listed monsters' kill times, with the names of those furthest from the usual. */
@@ -130,11 +147,14 @@ function showBalance() {
 function showList() {
   const [text, only] = [folded(find("#search").value), find("#only").value];
   const now = ["search", "only", ...Object.keys(FILTERS)].map((id) => find(`#${id}`).value).join("\n");
-  if (now !== filters) [filters, listed] = [now, new Map()];
+  if (now !== filters) [filters, listed, openedUnasked] = [now, new Map(), ""];
   const chosen = new Set(only ? only.split("|") : []);
   const found = list.monsters.filter((monster) =>
     chosen.size > 0 ? monster.keys.some((key) => chosen.has(key)) : !text || monster.keys.includes(text) || folded(monster.name).includes(text));
-  const shown = found.filter((monster) => listed.has(monster.keys[0]) || passes(monster));
+  const isSought = (/** @type {Monster} */ monster) => text !== "" && (monster.keys.includes(text) || folded(monster.name) === text);
+  const passing = found.filter((monster) => listed.has(monster.keys[0]) || passes(monster));
+  // A search finds its monster whatever the filters.
+  const shown = text && !passing.some(isSought) && found.some(isSought) ? found.filter((monster) => isSought(monster) || passing.includes(monster)) : text && passing.length === 0 ? found : passing;
   for (const monster of shown) listed.set(monster.keys[0], listed.get(monster.keys[0]) ?? need(monster));
   table.show(shown);
 

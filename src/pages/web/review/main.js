@@ -40,7 +40,9 @@ function closeDetail() {
 /** @param {boolean} isStale The plan has changed, so even the open monster must be asked for. */
 async function showDetail(isStale) {
   const key = find("#open").value;
-  const monster = list.monsters.find((monster) => monster.keys.includes(key)) ?? (isNarrow() ? undefined : table.items[0]);
+  const withKey = (/** @type {string} */ key) => list.monsters.find((monster) => monster.keys.includes(key));
+  const monster = withKey(key) ?? (isNarrow() ? undefined : withKey(openedUnasked) ?? table.items[0]);
+  if (!key) openedUnasked = monster?.keys[0] ?? "";
   const wasReading = document.body.classList.contains("reading");
   document.body.classList.toggle("reading", monster !== undefined && isNarrow());
   if (wasReading && !monster) find("#monsters tr.current button")?.focus({ preventScroll: true });
@@ -69,21 +71,22 @@ function showFaults(faults) {
 
 /** The filters that the page opens with. @returns {Record<string, string>} */
 function firstView() {
-  const hasFinding = (/** @type {Monster} */ monster) => monster.open.length > 0 && !monster.isCustom;
-  const [show, isShown] = !data.isLive && list.monsters.some((monster) => monster.isChanged) ? ["changed", (/** @type {Monster} */ monster) => monster.isChanged] : ["findings", hasFinding];
-  const shown = data.isBalance ? list.monsters : list.monsters.filter(isShown);
+  if (!data.isLive && !data.isBalance && list.monsters.some((monster) => monster.isChanged)) return { show: "changed" };
+  const shown = data.isBalance ? list.monsters : list.monsters.filter((monster) => monster.isLeft);
   if (shown.length === 0) return list.monsters.some((monster) => monster.grade === "doubtful") ? { grade: "doubtful" } : {};
-  return { show: data.isBalance ? "" : show, play: shown.some((monster) => monster.inPlay) ? "yes" : "" };
+  return { show: data.isBalance ? "" : "left", play: shown.some((monster) => monster.inPlay) ? "yes" : "" };
 }
 
 function showHeader() {
   const count = (/** @type {string} */ grade) => list.monsters.filter((monster) => monster.grade === grade).length;
   const { heading } = list;
   find("#verdict").textContent = heading
-    ? `${heading.rightNow} of ${counted(heading.monsters, "monster")} are right now, and ${heading.rightAfter} after the plan, which changes ${counted(heading.values, "value")}.`
-    : `${counted(list.monsters.length, "distinct monster")}: ${GRADES.map((grade) => `${count(grade)} ${grade}`).reverse().join(", ")}. Guesses are in italics.`;
+    ? `${heading.rightNow} of ${counted(heading.monsters, "monster")} are right now, and ${heading.rightAfter} after the plan, which changes ${counted(heading.values, "value")}. ` +
+      `That leaves ${heading.left}${heading.knowsPlay ? " in play" : ""}.`
+    : `${counted(list.monsters.length, "distinct monster")}: ${GRADES.map((grade) => `${count(grade)} ${gradeInWords(grade)}`).reverse().join(", ")}. Guesses are in italics.`;
   find("#notes").replaceChildren();
   for (const note of heading?.notes ?? []) add(find("#notes"), "p", sentence(note), "hint");
+  find("#remarks-on-plan").hidden = !heading?.notes.length;
   showFaults(list.faults);
   find("#play").hidden = list.monsters.every((monster) => monster.inPlay === null);
   find("#undo").ariaDisabled = String(!list.canUndo);
@@ -133,10 +136,10 @@ find("#balance").toggleAttribute("open", data.isBalance);
 find("#balance").ontoggle = showBalance;
 document.body.classList.toggle("report", !data.isLive);
 if (!data.isLive) tell("This is a report. To decide and write, run npcstat review.");
-find("#undo").onclick = () => attempt(undo);
+find("#remarks-on-plan").toggleAttribute("open", !isNarrow());
+find("#more").onclick = () => find("#found").classList.toggle("has-more");
+find("#undo").onclick = (event) => void (event.detail <= 1 && attempt(undo));
 find("#write").onclick = () => attempt(offerToWrite);
 addEventListener("keydown", onKey);
-attempt(async () => {
-  await reload();
-  if (data.isLive) setTimeout(watch, WATCH_EVERY);
-});
+// The watch starts even after a fault, so that the page recovers once the file is mended.
+reload().catch((error) => showFaults([messageOf(error)])).then(() => data.isLive && setTimeout(watch, WATCH_EVERY));

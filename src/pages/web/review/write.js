@@ -3,21 +3,22 @@
 /** So many lines of a long list are drawn at a time. */
 const LINES_AT_ONCE = 500;
 
-/** @param {string} text */
-function tell(text) {
+/** @param {string} text @param {boolean} [isFault] */
+function tell(text, isFault = false) {
   find("#status").textContent = text;
+  find("#status").className = isFault ? "notice" : "hint";
 }
 
 /** Runs what a button does, and says so if the engine refuses. @param {() => Promise<unknown>} action */
 function attempt(action) {
-  action().catch((error) => tell(sentence(messageOf(error))));
+  action().catch((error) => tell(sentence(messageOf(error)), true));
 }
 
 /** Shows the monster's new values at once, and the list a moment later. @param {Decision} decision */
 async function decide(decision) {
   const details = await ask("decide", decision);
   if (details && String(details.keys) === String(detail?.keys)) detail?.show(details);
-  tell(`Saved in ${data.file}.`);
+  tell(`Saved in ${data.file}.${details?.remark ? ` ${sentence(details.remark)}` : ""}`);
   attempt(reload);
 }
 
@@ -49,7 +50,12 @@ function addDecision(home, text, action) {
 /** @param {HTMLElement} home @param {string} ending @param {Omit<Decision, "verb">} subject */
 function addDecisions(home, ending, subject) {
   addDecision(home, `Accept${ending}`, () => decide({ verb: "accept", ...subject }));
-  addDecision(home, `Keep${ending}`, () => decide({ verb: "keep", ...subject }));
+  addKeep(home, ending, subject);
+}
+
+/** With an ending, it is about the whole monster. @param {HTMLElement} home @param {string} ending @param {Omit<Decision, "verb">} subject */
+function addKeep(home, ending, subject) {
+  addDecision(home, `Keep${ending}`, async () => (!ending || confirm("Leave this whole monster as it is, even its gaps?")) && decide({ verb: "keep", ...subject }));
 }
 
 async function undo() {
@@ -71,10 +77,11 @@ function showInParts(home, items, show) {
 /** Shows what would change, and then applies the plan of that very version. */
 async function offerToWrite() {
   /** @type {Diff} */
-  const { version, extent, diff, monsters } = await ask("diff");
+  const { version, extent, diff, monsters, conflicts } = await ask("diff");
   const dialog = /** @type {HTMLDialogElement} */ (document.querySelector("#writing"));
   find("#extent").textContent = diff === "" ? "Nothing would change" : `${extent} would change`;
-  for (const id of ["write-fault", "changes", "diff"]) find(`#${id}`).replaceChildren();
+  for (const id of ["write-fault", "conflicts", "changes", "diff"]) find(`#${id}`).replaceChildren();
+  for (const conflict of conflicts) add(find("#conflicts"), "p", `Conflict: ${conflict}.`, "notice");
   showInParts(find("#changes"), monsters, ({ name, keys, isDecided, values }) => {
     const line = add(find("#changes"), "p");
     add(line, "strong", name ?? "(no name)", isDecided ? "edited" : "");

@@ -209,7 +209,12 @@ impl Revision {
     }
 
     /// Asks for a kill time, or with `None` no longer does.
-    pub fn set_kill_time(&mut self, line: Option<usize>, monster: &Row, seconds: Option<f64>) {
+    pub fn set_kill_time(
+        &mut self,
+        line: Option<usize>,
+        monster: &Row,
+        seconds: Option<crate::facts::tuning::KillTime>,
+    ) {
         if let Some(record) = self.row_on(line).or_else(|| seconds.map(|_| self.row_for(monster))) {
             let (column, _) = self.column("kill_time", |column| column == Column::KillTime);
             self.put(record, column, &seconds.map_or(String::new(), |seconds| seconds.to_string()));

@@ -191,7 +191,10 @@ impl<'a> Infobox<'a> {
             let is_list = stat == Stat::MaxHit
                 && value.rsplit_once(',').is_some_and(|(_, last)| last.len() < 3);
             let raw = Raw::Text(if is_list { value.replace(',', "\n") } else { value.clone() });
-            if let Err(why) = fact.try_read(stat, scale, &raw) {
+            // The wiki often has a sentence in place of yes or no, which is no fault.
+            if let Err(why) = fact.try_read(stat, scale, &raw)
+                && !stat.is_trait()
+            {
                 problems.push(place.bad_cell(name, value, &why));
             }
         }
