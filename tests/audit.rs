@@ -89,12 +89,12 @@ fn a_combat_level_that_a_designer_set_is_no_mistake() {
 #[test]
 fn keep_and_ignore_silence_a_finding_and_an_idle_keep_is_reported() {
     let scratch = sample();
-    scratch.edit(PALADIN, "570", "5700").write("keep.csv", "id,hp,defence\n20,keep,keep\n");
+    scratch.edit(PALADIN, "570", "5700").write("keep.csv", "id,hp,speed\n20,keep,keep\n");
     scratch.write("sample-server/npcstat.toml", "npcstat_project = 1\nignore = [\"gap\"]\n");
     scratch
         .run(&format!("{AUDIT} --id 20 --corrections keep.csv"))
         .exits(0)
-        .says("`keep` matches nothing for the defence");
+        .says("`keep` matches nothing for the attack_speed");
     scratch
         .run(&format!(
             "{} --corrections keep.csv --accept all --write",

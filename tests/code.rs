@@ -56,7 +56,9 @@ fn a_script_that_uses_the_hit_in_part_gets_it_and_keeps_the_ratings_that_it_roll
         .lines()
         .map(|line| line.split(' ').nth(6).unwrap() == "400")
         .collect();
-    assert_eq!(ranged, [true, false]);
+    // The second monster never shoots, so its ranged rating is left too.
+    assert_eq!(ranged, [true, true]);
+    assert!(!scratch.read(RATINGS).lines().any(|line| line.split(' ').nth(2) == Some("400")));
 }
 
 #[test]

@@ -2,9 +2,17 @@
 
 use crate::support::Scratch;
 
+const SPAWNS: &str = "sample-server/data/npcs/spawns/all.json";
+
+fn with_spawns() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write(SPAWNS, r#"[{"npcId": 8149}, {"npcId": 20}]"#);
+    scratch
+}
+
 #[test]
 fn a_plan_opens_with_the_game_and_keeps_its_grades_for_verbose() {
-    let scratch = Scratch::new();
+    let scratch = with_spawns();
     let plan = scratch.run("sync sample-server --accept all").exits(0).out;
     assert!(plan.starts_with("monsters in play that are right: "), "{plan}");
     let zombie = plan.lines().find(|line| line.starts_with("Armoured zombie")).unwrap();
@@ -19,7 +27,7 @@ fn markdown_keeps_names_as_text_and_fits_a_pull_request() {
     let scratch = Scratch::new();
     let record = |id: u32| {
         format!(
-            r#"{{"id": {id}, "name": "@all #1 | <b>`x` {id} {}", "attackable": true, "combatLevel": {}, "walkRadius": 1}}"#,
+            r#"{{"id": {id}, "name": "@all #1 | <b>`x` {id} {}", "attackable": true, "combatLevel": {}, "walkRadius": 1, "hitpoints": 0, "maxHit": 0, "attackSpeed": 4, "stats": [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]}}"#,
             "long ".repeat(30),
             id % 150 + 5
         )
@@ -44,7 +52,7 @@ fn markdown_keeps_names_as_text_and_fits_a_pull_request() {
 
 #[test]
 fn a_saved_scope_is_that_of_a_plain_run() {
-    let scratch = Scratch::new();
+    let scratch = with_spawns();
     scratch.run("sync sample-server --spawned --write").exits(0);
     scratch.run("sync sample-server --check").exits(1);
     scratch.run("init sample-server --spawned").exits(0);
@@ -72,16 +80,15 @@ fn a_monster_that_only_fights_in_melee_gets_no_other_attack_rating() {
 
 #[test]
 fn a_page_and_a_table_never_share_a_file_or_replace_one_that_is_read() {
-    let scratch = Scratch::new();
+    let scratch = with_spawns();
     scratch
         .run("balance sample-server --html ./out.csv -o sample-input/../out.csv")
         .exits(2)
         .says("the same file");
     let before = scratch.files("sample-server");
-    let spawns =
-        before.keys().find(|path| path.to_string_lossy().contains("spawns")).unwrap().display();
+
     scratch
-        .run(&format!("balance sample-server -o out.csv --html sample-server/{spawns}"))
+        .run(&format!("balance sample-server -o out.csv --html {SPAWNS}"))
         .exits(2)
         .says("also an input");
     assert!(scratch.files("sample-server") == before && !scratch.path("out.csv").exists());

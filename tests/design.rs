@@ -57,7 +57,7 @@ fn each_row_has_a_grade_and_a_doubtful_one_its_reason() {
     let estimate = "estimate --facts facts.csv --known sample-input/wiki/old-school-levels.csv";
     let run = scratch
         .run(estimate)
-        .says("1 exact, 1 good, 1 rough and 1 doubtful")
+        .says("1 not guessed, 1 good, 1 rough and 1 doubtful")
         .says("would help most");
     let rows = run.rows();
     assert_eq!(

@@ -181,6 +181,10 @@ fn the_review_page_shows_what_the_engine_knows() {
 #[ignore = "needs Chromium"]
 fn each_decision_does_what_it_says_at_both_widths() {
     let scratch = Scratch::new();
+    scratch.write(
+        "sample-server/data/npcs/spawns/all.json",
+        r#"[{"npcId": 8149}, {"npcId": 20}, {"npcId": 13447}]"#,
+    );
     scratch.run("balance sample-server --html balance.html").exits(0);
     scratch.run("sync sample-server --html report.html").exits(0);
     let review = Review::start(&scratch, "sample-server");

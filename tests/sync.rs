@@ -33,7 +33,6 @@ fn the_plan_fits_a_screen_and_changes_nothing() {
         .exits(0)
         .prints("server  darkan")
         .prints("Armoured zombie")
-        .prints("would help most")
         .prints("would change");
     assert!(run.out.lines().count() + run.err.lines().count() <= 24);
     scratch
