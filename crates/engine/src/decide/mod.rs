@@ -1,5 +1,6 @@
 //! Deciding what each value should be, and how that differs from what the files hold.
 
+mod added_records;
 mod additions;
 mod difference;
 mod exceptions;
