@@ -47,11 +47,13 @@ await withPage(address.replace("127.0.0.1", "localhost"), {}, async (page) => {
   await replanned(page, () => page.click("#detail >> text=Keep all"));
   assert.equal(await page.textContent("#verdict"), before, "a kept monster with no record is not right");
 
+  await openMonster(page, 20);
+  await edit(page, "kill_time", "x9");
   await page.fill("#search", "");
   await page.selectOption("#show", "hard");
-  assert.ok((await listed(page)).includes("Abyssal demon"));
+  assert.ok((await listed(page)).includes("Paladin"));
   await page.selectOption("#show", "easy");
-  assert.ok((await listed(page)).includes("Nex") && !(await listed(page)).includes("Abyssal demon"));
+  assert.ok((await listed(page)).includes("Nex") && !(await listed(page)).includes("Paladin"));
   await page.fill("#search", "paladin");
   assert.deepEqual(await listed(page), ["Paladin"], "a search finds its monster whatever the filter");
 });

@@ -75,9 +75,7 @@ impl Workspace {
         let (is_chosen, mut idle) = (self.chooser(choice)?, 0);
         for (at, row) in wanted.iter_mut().enumerate() {
             row.is_picked = is_chosen(&row.row);
-            if rolls.is_some() {
-                row.forgo(survey.idle_ratings(RowId(at), &row.row.stats));
-            }
+
             row.fights = survey.is_attackable(RowId(at)) && row.row.combat_level() != Some(0)
                 || row.is_corrected();
             idle +=
