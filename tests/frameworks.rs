@@ -134,3 +134,11 @@ fn the_same_calls_with_another_games_ids_and_alter_are_refused() {
     );
     scratch.run("audit alter").exits(2).says("this is Alter").says("never reach a fight");
 }
+
+#[test]
+fn a_fork_without_the_file_of_hitpoints_says_so_and_has_no_monster_that_is_right() {
+    let scratch = Scratch::new();
+    let demon = r#"[{"id": 415, "attackStyle": "Stab", "levels": {"ATTACK": 97, "HITPOINTS": 150}, "defensiveBonuses": {}}]"#;
+    scratch.write("fork/etc/cfg/npc/npc_combat_defs.json", demon);
+    scratch.run("sync fork").prints("not checked: hitpoints").prints("0 of 1 now, and 0 after");
+}

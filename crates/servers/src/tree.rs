@@ -257,6 +257,19 @@ impl Tree {
         Some(whole.filter(|whole| whole.trim_matches('"') == plain).map_or(plain, str::to_owned))
     }
 
+    /// Whether a fight takes its health from the cache, or from a kind of file that is here.
+    pub fn shows_health(&self) -> bool {
+        let has_health = |part: &Part| {
+            part.fields.iter().any(|field| {
+                field.stat == npcstat_core::stats::Stat::Hitpoints && field.is_written()
+            })
+        };
+        let mut parts = self.server().parts.iter().enumerate();
+        self.server().about.overlay
+            || parts
+                .any(|(at, part)| has_health(part) && self.files.iter().any(|file| file.part == at))
+    }
+
     /// Whether any record of a part has a key for this field.
     pub fn has_key(&self, part: usize, field: FieldId) -> bool {
         self.files.iter().any(|file| file.part == part && file.keys.contains(field))

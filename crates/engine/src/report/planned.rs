@@ -20,6 +20,7 @@ pub(crate) struct Planned {
     pub rolls: Option<Rolls>,
     /// Another file seems to have taken over from one of the server's.
     pub is_outdated: bool,
+    pub shows_health: bool,
 }
 
 #[derive(Default)]

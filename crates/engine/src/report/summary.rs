@@ -51,8 +51,7 @@ impl Planned {
     fn is_unseen(&self, row: RowId) -> bool {
         let mut settings = self.plan.survey.settings(row).iter();
         self.is_outdated
-            || !self.plan.tree().server().about.overlay
-                && self.plan.tree().server().fields().all(|field| field.stat != Stat::Hitpoints)
+            || !self.shows_health
             || settings.any(|setting| setting.value.is_none() && setting.stat == Stat::Hitpoints)
     }
 

@@ -293,7 +293,10 @@ impl Workspace {
             .unread
             .as_ref()
             .map(|what| format!("not checked, as it is in code: {what}"));
-        in_code.into_iter().chain(tree.unknown_labels()).collect()
+        let health = (self.site.has_server() && !tree.shows_health()).then(|| {
+            "not checked: hitpoints, as no file has those that a fight reads, so no monster counts as right; if yours does, give a mapping for it with --server".into()
+        });
+        in_code.into_iter().chain(health).chain(tree.unknown_labels()).collect()
     }
 
     /// Says so, where no preset fits and the mapping is a draft.

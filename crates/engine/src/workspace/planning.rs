@@ -221,6 +221,7 @@ impl Workspace {
             in_play: Vec::new(),
             rolls: self.rolls(),
             is_outdated: self.is_outdated,
+            shows_health: self.original.tree.shows_health(),
         });
         report.explain(diagnostics);
         report
