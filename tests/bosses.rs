@@ -124,3 +124,14 @@ fn show_in_a_server_falls_back_on_the_almanac_and_says_so() {
         crate::support::Run::of(scratch.command("show 8061").current_dir(scratch.path("elvarg")));
     run.exits(0).says("this is the almanac's").prints("Vorkath").prints("immune to poison");
 }
+
+#[test]
+fn an_absent_trait_waits_for_consent_too() {
+    let scratch = Scratch::new();
+    scratch.write("void/data/area/a.npcs.toml", "[abyssal_demon]\nid = 1615\nhitpoints = 1500\n");
+    let line = "sync void --cache sample-input/cache --field slayer_xp";
+    scratch.run(&format!("{line} --accept safe --check")).exits(0);
+    scratch.run(&format!("{line} --accept all --write")).exits(0);
+    assert!(scratch.read("void/data/area/a.npcs.toml").contains("slayer_xp = 150"));
+    scratch.run(&format!("{line} --check")).exits(0);
+}

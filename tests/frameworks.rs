@@ -27,10 +27,10 @@ fn open_rune_gets_its_gaps_filled_in_old_and_new_records_and_an_undo_restores_it
     open_rune(&scratch);
     scratch.write(
         "rune/.data/gamevals-binary/gamevals.dat",
-        game_values(&["cow=2790", "calf=2792", "sara_boss=2205", "bandos_boss=2215"]),
+        game_values(&["cow=2790", "calf=2792", "sara_boss=2205", "bandos_boss=2215", "demon=2005"]),
     );
     let before = scratch.files("rune");
-    scratch.run("sync rune --era 2025 --write").exits(0);
+    scratch.run("sync rune --era 2025 --write").exits(0).prints("fight that changes");
     let text = scratch.read(RUNE);
     let records: toml::Table = text.parse().unwrap();
     let params = |at: usize, key: &str| {
@@ -40,8 +40,13 @@ fn open_rune_gets_its_gaps_filled_in_old_and_new_records_and_an_undo_restores_it
         [params(0, "attack_melee"), params(0, "defence_heavy"), params(1, "defence_standard")],
         [150, -21, -26]
     );
-    assert_eq!(records["npc"][3]["inherit"].as_str(), Some("npc.bandos_boss"));
-    assert_eq!(params(3, "attack_melee"), 120);
+    assert_eq!(
+        records["npc"][2]["params"]["param.npc_attack_type"].as_str(),
+        Some("category.attacktype_slash")
+    );
+    assert!(!text.contains("attacktype_crush"), "the default goes unsaid");
+    assert_eq!(records["npc"][4]["inherit"].as_str(), Some("npc.bandos_boss"));
+    assert_eq!(params(4, "attack_melee"), 120);
     scratch.run("sync rune --era 2025 --check").exits(0);
     scratch.run("sync rune --undo --write").exits(0);
     assert_eq!(scratch.files("rune"), before);

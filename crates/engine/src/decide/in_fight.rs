@@ -15,14 +15,16 @@ impl Survey {
         rules: FightRules,
     ) -> Stats {
         let ours = &wanted.row.stats;
-        held.fill(
-            &ours.only((wanted.cached - StatSet::LEVELS - Stat::Hitpoints) | Stat::CombatLevel),
-        );
+
         if self.tree().server().about.overlay {
             let written =
                 self.tree().server().fields().filter(|field| field.is_written() && !field.in_cache);
             held.fill(
                 &ours.only(StatSet::ALL - written.map(|field| field.stat).collect::<StatSet>()),
+            );
+        } else {
+            held.fill(
+                &ours.only((wanted.cached - StatSet::LEVELS - Stat::Hitpoints) | Stat::CombatLevel),
             );
         }
         // A formula in the code cannot be read, so our own figure stands in for it.

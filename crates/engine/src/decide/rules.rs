@@ -209,7 +209,7 @@ impl Planner<'_> {
         let Question { open, field, held, .. } = question;
         let (wanted, kind) = (&self.wanted[row.0], offer.origin.kind);
         // The cache comes before the default, and may have another value than a correction.
-        let is_default = field.when_absent().map(Value::plain) == Some(offer.value.plain())
+        let is_default = field.when_absent().is_some_and(|default| default.is_same(offer.value))
             && !(field.in_cache && kind >= Kind::Fact);
         let is_cached = field.in_cache && wanted.cached.contains(offer.stat);
         let Some(record) = open.record else {
@@ -223,10 +223,7 @@ impl Planner<'_> {
             return Some(Reason::AlreadyRight);
         }
         let is_needless = match question.holder {
-            // A melee type is worth spelling out, where the server's default is another.
-            _ if held.is_none() && is_default => {
-                offer.value.styles().is_none_or(|styles| styles.melee_type.is_none())
-            }
+            _ if held.is_none() && is_default => true,
             _ if !question.is_gap || kind == Kind::Correction => false,
             None => is_cached,
             // A level of 1 is one that is not used, and so is a level of 0.

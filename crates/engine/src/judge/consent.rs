@@ -136,6 +136,12 @@ impl Context<'_> {
                 consents.accepted.contains_key(&(claim.record, claim.field))
                     || wanted.kind(claim.stat) == Kind::Correction
             });
+            // An absent trait may be as much a choice as one that is there.
+            hazards.extend(
+                self.survey
+                    .fields
+                    .map(|_| (npcstat_core::stats::StatSet::TRAITS, Reason::NeedsConsent)),
+            );
             // No consent makes a record with two units right.
             hazards.retain(|(_, reason)| !wanted.is_looked_at || *reason == Reason::OtherUnit);
             hazards

@@ -239,7 +239,10 @@ impl Report {
 
     /// How many monsters have values to write, and no record to write them to.
     pub fn without_record(&self) -> usize {
-        let Some(plan) = self.plan() else { return 0 };
+        // A monster of a framework needs no record, unless it has a gap.
+        let Some(plan) = self.plan().filter(|plan| !plan.tree().server().about.overlay) else {
+            return 0;
+        };
         self.chosen()
             .filter(|row| !plan.wanted[row.0].is_left_out && !plan.has_record(*row, When::After))
             .count()
