@@ -186,7 +186,13 @@ pub struct Run {
 
 impl Run {
     pub fn of(command: &mut assert_cmd::Command) -> Self {
-        let output = command.output().unwrap();
+        // Wine now and then fails to start a process at all, with this code.
+        const NOT_STARTED: i32 = 1359;
+        let output = match command.output() {
+            Err(error) if error.raw_os_error() == Some(NOT_STARTED) => command.output(),
+            output => output,
+        };
+        let output = output.unwrap();
         let [out, err] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Self { code: output.status.code().unwrap(), out, err }
