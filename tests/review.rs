@@ -218,3 +218,19 @@ fn a_broken_connection_is_closed_without_an_answer() {
     assert_eq!(stream.read(&mut [0; 9]).unwrap(), 0);
     assert!(review.ask("version", json!({}))["value"].is_number());
 }
+
+#[test]
+fn it_answers_through_a_tunnel_on_another_port_and_only_with_its_token() {
+    let scratch = Scratch::new();
+    let review = Review::start(&scratch, "sample-server");
+    let status = |path: &str, host: &str, origin: &str| {
+        review
+            .send(&format!("GET /{path}/ HTTP/1.1\r\nHost: {host}\r\nOrigin: http://{origin}"), "")
+            [9..12]
+            .to_owned()
+    };
+    assert_eq!(status("TOKEN", "localhost:9999", "localhost:9999"), "200");
+    assert_eq!(status("other", "localhost:9999", "localhost:9999"), "403");
+    assert_eq!(status("TOKEN", "localhost:9999", "localhost:8888"), "403");
+    assert_eq!(status("TOKEN", "localhost.example:9999", "localhost.example:9999"), "403");
+}

@@ -11,6 +11,8 @@ for (const width of Object.values(WIDTHS)) {
     assert.ok(await isInView(page, "#search"));
     assert.deepEqual((await names()).slice(0, 2), ["Kree'arra", "Twin"]);
     assert.match(await page.textContent("#values tbody tr"), /ours.csv, line 4/);
+    const twins = page.locator("#values tbody tr").nth(1);
+    assert.ok((await twins.textContent()).includes("10 places") && (await twins.boundingBox()).height < 150);
     await page.click("th >> text=Theirs");
     await page.locator("text=Next").first().click();
     const second = await names();
