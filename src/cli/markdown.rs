@@ -44,7 +44,7 @@ fn ending(notes: &[String]) -> String {
 
 pub(super) fn plan(summary: &Summary<'_>) -> String {
     let (report, standings) = (summary.report, summary.report.standings());
-    let mut text = format!("## Monster stats: {}\n\n", summary.extent());
+    let mut text = format!("## Monster stats: {}\n\n", summary.report.extent());
     if !report.is_undo() {
         text.extend(standing_lines(&standings).iter().map(|line| format!("- {line}\n")));
         let changes = report.fight_changes(&standings);

@@ -265,17 +265,8 @@ impl Summary<'_> {
         Ok(())
     }
 
-    /// Such as `12 values in 3 files`.
-    pub fn extent(&self) -> String {
-        format!(
-            "{} in {}",
-            counted(self.report.value_count(), "value"),
-            counted(self.report.paths().len(), "file")
-        )
-    }
-
     fn last_line(&self) -> String {
-        let (plan, extent) = (self.report, self.extent());
+        let (plan, extent) = (self.report, self.report.extent());
         match self.applied {
             Some(1..) if plan.is_undo() => format!("{extent} taken back"),
             Some(1..) => outcome(&extent),

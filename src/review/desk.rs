@@ -271,16 +271,12 @@ impl Desk {
         self.require_server()?;
         let report = &self.report;
         let diff = report.diff()?;
-        let extent = format!(
-            "{} in {}",
-            counted(report.value_count(), "value"),
-            counted(report.paths().len(), "file")
-        );
+        let view = self.view();
         Ok(Diff {
             version: self.version,
-            extent,
-            conflicts: self.edited.iter().filter_map(|seen| seen.conflict(&self.view())).collect(),
-            monsters: self.view().changes(),
+            extent: report.extent(),
+            conflicts: self.edited.iter().filter_map(|seen| seen.conflict(&view)).collect(),
+            monsters: view.changes(),
             diff: String::from_utf8_lossy(&diff).into(),
         })
     }

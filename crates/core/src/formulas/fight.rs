@@ -25,6 +25,14 @@ pub struct Fight {
 }
 
 impl Fight {
+    /// By how many times two fights differ in kill time or in damage, whichever is more.
+    pub fn times_apart(&self, other: &Self) -> f64 {
+        let factor = |a: f64, b: f64| a.max(b) / a.min(b);
+        let damage =
+            factor(self.damage_a_second + UNFELT_DAMAGE, other.damage_a_second + UNFELT_DAMAGE);
+        factor(self.seconds_to_kill, other.seconds_to_kill).max(damage)
+    }
+
     /// What the monster does to the player meanwhile, in hitpoints.
     pub fn damage_taken(&self) -> f64 {
         self.damage_a_second * self.seconds_to_kill
@@ -91,16 +99,11 @@ impl Player {
 /// The factor by which a typical player's kill time, or the damage that they take, is off when a
 /// monster that should be `right` is `wrong`: the larger of the two, from 1 up.
 pub fn effect(right: &Stats, wrong: &Stats, rules: impl Into<FightRules>) -> f64 {
-    let factor = |a: f64, b: f64| a.max(b) / a.min(b);
     let level = right.whole(Stat::CombatLevel).or(right.whole(Stat::Hitpoints)).unwrap_or(1);
     let (rules, mut worst): (FightRules, _) = (rules.into(), 1.0_f64);
     for player in Player::against(level, Style::Melee).each_way() {
         let (right, wrong) = (player.fight(right, rules), player.fight(wrong, rules));
-        worst = worst.max(factor(right.seconds_to_kill, wrong.seconds_to_kill));
-        worst = worst.max(factor(
-            right.damage_a_second + UNFELT_DAMAGE,
-            wrong.damage_a_second + UNFELT_DAMAGE,
-        ));
+        worst = worst.max(right.times_apart(&wrong));
     }
     worst
 }

@@ -61,16 +61,17 @@ fn are_alike(a: &Case<'_>, b: &Case<'_>, record: RecordId, held: StatSet) -> boo
 /// For each row, its record if that suits another of its monsters better.
 pub(super) fn crowded_out(survey: &Survey, cases: &[Case<'_>]) -> Vec<Option<RecordId>> {
     let tree = survey.tree();
+    let used_fields = |record| {
+        tree.fields_of(record)
+            .filter(move |(id, field)| tree.is_used(record, *id) && !field.stat.is_trait())
+    };
     let mut sharers: HashMap<RecordId, Vec<Vec<usize>>> = HashMap::new();
     for (row, case) in cases.iter().enumerate().filter(|(_, case)| case.combat_level().is_some()) {
         let record = survey.first_record(RowId(row));
         let Some(record) = record.filter(|record| can_split(tree, *record)) else {
             continue;
         };
-        let used = tree
-            .fields_of(record)
-            .filter(|(id, field)| tree.is_used(record, *id) && !field.stat.is_trait());
-        let held: StatSet = used.map(|(_, field)| field.stat).collect();
+        let held: StatSet = used_fields(record).map(|(_, field)| field.stat).collect();
         let groups = sharers.entry(record).or_default();
         match groups.iter_mut().find(|group| are_alike(&cases[group[0]], case, record, held)) {
             Some(group) => group.push(row),
@@ -81,11 +82,8 @@ pub(super) fn crowded_out(survey: &Survey, cases: &[Case<'_>]) -> Vec<Option<Rec
     let mut crowded_out = vec![None; cases.len()];
     for (record, groups) in sharers.into_iter().filter(|(_, groups)| groups.len() > 1) {
         let doubts = |group: &[usize]| doubted(&cases[group[0]], record).len();
-        let has_gaps = used_from(&cases[groups[0][0]], record).count()
-            < tree
-                .fields_of(record)
-                .filter(|(id, field)| tree.is_used(record, *id) && !field.stat.is_trait())
-                .count();
+        let has_gaps =
+            used_from(&cases[groups[0][0]], record).count() < used_fields(record).count();
         let levels = groups.iter().filter_map(|group| cases[group[0]].combat_level());
         let are_near = levels.clone().max().zip(levels.min()).is_none_or(|(most, least)| {
             oddness::levels_apart(most, least) <= limits::SHARE_SEVERAL

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::planned::Report;
 use crate::decide::{Action, Decision, Plan, Reason, RowId};
+use npcstat_core::messages::counted;
 use npcstat_core::stats::{Grade, Kind, Place, Stat, Value};
 use npcstat_servers::{Field, FieldId, RecordId};
 
@@ -69,6 +70,15 @@ impl Report {
 
     pub fn value_count(&self) -> usize {
         self.plan().map_or(0, |plan| plan.steps.len())
+    }
+
+    /// Such as `12 values in 3 files`.
+    pub fn extent(&self) -> String {
+        format!(
+            "{} in {}",
+            counted(self.value_count(), "value"),
+            counted(self.paths().len(), "file")
+        )
     }
 
     /// How many records change, or are added.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use npcstat_core::formulas::{Fight, UNFELT_DAMAGE, Who};
+use npcstat_core::formulas::{Fight, Who};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -63,12 +63,7 @@ pub struct FightChange {
 impl FightChange {
     /// By how many times the kill time or the damage changes, whichever is more.
     fn factor(&self) -> f64 {
-        let (before, after) = (self.before, self.after);
-        let factor = |a: f64, b: f64| a.max(b) / a.min(b);
-        factor(before.seconds_to_kill, after.seconds_to_kill).max(factor(
-            before.damage_a_second + UNFELT_DAMAGE,
-            after.damage_a_second + UNFELT_DAMAGE,
-        ))
+        self.before.times_apart(&self.after)
     }
 }
 

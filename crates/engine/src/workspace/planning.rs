@@ -8,10 +8,11 @@ use super::estimating::Estimating;
 use super::knowledge::Knowledge;
 use super::{Choice, Workspace, keeps};
 use crate::decide::{Consents, Plan, RowId, Sources, Survey, Terms, Wanted};
-use crate::judge::{Context, Examination, Finding, Flags, Rule, Signs};
+use crate::judge::{Context, Examination, Finding, Flags, Roster, Rule, Signs};
 use crate::lock::{Allowed, Consent};
 use crate::report::{Planned, Report};
 use npcstat_core::error::Result;
+use npcstat_core::formulas::FightRules;
 use npcstat_core::messages::Diagnostics;
 use npcstat_core::stats::{Grade, Kind, Row, Stat};
 use npcstat_estimate::EstimatedRow;
@@ -40,6 +41,16 @@ struct Examined<'a> {
 }
 
 impl Examined<'_> {
+    /// What the rules are judged in, given what each row should hold.
+    fn context<'a>(
+        &'a self,
+        wanted: &'a [Wanted],
+        rules: FightRules,
+        roster: &'a Roster,
+    ) -> Context<'a> {
+        Context { survey: self.survey, examination: self.examination, wanted, rules, roster }
+    }
+
     /// Gives a monster what the server says of it that can be believed. An impossible value makes
     /// it doubtful, until the owner accepts its fix. Returns those that the flags accept.
     fn take_evidence(&self, row: RowId, monster: &mut Monster) -> Vec<Claim> {
@@ -256,13 +267,7 @@ impl Workspace {
         let mut wanted: Vec<Wanted> =
             rows.par_iter().enumerate().map(|(at, row)| judged.want(RowId(at), row)).collect();
 
-        let context = Context {
-            survey: &survey,
-            examination: &examination,
-            wanted: &wanted,
-            rules,
-            roster: &knowledge.roster,
-        };
+        let context = judged.context(&wanted, rules, &knowledge.roster);
         let findings = context.findings();
         let mut consents = context.consents(&findings, self.flags());
         consents.keeps = self.keeps.clone();
@@ -281,13 +286,7 @@ impl Workspace {
             wanted[at.0].is_left_out = false;
             rows[at.0] = row;
         }
-        let context = Context {
-            survey: &survey,
-            examination: &examination,
-            wanted: &wanted,
-            rules,
-            roster: &knowledge.roster,
-        };
+        let context = judged.context(&wanted, rules, &knowledge.roster);
         consents.withheld = context.withheld_fills(&consents);
         consents.takes_gaps = self.flags().accepts(Rule::Gap, false, false);
         let set_in_code =

@@ -31,6 +31,11 @@ fn is_in_project(start: &Path) -> bool {
         .is_ok_and(|start| start.ancestors().any(|folder| folder.join(project::NAME).is_file()))
 }
 
+/// Whether it is a name, and one that Old School lacks.
+fn is_classic(sought: &str) -> bool {
+    sought.parse::<u32>().is_err() && !almanac::is_in_old_school(sought)
+}
+
 impl Request {
     fn names_monsters(&self) -> bool {
         self.flags.cache.is_some() || !self.flags.facts.is_empty() || !self.flags.known.is_empty()
@@ -77,9 +82,9 @@ impl Request {
             project.facts = project.known.clone();
         }
         // With only the almanac, a name that Old School lacks is looked for in the game of 2012.
-        let is_classic =
-            |name: &String| name.parse::<u32>().is_err() && !almanac::is_in_old_school(name);
-        if project.cache.is_none() && project.facts.is_empty() && self.sought.iter().any(is_classic)
+        if project.cache.is_none()
+            && project.facts.is_empty()
+            && self.sought.iter().any(|name| is_classic(name))
         {
             project.era.get_or_insert(Month::end_of(2012));
         }
@@ -98,8 +103,7 @@ impl Request {
 
     /// The real game's monsters alone, as they last were.
     pub fn open_almanac(sought: &str) -> Result<Report> {
-        let era = (sought.parse::<u32>().is_err() && !almanac::is_in_old_school(sought))
-            .then(|| Month::end_of(2012));
+        let era = is_classic(sought).then(|| Month::end_of(2012));
         let request = Self {
             start: ".".into(),
             flags: Project::default(),
